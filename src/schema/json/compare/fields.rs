@@ -1,0 +1,275 @@
+//! What became of each declared field: is it still there, of the same types, and still required?
+
+use std::collections::{HashMap, HashSet};
+
+use super::{evident, variants::Variants};
+use crate::schema::{
+    Finding, FindingRule,
+    json::{
+        budget::{Budget, Exhausted},
+        graph::{Choice, Conditional, Graph, Id, Types},
+        reading::{Case, Place, Step},
+        wording::pointer_to,
+    },
+};
+
+const MAX_FINDINGS: usize = 100;
+/// No payload nests deeper, so no field below can be sent.
+const MAX_DEPTH: usize = 128;
+
+#[derive(Clone, Default)]
+pub struct Changes {
+    pub findings: Vec<Finding>,
+    /// Whether the new schema declares a field that the old one does not.
+    pub grew: bool,
+    /// The subschemas of those fields.
+    pub added: HashSet<Id>,
+}
+
+pub fn changes(old: &Graph, new: &Graph, budget: &Budget) -> Result<Changes, Exhausted> {
+    Walk { old, new, budget, depth: 0, known: HashMap::new() }.place(Place::root(), Place::root())
+}
+
+impl Changes {
+    fn report(&mut self, rule: FindingRule, path: &str, message: String, waivable: bool) {
+        let path = path.to_owned();
+        self.push(Finding { rule, path, message, example: None, against: 0, waivable });
+    }
+
+    fn push(&mut self, finding: Finding) {
+        let same = |it: &&mut Finding| it.rule == finding.rule && it.path == finding.path;
+        if let Some(known) = self.findings.iter_mut().find(same) {
+            known.waivable &= finding.waivable;
+        } else if self.findings.len() < MAX_FINDINGS {
+            self.findings.push(finding);
+        } else if !finding.waivable {
+            // Cutting the list must not leave only findings that can be waived.
+            self.findings[MAX_FINDINGS - 1] = finding;
+        }
+    }
+
+    fn absorb(&mut self, path: &str, below: Self) {
+        self.grew |= below.grew;
+        self.added.extend(below.added);
+        for finding in below.findings {
+            self.push(Finding { path: format!("{path}{}", finding.path), ..finding });
+        }
+    }
+}
+
+struct Walk<'a> {
+    old: &'a Graph,
+    new: &'a Graph,
+    budget: &'a Budget,
+    depth: usize,
+    /// A pair under way counts as unchanged, so a recursive field is reported once.
+    known: HashMap<(Place, Place), Changes>,
+}
+
+impl<'a> Walk<'a> {
+    /// The changes at a place and below it, with paths that start there.
+    fn place(&mut self, old: Place, new: Place) -> Result<Changes, Exhausted> {
+        if (old.is_empty() && new.is_empty()) || self.depth > MAX_DEPTH {
+            return Ok(Changes::default());
+        }
+        let key = (old.through_references(self.old), new.through_references(self.new));
+        if let Some(known) = self.known.get(&key) {
+            self.budget.spend(1 + known.findings.len() * MAX_FINDINGS + known.added.len())?;
+            return Ok(known.clone());
+        }
+        self.known.insert(key.clone(), Changes::default());
+        self.depth += 1;
+        let old = Variants::at(&key.0, self.old, self.budget)?;
+        let changes = self.variants(&old, &Variants::at(&key.1, self.new, self.budget)?)?;
+        self.depth -= 1;
+        self.known.insert(key, changes.clone());
+        Ok(changes)
+    }
+
+    fn variants(&mut self, old: &Variants<'a>, new: &Variants<'a>) -> Result<Changes, Exhausted> {
+        let mut changes = Changes::default();
+        let (before, after) = (old.types(), new.types());
+        if before != after && before != Types::NONE {
+            let message = format!("the type changed from {before} to {after}");
+            changes.report(FindingRule::TypeChanged, "", message, false);
+        }
+        for variant in old.of_type(Types::CONTAINERS) {
+            let counterparts = new.counterparts(variant, self.budget)?;
+            let mut closest: Option<Changes> = None;
+            for counterpart in &counterparts {
+                let mut found = self.case(&variant.case, counterpart)?;
+                found.absorb("", self.conditionals(&variant.case, counterpart)?);
+                no_longer_required(&variant.case, counterpart, |_| true, &mut found);
+                let distance = |it: &Changes| (it.findings.len(), it.grew);
+                if closest.as_ref().is_none_or(|best| distance(&found) < distance(best)) {
+                    closest = Some(found);
+                }
+            }
+            changes.absorb("", closest.unwrap_or_default());
+            // What every object had, consumers rely on whichever counterpart a payload takes.
+            let always = |name: &str| old.of_type(Types::OBJECT).all(|it| it.case.requires(name));
+            for counterpart in counterparts {
+                no_longer_required(&variant.case, counterpart, always, &mut changes);
+            }
+        }
+        Ok(changes)
+    }
+
+    fn case(&mut self, old: &Case<'a>, new: &Case<'a>) -> Result<Changes, Exhausted> {
+        let mut changes = Changes::default();
+        let shared = old.types() & new.types();
+        if shared.overlaps(Types::OBJECT) {
+            self.named_members(old, new, &mut changes)?;
+            self.unnamed_members(old, new, &mut changes)?;
+        }
+        if shared.overlaps(Types::ARRAY) {
+            let length = old.tuple_len().max(new.tuple_len());
+            for index in 0..=length {
+                let path = if index < length { format!("/{index}") } else { "/*".to_owned() };
+                changes.absorb(&path, self.unnamed_child(old, new, Step::Index(index))?);
+            }
+        }
+        Ok(changes)
+    }
+
+    fn named_members(
+        &mut self,
+        old: &Case<'a>,
+        new: &Case<'a>,
+        changes: &mut Changes,
+    ) -> Result<(), Exhausted> {
+        let (old_names, new_names) = (old.names(), new.names());
+        self.budget.spend((old_names.len() + new_names.len()) * (old.breadth() + new.breadth()))?;
+        for &name in &old_names {
+            let field = old.child(Step::Key(name));
+            if new_names.contains(name) || new.declares(name) {
+                let below = self.place(field, new.child(Step::Key(name)))?;
+                changes.absorb(&pointer_to(name), below);
+            } else {
+                self.removed(&field, &pointer_to(name), changes)?;
+            }
+        }
+        for &name in new_names.difference(&old_names).filter(|name| !old.declares(name)) {
+            changes.grew = true;
+            let schemas = new.applied().chain(new.mentioned());
+            changes.added.extend(schemas.filter_map(|schema| schema.properties.get(name)));
+        }
+        Ok(())
+    }
+
+    fn unnamed_members(
+        &mut self,
+        old: &Case<'a>,
+        new: &Case<'a>,
+        changes: &mut Changes,
+    ) -> Result<(), Exhausted> {
+        let (old_patterns, new_patterns) = (old.patterns(), new.patterns());
+        self.budget.spend(old_patterns.len() * (old.names().len() + new.names().len()))?;
+        changes.grew |= new_patterns.len() > old_patterns.len();
+        for pattern in old_patterns {
+            self.budget.spend(old.breadth() + new.breadth())?;
+            let field = old.child(Step::Matching(pattern));
+            // A pattern that was respelled or widened still matches a key of the old one.
+            let key = jsonschema_regex::pattern_example(pattern.text());
+            let same = new_patterns.iter().find(|it| it.text() == pattern.text());
+            let similar = || new_patterns.iter().find(|it| key.iter().all(|key| it.matches(key)));
+            match same.or_else(similar) {
+                Some(it) => changes.absorb("/*", self.place(field, new.child(Step::Matching(it)))?),
+                None => self.removed(&field, "/*", changes)?,
+            }
+        }
+        changes.absorb("/*", self.unnamed_child(old, new, Step::OtherKey)?);
+        Ok(())
+    }
+
+    /// Compares elements or the values of a map, if the old schema describes them and the new one
+    /// allows them: to open or close a container is no change of a field.
+    fn unnamed_child(
+        &mut self,
+        old: &Case<'a>,
+        new: &Case<'a>,
+        step: Step<'_>,
+    ) -> Result<Changes, Exhausted> {
+        self.budget.spend(old.breadth() + new.breadth())?;
+        let (before, after) = (old.child(step), new.child(step));
+        let described =
+            before.applied.iter().chain(&before.mentioned).any(|id| !self.old[*id].blank);
+        let forbidden = after.applied.iter().any(|id| self.new[*id].types == Types::NONE);
+        if described && !forbidden { self.place(before, after) } else { Ok(Changes::default()) }
+    }
+
+    fn removed(&self, field: &Place, path: &str, changes: &mut Changes) -> Result<(), Exhausted> {
+        let field = field.merged(self.old, self.budget)?;
+        if field.types() != Types::NONE {
+            let deprecated = field.applied().any(|schema| schema.deprecated);
+            let message = "the field is no longer declared".to_owned();
+            changes.report(FindingRule::PropertyRemoved, path, message, deprecated);
+        }
+        Ok(())
+    }
+
+    /// Compares the branches of each `if` that both schemas have, one at a time: among all the
+    /// branches together, a field that one has lost hides behind its namesake in another.
+    fn conditionals(&mut self, old: &Case<'a>, new: &Case<'a>) -> Result<Changes, Exhausted> {
+        let mut changes = Changes::default();
+        for before in conditionals_of(old) {
+            let mut twins = Vec::new();
+            for after in conditionals_of(new) {
+                let (left, right) = ((self.old, before.condition), (self.new, after.condition));
+                if evident::same(left, right, self.budget)? {
+                    twins.push(after);
+                }
+            }
+            if twins.is_empty() {
+                continue;
+            }
+            let branches: [fn(&Conditional) -> Option<Id>; 2] = [|it| it.then, |it| it.otherwise];
+            for branch in branches.into_iter().filter(|branch| branch(before).is_some()) {
+                let old = self.assuming(old, &[before], branch)?;
+                let new = self.assuming(new, &twins, branch)?;
+                changes.absorb("", self.case(&old, &new)?);
+            }
+        }
+        Ok(changes)
+    }
+
+    /// The case with one branch of some conditionals applied, and without its other choices.
+    fn assuming(
+        &self,
+        case: &Case<'a>,
+        rules: &[&Conditional],
+        branch: fn(&Conditional) -> Option<Id>,
+    ) -> Result<Case<'a>, Exhausted> {
+        let applied = rules.iter().filter_map(|rule| branch(rule)).collect();
+        let mentioned = rules.iter().map(|rule| rule.condition).collect();
+        let mut assumed = Place { applied, mentioned }.merged(case.graph, self.budget)?;
+        assumed.applied.extend(&case.applied);
+        Ok(assumed)
+    }
+}
+
+fn conditionals_of<'g>(case: &Case<'g>) -> impl Iterator<Item = &'g Conditional> {
+    case.open.iter().filter_map(|choice| match choice {
+        Choice::If(rule) => Some(rule),
+        _ => None,
+    })
+}
+
+/// Reports the `relevant` keys that were required and are optional now. One that is gone altogether
+/// is reported as removed.
+fn no_longer_required(
+    old: &Case<'_>,
+    new: &Case<'_>,
+    relevant: impl Fn(&str) -> bool,
+    changes: &mut Changes,
+) {
+    if !(old.types() & new.types()).overlaps(Types::OBJECT) {
+        return;
+    }
+    for name in old.applied().flat_map(|schema| &schema.required) {
+        if !new.requires(name) && new.declares(name) && relevant(name) {
+            let message = "the field was required and is now optional".to_owned();
+            changes.report(FindingRule::RequiredRemoved, &pointer_to(name), message, false);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+use std::{slice, sync::OnceLock};
+
+use jsonschema::json::Node as _;
+use serde_json::{Value, json};
+use strum::{EnumString, IntoStaticStr};
+
+use crate::schema::json::{
+    Node,
+    options::{self, Validator},
+};
+
+/// A keyword that tests a value without any subschema.
+pub struct Assertion {
+    pub keyword: Keyword,
+    pub value: Value,
+    /// The library's validator for this keyword alone, made when a payload first needs explaining.
+    validator: OnceLock<Option<Box<Validator>>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "camelCase")]
+pub enum Keyword {
+    Const,
+    Enum,
+    Minimum,
+    ExclusiveMinimum,
+    Maximum,
+    ExclusiveMaximum,
+    MultipleOf,
+    MinLength,
+    MaxLength,
+    Pattern,
+    Format,
+    MinItems,
+    MaxItems,
+    UniqueItems,
+    MinProperties,
+    MaxProperties,
+}
+
+impl Keyword {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+impl Assertion {
+    pub fn new(keyword: Keyword, value: Value) -> Self {
+        Self { keyword, value, validator: OnceLock::new() }
+    }
+
+    pub fn holds(&self, value: Node<'_>) -> bool {
+        if self.keyword == Keyword::Const {
+            // A union may have thousands of tags, and none of them needs a validator.
+            return value.equals_value(&self.value);
+        }
+        let compile = || options::compile(&self.to_json()).ok().map(Box::new);
+        self.validator.get_or_init(compile).as_ref().is_some_and(|alone| alone.is_valid(value))
+    }
+
+    pub fn listed_values(&self) -> Option<&[Value]> {
+        match self.keyword {
+            Keyword::Const => Some(slice::from_ref(&self.value)),
+            Keyword::Enum => self.value.as_array().map(Vec::as_slice),
+            _ => None,
+        }
+    }
+
+    pub fn to_json(&self) -> Value {
+        json!({ self.keyword.name(): self.value })
+    }
+}
+
+impl PartialEq for Assertion {
+    fn eq(&self, other: &Self) -> bool {
+        self.keyword == other.keyword && self.value == other.value
+    }
+}

@@ -1,0 +1,179 @@
+//! What a schema means, free of drafts, URIs and annotations.
+
+mod assertion;
+mod pattern;
+mod types;
+mod write;
+
+use std::{ops::Index, sync::Arc};
+
+use indexmap::{IndexMap, IndexSet};
+
+pub use assertion::{Assertion, Keyword};
+pub use pattern::Pattern;
+pub use types::Types;
+pub use write::{Writer, all_of, reference};
+
+/// The subschemas that a schema uses, its imports' included. A `$ref` is an edge like any other.
+pub struct Graph(Vec<Subschema>);
+
+/// A subschema's position in its [`Graph`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id(pub usize);
+
+/// One schema object or boolean. The default accepts everything.
+#[derive(Default)]
+pub struct Subschema {
+    /// `false` is the schema with no types.
+    pub types: Types,
+    /// Sorted by keyword.
+    pub assertions: Vec<Assertion>,
+
+    pub required: IndexSet<String>,
+    pub dependent_required: IndexMap<String, Vec<String>>,
+    pub properties: IndexMap<String, Id>,
+    pub pattern_properties: Vec<(Arc<Pattern>, Id)>,
+    pub additional_properties: Option<Id>,
+    pub unevaluated_properties: Option<Id>,
+    pub property_names: Option<Id>,
+
+    pub prefix_items: Vec<Id>,
+    pub items: Option<Id>,
+    pub unevaluated_items: Option<Id>,
+    pub contains: Option<Contains>,
+
+    /// The `allOf` branches and the targets of references.
+    pub all_of: Vec<Id>,
+    pub choices: Vec<Choice>,
+    pub not: Option<Id>,
+
+    pub deprecated: bool,
+    /// Written as `true`, `false` or `{}`.
+    pub blank: bool,
+    /// The target of a reference. Every cycle passes through one.
+    pub shared: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Contains {
+    pub schema: Id,
+    pub min: u64,
+    pub max: Option<u64>,
+}
+
+/// Subschemas of which the value decides which apply.
+#[derive(PartialEq, Eq)]
+pub enum Choice {
+    AnyOf(Vec<Id>),
+    OneOf(Vec<Id>),
+    /// An `if`, or a dependent schema, whose condition is that its key is present.
+    If(Conditional),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Conditional {
+    pub condition: Id,
+    pub then: Option<Id>,
+    pub otherwise: Option<Id>,
+}
+
+impl Graph {
+    pub const ROOT: Id = Id(0);
+
+    pub fn new(subschemas: Vec<Subschema>) -> Self {
+        Self(subschemas)
+    }
+
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = Id> + use<> {
+        (0..self.0.len()).map(Id)
+    }
+
+    /// Follows subschemas that do nothing but refer to another.
+    pub fn target(&self, mut id: Id) -> Id {
+        while let [next] = self[id].all_of[..]
+            && self[id].is_only_all_of()
+        {
+            id = next;
+        }
+        id
+    }
+}
+
+impl Index<Id> for Graph {
+    type Output = Subschema;
+
+    fn index(&self, id: Id) -> &Subschema {
+        &self.0[id.0]
+    }
+}
+
+impl Subschema {
+    /// The subschemas that look at the same value as this one.
+    pub fn in_place(&self) -> impl Iterator<Item = Id> {
+        let chosen = self.choices.iter().flat_map(Choice::subschemas);
+        self.all_of.iter().copied().chain(chosen).chain(self.not)
+    }
+
+    /// The subschemas that look at the keys, members or elements of the value.
+    pub fn children(&self) -> impl Iterator<Item = Id> {
+        let single = [
+            self.additional_properties,
+            self.unevaluated_properties,
+            self.property_names,
+            self.items,
+            self.unevaluated_items,
+            self.contains.map(|contains| contains.schema),
+        ];
+        let by_pattern = self.pattern_properties.iter().map(|(_, id)| id);
+        let listed = self.properties.values().chain(by_pattern).chain(&self.prefix_items);
+        listed.copied().chain(single.into_iter().flatten())
+    }
+
+    /// What `properties` and `patternProperties` give a key.
+    pub fn declared_for(&self, key: &str) -> impl Iterator<Item = Id> {
+        let matching = self.pattern_properties.iter().filter(|(pattern, _)| pattern.matches(key));
+        self.properties.get(key).copied().into_iter().chain(matching.map(|(_, id)| *id))
+    }
+
+    /// What `prefixItems` and `items` give an index.
+    pub fn item(&self, index: usize) -> Option<Id> {
+        self.prefix_items.get(index).copied().or(self.items)
+    }
+
+    pub fn assertion(&self, keyword: Keyword) -> Option<&Assertion> {
+        self.assertions.iter().find(|assertion| assertion.keyword == keyword)
+    }
+
+    /// The only values that `const` or `enum` admits.
+    pub fn listed_values(&self) -> Option<&[serde_json::Value]> {
+        self.assertions.iter().find_map(Assertion::listed_values)
+    }
+
+    /// Roughly the steps that it takes to read this subschema once.
+    pub fn size(&self) -> usize {
+        let lists = self.required.len() + self.properties.len() + self.pattern_properties.len();
+        let dependents: usize = self.dependent_required.values().map(|names| names.len() + 1).sum();
+        let applicators = self.prefix_items.len() + self.in_place().count();
+        1 + lists + dependents + applicators + self.listed_values().map_or(0, <[_]>::len)
+    }
+
+    fn is_only_all_of(&self) -> bool {
+        self.types == Types::ANY
+            && self.assertions.is_empty()
+            && self.required.is_empty()
+            && self.dependent_required.is_empty()
+            && self.choices.is_empty()
+            && self.not.is_none()
+            && self.children().next().is_none()
+    }
+}
+
+impl Choice {
+    pub fn subschemas(&self) -> impl Iterator<Item = Id> {
+        let (branches, parts) = match self {
+            Self::AnyOf(branches) | Self::OneOf(branches) => (&branches[..], [None; 3]),
+            Self::If(rule) => (&[][..], [Some(rule.condition), rule.then, rule.otherwise]),
+        };
+        branches.iter().copied().chain(parts.into_iter().flatten())
+    }
+}

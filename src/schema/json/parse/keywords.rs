@@ -1,0 +1,203 @@
+//! Reads one schema object. All the differences between the drafts' keywords end here.
+
+use jsonschema::Draft::{self, Draft4, Draft6, Draft7, Draft201909, Draft202012};
+use serde_json::{Map, Value};
+
+use super::{
+    link::{Linker, Use},
+    resources::RECURSIVE_ANCHOR,
+};
+use crate::schema::{
+    InvalidSchema,
+    json::{
+        graph::{Assertion, Choice, Conditional, Contains, Id, Keyword, Subschema, Types},
+        options,
+    },
+};
+
+pub struct Reader<'l, 'a> {
+    linker: &'l mut Linker<'a>,
+    used: Use<'a>,
+    draft: Draft,
+    object: &'a Map<String, Value>,
+    out: Subschema,
+}
+
+impl<'l, 'a> Reader<'l, 'a> {
+    /// The meta-schema has passed the schema, so each keyword has the shape that its draft asks.
+    pub fn read(linker: &'l mut Linker<'a>, used: Use<'a>) -> Result<Subschema, InvalidSchema> {
+        let Value::Object(object) = used.at.schema else {
+            let types = if *used.at.schema == false { Types::NONE } else { Types::ANY };
+            return Ok(Subschema { types, blank: true, ..Subschema::default() });
+        };
+        let draft = linker.resources.get(used.at.resource).draft;
+        let out = Subschema { blank: object.is_empty(), ..Subschema::default() };
+        let mut reader = Self { linker, used, draft, object, out };
+
+        let only_ref = draft <= Draft7 && object.contains_key("$ref");
+        for (keyword, value) in object {
+            if !only_ref || matches!(keyword.as_str(), "$ref" | "deprecated") {
+                reader.keyword(keyword, value)?;
+            }
+        }
+        reader.out.assertions.sort_by_key(|assertion| assertion.keyword);
+        Ok(reader.out)
+    }
+
+    fn keyword(&mut self, keyword: &str, value: &'a Value) -> Result<(), InvalidSchema> {
+        let draft = self.draft;
+        match keyword {
+            "deprecated" => self.out.deprecated = *value == true,
+            "type" => self.out.types = strings(value).map(Types::named).collect(),
+
+            "$ref" => self.reference(value, None)?,
+            "$recursiveRef" if draft == Draft201909 => {
+                self.reference(value, Some(RECURSIVE_ANCHOR))?;
+            }
+            "$dynamicRef" if draft == Draft202012 => {
+                let anchor = value.as_str().and_then(|uri| Some(uri.split_once('#')?.1));
+                self.reference(value, anchor.filter(|name| *name != RECURSIVE_ANCHOR))?;
+            }
+            "allOf" => {
+                let branches = self.children(value);
+                self.out.all_of.extend(branches);
+            }
+            "anyOf" => self.union(Choice::AnyOf, value),
+            "oneOf" => self.union(Choice::OneOf, value),
+            "not" => self.out.not = Some(self.child(value)),
+            "if" if draft >= Draft7 => {
+                let condition = self.child(value);
+                let (then, otherwise) = (self.sibling("then"), self.sibling("else"));
+                self.out.choices.push(Choice::If(Conditional { condition, then, otherwise }));
+            }
+
+            "required" => self.out.required = strings(value).map(str::to_owned).collect(),
+            "properties" => {
+                let named = members(value).map(|(name, it)| (name.clone(), self.child(it)));
+                self.out.properties = named.collect();
+            }
+            "patternProperties" => {
+                for (pattern, schema) in members(value) {
+                    let entry = (self.linker.pattern(pattern)?, self.child(schema));
+                    self.out.pattern_properties.push(entry);
+                }
+            }
+            "additionalProperties" => self.out.additional_properties = Some(self.child(value)),
+            "unevaluatedProperties" if draft >= Draft201909 => {
+                self.out.unevaluated_properties = Some(self.child(value));
+            }
+            "propertyNames" if draft >= Draft6 => self.out.property_names = Some(self.child(value)),
+            "dependencies" => self.dependencies(value),
+            "dependentRequired" | "dependentSchemas" if draft >= Draft201909 => {
+                self.dependencies(value);
+            }
+
+            "prefixItems" if draft == Draft202012 => self.out.prefix_items = self.children(value),
+            "items" if value.is_array() => {
+                self.out.prefix_items = self.children(value);
+                self.out.items = self.sibling("additionalItems");
+            }
+            "items" => self.out.items = Some(self.child(value)),
+            "unevaluatedItems" if draft >= Draft201909 => {
+                self.out.unevaluated_items = Some(self.child(value));
+            }
+            "contains" if draft >= Draft6 => self.contains(value),
+
+            other => {
+                if let Ok(keyword) = other.parse() {
+                    self.assertion(keyword, value)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn assertion(&mut self, keyword: Keyword, value: &'a Value) -> Result<(), InvalidSchema> {
+        use Keyword::*;
+
+        self.linker.rounded.check(keyword.name(), value)?;
+        let draft4 = self.draft == Draft4;
+        let flagged = |flag: Keyword| self.object.get(flag.name()) == Some(&Value::Bool(true));
+        let (keyword, value) = match (keyword, value) {
+            (Const | ExclusiveMinimum | ExclusiveMaximum, _) if draft4 => return Ok(()),
+            (Minimum, _) if draft4 && flagged(ExclusiveMinimum) => {
+                (ExclusiveMinimum, value.clone())
+            }
+            (Maximum, _) if draft4 && flagged(ExclusiveMaximum) => {
+                (ExclusiveMaximum, value.clone())
+            }
+            (UniqueItems, Value::Bool(false)) => return Ok(()),
+            (MinLength | MaxLength | MinItems | MaxItems | MinProperties | MaxProperties, _) => {
+                (keyword, count(value).into())
+            }
+            (Format, Value::String(name)) if !options::is_known_format(name) => {
+                self.linker.unknown_formats.insert(name.clone());
+                return Ok(());
+            }
+            (Pattern, Value::String(text)) => (keyword, self.linker.pattern(text)?.text().into()),
+            _ => (keyword, value.clone()),
+        };
+        self.out.assertions.push(Assertion::new(keyword, value));
+        Ok(())
+    }
+
+    fn reference(&mut self, uri: &Value, dynamic: Option<&str>) -> Result<(), InvalidSchema> {
+        // Draft 4's meta-schema does not know `$ref`.
+        let uri = uri.as_str().ok_or_else(|| InvalidSchema("`$ref` must be a string".into()))?;
+        self.out.all_of.push(self.linker.refer(self.used, uri, dynamic)?);
+        Ok(())
+    }
+
+    fn union(&mut self, kind: fn(Vec<Id>) -> Choice, branches: &'a Value) {
+        let choice = kind(self.children(branches));
+        self.out.choices.push(choice);
+    }
+
+    fn dependencies(&mut self, value: &'a Value) {
+        for (key, dependent) in members(value) {
+            if dependent.is_array() {
+                let names = self.out.dependent_required.entry(key.clone()).or_default();
+                names.extend(strings(dependent).map(str::to_owned));
+                names.sort_unstable();
+                names.dedup();
+            } else {
+                let required = [key.clone()].into();
+                let present = Subschema { types: Types::OBJECT, required, ..Subschema::default() };
+                let (condition, then) = (self.linker.add(present), Some(self.child(dependent)));
+                self.out.choices.push(Choice::If(Conditional { condition, then, otherwise: None }));
+            }
+        }
+    }
+
+    fn contains(&mut self, value: &'a Value) {
+        let bound = |name| self.object.get(name).filter(|_| self.draft >= Draft201909).map(count);
+        let (min, max) = (bound("minContains").unwrap_or(1), bound("maxContains"));
+        self.out.contains = Some(Contains { schema: self.child(value), min, max });
+    }
+
+    fn child(&mut self, schema: &'a Value) -> Id {
+        self.linker.child(self.used, schema)
+    }
+
+    fn children(&mut self, schemas: &'a Value) -> Vec<Id> {
+        schemas.as_array().into_iter().flatten().map(|schema| self.child(schema)).collect()
+    }
+
+    fn sibling(&mut self, keyword: &str) -> Option<Id> {
+        self.object.get(keyword).map(|schema| self.child(schema))
+    }
+}
+
+/// A string, or the strings in an array.
+fn strings(value: &Value) -> impl Iterator<Item = &str> {
+    value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str)
+}
+
+fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// A count may be written as `2.0` or `1e30`.
+fn count(value: &Value) -> u64 {
+    value.as_u64().unwrap_or_else(|| value.as_f64().unwrap_or_default() as u64)
+}

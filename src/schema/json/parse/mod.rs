@@ -1,0 +1,70 @@
+//! From a source to its graph, refusing what is no schema or could not be validated safely.
+
+mod draft;
+mod keywords;
+mod link;
+mod numbers;
+mod resources;
+mod shape;
+
+use serde_json::Value;
+
+use super::{NotJson, graph::Graph, wording::brief};
+use crate::schema::{InvalidSchema, Source, Warning};
+use link::Linker;
+use numbers::RoundedNumbers;
+use resources::Resources;
+
+/// The graph and the library's validator together, measured on typical schemas.
+const WEIGHT_PER_SUBSCHEMA: usize = 1200;
+const WEIGHT_PER_TEXT_BYTE: usize = 4;
+const MAX_WARNINGS: usize = 20;
+
+pub struct Parsed {
+    pub graph: Graph,
+    pub warnings: Vec<Warning>,
+    pub weight: usize,
+}
+
+pub fn parse(source: &Source) -> Result<Parsed, InvalidSchema> {
+    let mut texts = vec![&**source.text()];
+    let root = read(source.text())?;
+    let mut imports = Vec::new();
+    for import in source.all_imports() {
+        let in_import = |error| InvalidSchema(format!("in `{}`: {error}", brief(&import.name)));
+        imports.push((import.name.as_str(), read(import.source.text()).map_err(in_import)?));
+        texts.push(import.source.text());
+    }
+
+    let linked = Linker::link(Resources::index(&root, &imports)?, RoundedNumbers::find(&texts))?;
+    shape::check(&linked.graph)?;
+
+    let unknown_formats = linked.unknown_formats.iter().take(MAX_WARNINGS);
+    let warnings = unknown_formats.map(|name| {
+        let message = format!("the format `{}` is unknown, so any value passes it", brief(name));
+        Warning::new("unknown_format", message)
+    });
+    let weight = linked.graph.ids().len() * WEIGHT_PER_SUBSCHEMA
+        + texts.iter().map(|text| text.len() * WEIGHT_PER_TEXT_BYTE).sum::<usize>()
+        + linked.pattern_weight;
+    Ok(Parsed { graph: linked.graph, warnings: warnings.collect(), weight })
+}
+
+fn read(text: &str) -> Result<Value, InvalidSchema> {
+    match serde_json::from_str(without_bom(text)).map_err(|error| not_json(error.into()))? {
+        schema @ (Value::Object(_) | Value::Bool(_)) => Ok(schema),
+        _ => Err(not_a_schema()),
+    }
+}
+
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+pub fn not_json(cause: NotJson) -> InvalidSchema {
+    InvalidSchema(format!("the schema is not JSON: {cause}"))
+}
+
+pub fn not_a_schema() -> InvalidSchema {
+    InvalidSchema("a JSON Schema must be an object or a boolean".to_owned())
+}
