@@ -1,0 +1,40 @@
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use strum::IntoStaticStr;
+
+use super::Key;
+
+/// One step of the audit trail: what an accepted write did, and to which records.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub sequence: i64,
+    pub time: Timestamp,
+    /// Who asked for it.
+    pub actor: Arc<str>,
+    pub action: Action,
+    /// The name of the subject, event type or envelope.
+    pub target: String,
+    /// An admin overrode a rule.
+    pub forced: bool,
+    pub keys: Vec<Key>,
+}
+
+/// The names are stored, and so stay as they are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Action {
+    SchemaRegistered,
+    VersionDeleted,
+    VersionErased,
+    SubjectDeleted,
+    SubjectErased,
+    RevisionDeleted,
+    ConfigChanged,
+    ConfigDeleted,
+    EventTypeDeclared,
+    EventTypeChanged,
+    EventTypeDeleted,
+    EnvelopeDeclared,
+    EnvelopeChanged,
+}

@@ -1,0 +1,187 @@
+use std::sync::Arc;
+
+use jiff::ToSpan;
+
+use super::{Disruption, Force, Saved, Transaction};
+use crate::{
+    catalog::{Action, Deprecation, EventType, Refusal, deprecation::Part},
+    registry::Version,
+    schema::{Rule, Warning},
+};
+
+impl Transaction<'_> {
+    pub fn put_event_type(
+        &mut self,
+        event_type: &EventType,
+        force: Force,
+    ) -> Result<Saved<EventType>, Refusal> {
+        let old = self.state.catalog.event_type(&event_type.name).cloned();
+        let old = old.as_deref();
+        let mut new = event_type.clone();
+        self.require_fitting_envelope(&new)?;
+        self.require_free_names(&new)?;
+        let warnings = self.announce_deprecations(old, &mut new)?;
+        self.require_schemas_for_new_versions(old, &new)?;
+        let disruption = old.map(|old| self.disruption(old, Some(&new)));
+        let forced = disruption.unwrap_or_default().permit(force)?;
+        require_consumers_in_range(&new)?;
+
+        let new = Arc::new(new);
+        if old != Some(&new) {
+            self.state.catalog.put_type(new.clone());
+        }
+        let created = old.is_none();
+        if created {
+            self.number_existing_versions(&new)?;
+        }
+        let action = if created { Action::EventTypeDeclared } else { Action::EventTypeChanged };
+        self.record(action, &new.name, forced);
+        Ok(Saved { item: new, created, warnings })
+    }
+
+    /// The type's subjects stay, as plain ones, since messages carry their ids.
+    pub fn delete_event_type(&mut self, name: &str, force: Force) -> Result<(), Refusal> {
+        let old = self.state.catalog.require_type(name)?;
+        let forced = self.disruption(old, None).permit(force)?;
+        self.state.catalog.remove_type(name);
+        self.record(Action::EventTypeDeleted, name, forced);
+        Ok(())
+    }
+
+    fn require_fitting_envelope(&self, new: &EventType) -> Result<(), Refusal> {
+        let envelope = self.state.catalog.require_envelope(&new.definition.envelope);
+        let envelope =
+            envelope.map_err(|missing| Refusal::InvalidDefinition(missing.to_string()))?;
+        envelope.check_type_name(&new.name)
+    }
+
+    fn require_free_names(&self, new: &EventType) -> Result<(), Refusal> {
+        for name in new.definition.aliases.iter().map(String::as_str).chain([&*new.name]) {
+            if let Some(owner) = self.state.catalog.type_called(name)
+                && owner.name != new.name
+            {
+                let (name, owner) = (name.to_owned(), owner.name.to_string());
+                return Err(Refusal::NameTaken { name, owner });
+            }
+        }
+        Ok(())
+    }
+
+    /// Dates each deprecation, holds it to the notice period, and warns of withdrawn ones.
+    fn announce_deprecations(
+        &self,
+        old: Option<&EventType>,
+        new: &mut EventType,
+    ) -> Result<Vec<Warning>, Refusal> {
+        let announced = old.map_or(&[][..], |old| &old.definition.deprecations);
+        let days = self.settings.deprecation_notice_days;
+        let earliest = self.today().saturating_add(i32::from(days).days());
+        for deprecation in &mut new.definition.deprecations {
+            let before = announced.iter().find(|before| before.part() == deprecation.part());
+            deprecation.announced_at = before.map_or(Some(self.now), |before| before.announced_at);
+            // A new type has no producers to warn, so a catalog always loads into a fresh registry.
+            let Some(sunset) = deprecation.sunset.filter(|_| old.is_some()) else { continue };
+            let is_sooner = before.and_then(|before| before.sunset).is_none_or(|was| sunset < was);
+            if is_sooner && sunset < earliest {
+                return Err(Refusal::InvalidDefinition(format!(
+                    "the sunset of {} must be at least {days} days away, so {earliest} or later \
+                     (--deprecation-notice-days)",
+                    deprecation.part()
+                )));
+            }
+        }
+        let is_withdrawn = |before: &&Deprecation| {
+            new.definition.deprecations.iter().all(|kept| kept.part() != before.part())
+        };
+        let warning = |before: &Deprecation| {
+            let message = format!("the deprecation of {} is withdrawn", before.part());
+            Warning::new("deprecation_withdrawn", message)
+        };
+        Ok(announced.iter().filter(is_withdrawn).map(warning).collect())
+    }
+
+    fn require_schemas_for_new_versions(
+        &self,
+        old: Option<&EventType>,
+        new: &EventType,
+    ) -> Result<(), Refusal> {
+        let has_schema = |version| self.state.newest_revision(new, version).is_some();
+        let lowest = self.state.versions_with_subject(new).into_iter().find(|n| has_schema(*n));
+        let is_added = |version| old.is_none_or(|old| !old.definition.versions.contains(version));
+        let unchecked = new.definition.versions.iter().find(|&version| {
+            is_added(version)
+                && lowest.is_some_and(|lowest| lowest < version)
+                && !has_schema(version)
+        });
+        unchecked.map_or(Ok(()), |version| Err(Refusal::VersionWithoutSchema { version }))
+    }
+
+    /// What goes away when `old` becomes `new`, or is deleted, and has not reached its sunset.
+    fn disruption(&self, old: &EventType, new: Option<&EventType>) -> Disruption {
+        let today = self.today();
+        let is_retired = |part| [old].into_iter().chain(new).any(|t| t.has_retired(part, today));
+        let mut disruption = Disruption::default();
+        let mut lose = |part, cause| {
+            if !is_retired(part) {
+                disruption.causes.push(cause);
+                disruption.consumers.extend(old.consumers_of(part).cloned());
+            }
+        };
+
+        let before = &old.definition;
+        let Some(after) = new.map(|new| &new.definition) else {
+            if !before.versions.iter().all(|version| is_retired(Part::Version(version))) {
+                lose(Part::WholeType, format!("{} is deleted", old.name));
+            }
+            return disruption;
+        };
+        for version in before.versions.iter().filter(|version| !after.versions.contains(*version)) {
+            lose(Part::Version(version), format!("version {version} leaves the range"));
+        }
+        for alias in before.aliases.iter().filter(|alias| !after.aliases.contains(alias)) {
+            lose(Part::Alias(alias), format!("the alias {alias} is dropped"));
+        }
+        if before.envelope != after.envelope {
+            let cause = format!("the envelope {} becomes {}", before.envelope, after.envelope);
+            lose(Part::WholeType, cause);
+        }
+        disruption
+    }
+
+    /// Takes over the subjects that were there before the type, by giving each version a revision.
+    fn number_existing_versions(&mut self, new: &EventType) -> Result<(), Refusal> {
+        for major in self.state.versions_with_subject(new) {
+            let subject = new.subject(major);
+            let versions: Vec<_> = self.state.registry.versions(&subject).cloned().collect();
+            let mut previous: Option<Arc<Version>> = None;
+            for mut version in versions {
+                if version.revision.is_none() {
+                    let same = match previous.as_deref() {
+                        Some(old) if self.are_equivalent(old, &version)? => Some(old),
+                        _ => None,
+                    };
+                    let revision = Some(self.state.next_revision(&subject, major, same));
+                    let numbered = Version { revision, ..Version::clone(&version) };
+                    version = self.state.registry.put_version(numbered);
+                }
+                previous = Some(version);
+            }
+        }
+        Ok(())
+    }
+
+    fn are_equivalent(&mut self, old: &Version, new: &Version) -> Result<bool, Refusal> {
+        let [old, new] = [old, new].map(|version| self.state.registry.source(&version.schema));
+        Ok(self.checks.compare(new, std::slice::from_ref(old), Rule::Event)?.equivalent)
+    }
+}
+
+fn require_consumers_in_range(new: &EventType) -> Result<(), Refusal> {
+    let range = new.definition.versions;
+    match new.definition.consumer_versions.iter().find(|(_, version)| !range.contains(**version)) {
+        Some((consumer, version)) => Err(Refusal::InvalidDefinition(format!(
+            "consumerVersions: {consumer} reads version {version}, which is outside the range {range}"
+        ))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,114 @@
+//! Every write, as a pure function of the state and the request. The Confluent routes, the native
+//! routes and a dry run all come through here, so they cannot disagree.
+
+mod envelopes;
+mod event_types;
+mod judgement;
+mod schemas;
+mod seed;
+mod subjects;
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use jiff::{Timestamp, civil::Date, tz::Offset};
+
+pub use judgement::{Against, Judgement};
+pub use schemas::Registered;
+pub use seed::{Seed, SeedSchema};
+
+use super::{Action, Change, Refusal, State};
+use crate::{
+    registry::Checks,
+    schema::{Finding, Warning},
+};
+
+/// The operator's choices that decisions depend on.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// How far away a newly announced sunset must be.
+    pub deprecation_notice_days: u16,
+}
+
+/// Whether an admin overrides the rules that can be overridden.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Force {
+    No,
+    Yes,
+}
+
+impl From<bool> for Force {
+    fn from(force: bool) -> Self {
+        if force { Self::Yes } else { Self::No }
+    }
+}
+
+/// A definition after a PUT.
+pub struct Saved<T> {
+    pub item: Arc<T>,
+    pub created: bool,
+    pub warnings: Vec<Warning>,
+}
+
+/// Writes to a private copy of the state. After a refusal, drop it.
+pub struct Transaction<'a> {
+    state: State,
+    checks: &'a mut Checks,
+    settings: Settings,
+    now: Timestamp,
+    actor: Arc<str>,
+    changes: Vec<Change>,
+}
+
+impl<'a> Transaction<'a> {
+    pub fn new(
+        state: State,
+        checks: &'a mut Checks,
+        settings: Settings,
+        now: Timestamp,
+        actor: Arc<str>,
+    ) -> Self {
+        Self { state, checks, settings, now, actor, changes: Vec::new() }
+    }
+
+    /// The new state, and the steps that led to it.
+    pub fn finish(self) -> (State, Vec<Change>) {
+        (self.state, self.changes)
+    }
+
+    /// Puts the records touched since the last step into the audit trail, if there are any.
+    fn record(&mut self, action: Action, target: &str, forced: bool) {
+        let keys = self.state.take_touched();
+        if !keys.is_empty() {
+            self.state.sequence += 1;
+            let (sequence, time, actor) = (self.state.sequence, self.now, self.actor.clone());
+            let target = target.to_owned();
+            self.changes.push(Change { sequence, time, actor, action, target, forced, keys });
+        }
+    }
+
+    fn today(&self) -> Date {
+        Offset::UTC.to_datetime(self.now).date()
+    }
+}
+
+/// The ways in which a write would stop events that pass today, without due notice.
+#[derive(Default)]
+struct Disruption {
+    causes: Vec<String>,
+    consumers: BTreeSet<String>,
+    findings: Vec<Finding>,
+}
+
+impl Disruption {
+    /// Refuses the write unless it is harmless or forced. Says whether force was needed.
+    fn permit(self, force: Force) -> Result<bool, Refusal> {
+        if self.causes.is_empty() || force == Force::Yes {
+            return Ok(!self.causes.is_empty());
+        }
+        Err(Refusal::StopsEvents {
+            what: self.causes.join("; "),
+            consumers: self.consumers.into_iter().collect(),
+            findings: self.findings,
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! Giving a subject a schema, by either API, and taking a revision back.
+
+use std::sync::Arc;
+
+use super::{Against, Force, Transaction, judgement::LevelCheck};
+use crate::{
+    catalog::{Action, EventVersion, Refusal},
+    registry::{Admission, Deletion, Registration, Submission, Version, VersionSelector},
+    schema::{Format, InvalidSchema, Warning},
+};
+
+/// The version that holds a schema, after its registration.
+pub struct Registered {
+    pub version: Arc<Version>,
+    /// False if the subject held the schema already.
+    pub created: bool,
+    pub is_latest: bool,
+    pub warnings: Vec<Warning>,
+}
+
+/// The two APIs give `force` different powers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Override {
+    /// Confluent's: the compatibility level is skipped, but never the event rules.
+    Level,
+    /// Ours: only the findings that are marked waivable are let through.
+    WaivableFindings,
+}
+
+impl Transaction<'_> {
+    pub fn register(
+        &mut self,
+        registration: &Registration,
+        force: Force,
+    ) -> Result<Registered, Refusal> {
+        self.register_with(registration, (force == Force::Yes).then_some(Override::Level))
+    }
+
+    pub fn register_revision(
+        &mut self,
+        type_name: &str,
+        version: EventVersion,
+        schema: &Arc<str>,
+        force: Force,
+    ) -> Result<Registered, Refusal> {
+        let subject = self.state.catalog.require_type(type_name)?.subject(version).parse()?;
+        let registration =
+            Registration::new(subject, Submission::plain(Format::Json, schema.clone()));
+        if registration.submission.is_blank() {
+            return Err(InvalidSchema("the schema is empty".to_owned()).into());
+        }
+        self.register_with(
+            &registration,
+            (force == Force::Yes).then_some(Override::WaivableFindings),
+        )
+    }
+
+    fn register_with(
+        &mut self,
+        registration: &Registration,
+        force: Option<Override>,
+    ) -> Result<Registered, Refusal> {
+        let subject = &registration.subject;
+        let latest = self.state.registry.latest(subject).cloned();
+        let candidate = match self.state.registry.admit(registration, self.checks)? {
+            Admission::New(candidate) => candidate,
+            Admission::Existing(version) => {
+                let is_latest = latest.is_some_and(|latest| latest.number == version.number);
+                return Ok(Registered { version, created: false, is_latest, warnings: Vec::new() });
+            }
+        };
+
+        let skips_level = force == Some(Override::Level);
+        let level_check = if skips_level { LevelCheck::Skip } else { LevelCheck::Apply };
+        let judgement = self.judge(subject, &candidate, Against::History, level_check)?;
+        let waives = force == Some(Override::WaivableFindings);
+        if !judgement.findings().iter().all(|finding| waives && finding.waivable) {
+            return Err(Refusal::Incompatible(Box::new(judgement)));
+        }
+
+        let comparison = judgement.comparison;
+        let mut warnings = comparison.warnings;
+        warnings.extend(comparison.findings.iter().map(|f| Warning::new("waived", f.to_string())));
+        let revision = self.state.catalog.owner(subject).map(|(event_type, version)| {
+            if latest.is_none() && event_type.definition.versions.contains(version) {
+                let message = format!(
+                    "live events of version {version} of {} are checked against this schema from now on",
+                    event_type.name
+                );
+                warnings.push(Warning::new("first_schema", message));
+            }
+            let equivalent_to = latest.as_deref().filter(|_| comparison.equivalent);
+            self.state.next_revision(subject, version, equivalent_to)
+        });
+
+        let version = self.state.registry.add(registration, candidate, revision, self.now)?;
+        let forced = skips_level || !comparison.findings.is_empty();
+        self.record(Action::SchemaRegistered, subject, forced);
+        Ok(Registered { version, created: true, is_latest: true, warnings })
+    }
+
+    /// Undoes a bad revision. It is soft-deleted, so that messages with its id can still be read.
+    pub fn delete_revision(
+        &mut self,
+        type_name: &str,
+        version: EventVersion,
+        revision: &semver::Version,
+    ) -> Result<(), Refusal> {
+        let event_type = self.state.catalog.require_type(type_name)?;
+        let found = (self.state.revisions(event_type, version))
+            .find(|found| found.revision.as_ref() == Some(revision));
+        let found = found.cloned().ok_or_else(|| Refusal::RevisionNotFound {
+            name: event_type.subject(version),
+            wanted: revision.to_string(),
+        })?;
+        let selector = VersionSelector::Number(found.number);
+        self.state.registry.delete_version(&found.subject, selector, Deletion::Soft, self.now)?;
+        self.record(Action::RevisionDeleted, &found.subject, false);
+        Ok(())
+    }
+}

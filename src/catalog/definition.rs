@@ -1,0 +1,20 @@
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::Refusal;
+
+/// What answers add to a definition. Writes ignore them, so that GET, edit, PUT works.
+pub const ANSWER_FIELDS: [&str; 2] = ["name", "warnings"];
+
+/// What a team writes to declare something, in a request or in a file.
+pub trait Definition: DeserializeOwned {
+    /// Unknown fields are refused by name, since they are typos.
+    fn from_document(document: Value) -> Result<Self, Refusal> {
+        let Value::Object(mut fields) = document else {
+            return Err(Refusal::InvalidDefinition("a definition must be an object".to_owned()));
+        };
+        fields.retain(|field, _| !ANSWER_FIELDS.contains(&field.as_str()));
+        serde_path_to_error::deserialize(Value::Object(fields))
+            .map_err(|error| Refusal::InvalidDefinition(error.to_string()))
+    }
+}

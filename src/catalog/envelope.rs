@@ -1,0 +1,158 @@
+use std::sync::{Arc, LazyLock};
+
+use indexmap::IndexMap;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use serde_with::{DefaultOnNull, serde_as, skip_serializing_none};
+use utoipa::ToSchema;
+
+use super::{Definition, Refusal, pointer::Pointer};
+use crate::{
+    registry::Subject,
+    schema::{Format, Import, Source},
+};
+
+/// The name of the one built-in envelope.
+pub const CLOUDEVENTS: &str = "cloudevents";
+
+pub(super) static BUILT_IN: LazyLock<Arc<Envelope>> = LazyLock::new(|| {
+    let definition = serde_json::from_str(include_str!("cloudevents.json"));
+    let envelope = Envelope::new(CLOUDEVENTS, definition.expect("the built-in envelope parses"));
+    Arc::new(envelope.expect("the built-in envelope is valid"))
+});
+
+/// What a team says about the wrapper around its payloads.
+#[serde_as]
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct EnvelopeDefinition {
+    pub description: Option<String>,
+    /// `cloudevents` adds this schema to the CloudEvents rules and inherits their pointers.
+    pub extends: Option<String>,
+    /// The JSON Schema of the whole event.
+    pub schema: Option<Value>,
+    pub pointers: Option<Pointers>,
+    /// A regular expression that the names of its event types must match.
+    pub type_pattern: Option<String>,
+    /// What `?normalize=true` puts at each pointer that the event leaves empty.
+    #[serde_as(deserialize_as = "DefaultOnNull")]
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    #[schema(value_type = HashMap<String, FieldDefault>)]
+    pub defaults: IndexMap<Pointer, FieldDefault>,
+}
+
+impl Definition for EnvelopeDefinition {}
+
+/// Where an event keeps its parts.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Pointers {
+    /// By default `/type`.
+    pub r#type: Option<Pointer>,
+    pub payload: Option<Pointer>,
+    /// Without one, the version is a `.v<N>` at the end of the type.
+    pub version: Option<Pointer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum FieldDefault {
+    Generate(Generator),
+    /// The value at another pointer of the event.
+    Copy(Pointer),
+    Value(Value),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Generator {
+    Uuid,
+    Now,
+}
+
+/// [`Pointers`] with the defaults and the inherited ones filled in.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Layout {
+    pub r#type: Pointer,
+    pub payload: Pointer,
+    pub version: Option<Pointer>,
+}
+
+/// A definition, made ready for use.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Envelope {
+    pub name: String,
+    #[serde(flatten)]
+    pub definition: EnvelopeDefinition,
+    #[serde(skip)]
+    pub(super) layout: Layout,
+    /// The definition's own schema.
+    #[serde(skip)]
+    pub(super) own_source: Arc<Source>,
+    /// That schema together with the one that it extends.
+    #[serde(skip)]
+    pub(super) source: Arc<Source>,
+    #[serde(skip)]
+    type_pattern: Option<Regex>,
+}
+
+impl Envelope {
+    /// Applies the rules that need no other state.
+    pub fn new(name: &str, definition: EnvelopeDefinition) -> Result<Self, Refusal> {
+        let invalid = |reason: &str| Refusal::InvalidDefinition(reason.to_owned());
+        name.parse::<Subject>().map_err(|error| invalid(&error.to_string()))?;
+        let parent: Option<&Self> = match definition.extends.as_deref() {
+            None => None,
+            Some(CLOUDEVENTS) => Some(&BUILT_IN),
+            Some(_) => return Err(invalid("extends: only cloudevents can be extended")),
+        };
+        if definition.defaults.keys().any(Pointer::is_root) {
+            return Err(invalid("defaults: a pointer must name a field"));
+        }
+
+        let pointers = definition.pointers.clone().unwrap_or_default();
+        let payload = pointers.payload.or(parent.map(|parent| parent.layout.payload.clone()));
+        let layout = Layout {
+            r#type: pointers.r#type.unwrap_or_else(|| Pointer::field("type")),
+            payload: payload.ok_or_else(|| invalid("pointers.payload is missing"))?,
+            version: pointers.version,
+        };
+        let type_pattern = definition.type_pattern.as_deref().map(Regex::new).transpose();
+        let type_pattern =
+            type_pattern.map_err(|error| invalid(&format!("typePattern: {error}")))?;
+
+        let own_schema = definition.schema.as_ref().map_or("{}".to_owned(), Value::to_string);
+        let own_source = Arc::new(Source::new(Format::Json, own_schema, Vec::new()));
+        let source = match parent {
+            Some(parent) => Arc::new(both(&parent.source, &own_source)),
+            None => own_source.clone(),
+        };
+        Ok(Self { name: name.to_owned(), definition, layout, own_source, source, type_pattern })
+    }
+
+    pub fn is_cloudevents(&self) -> bool {
+        self.name == CLOUDEVENTS || self.definition.extends.is_some()
+    }
+
+    pub(super) fn check_type_name(&self, name: &str) -> Result<(), Refusal> {
+        match &self.type_pattern {
+            Some(pattern) if !pattern.is_match(name) => Err(Refusal::InvalidDefinition(format!(
+                "{name} does not match {pattern}, the typePattern of the envelope {}",
+                self.name
+            ))),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The schemas stay separate documents, so that each keeps its own draft and its own `$ref`s.
+fn both(parent: &Arc<Source>, own: &Arc<Source>) -> Source {
+    let imports = [("parent.json", parent), ("own.json", own)];
+    let schema = json!({ "allOf": imports.map(|(name, _)| json!({ "$ref": name })) });
+    let imports =
+        imports.map(|(name, source)| Import { name: name.into(), source: source.clone() });
+    Source::new(Format::Json, schema.to_string(), imports.into())
+}

@@ -1,0 +1,177 @@
+use std::collections::{BTreeMap, HashSet};
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+use serde_with::{DefaultOnNull, serde_as, skip_serializing_none};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{
+    CLOUDEVENTS, Definition, Deprecation, EventVersion, Refusal, VersionRange, deprecation::Part,
+    routing::Routing, versions::split_suffix,
+};
+use crate::registry::Subject;
+
+/// A declared kind of event. Its name is also the subject of its first version.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+pub struct EventType {
+    pub name: Subject,
+    #[serde(flatten)]
+    pub definition: EventTypeDefinition,
+}
+
+/// What a team says about an event type. Every field is optional.
+#[serde_as]
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct EventTypeDefinition {
+    pub description: Option<String>,
+    pub group: Option<String>,
+    /// The envelope that its events come in.
+    #[serde(default = "default_envelope")]
+    pub envelope: String,
+    #[serde_as(deserialize_as = "DefaultOnNull")]
+    #[serde(default)]
+    pub versions: VersionRange,
+    /// Other names that producers may send.
+    #[serde_as(deserialize_as = "DefaultOnNull")]
+    #[serde(default)]
+    pub aliases: Vec<String>,
+    pub publisher: Option<String>,
+    #[serde_as(deserialize_as = "DefaultOnNull")]
+    #[serde(default)]
+    pub consumers: Vec<String>,
+    /// The version that a consumer reads, where it is not the lowest in the range.
+    #[serde_as(deserialize_as = "DefaultOnNull")]
+    #[serde(default)]
+    pub consumer_versions: BTreeMap<String, EventVersion>,
+    pub routing: Option<Routing>,
+    #[serde_as(deserialize_as = "DefaultOnNull")]
+    #[serde(default)]
+    pub deprecations: Vec<Deprecation>,
+}
+
+fn default_envelope() -> String {
+    CLOUDEVENTS.to_owned()
+}
+
+impl EventType {
+    /// Applies the rules that need no other state.
+    pub fn new(name: &str, definition: EventTypeDefinition) -> Result<Self, Refusal> {
+        let name = check_name(name).map_err(Refusal::InvalidDefinition)?;
+        definition.check(&name).map_err(Refusal::InvalidDefinition)?;
+        Ok(Self { name, definition })
+    }
+
+    /// The subject that holds the schemas of one version.
+    pub fn subject(&self, version: EventVersion) -> String {
+        version.append_to(&self.name)
+    }
+
+    /// The one version that a consumer reads, so that it gets no event twice.
+    pub fn version_read_by(&self, consumer: &str) -> EventVersion {
+        let EventTypeDefinition { consumer_versions, versions, .. } = &self.definition;
+        consumer_versions.get(consumer).copied().unwrap_or(versions.min)
+    }
+
+    pub(super) fn consumers_of(&self, part: Part<'_>) -> impl Iterator<Item = &String> {
+        self.definition.consumers.iter().filter(move |consumer| match part {
+            Part::Version(version) => self.version_read_by(consumer) == version,
+            Part::WholeType | Part::Alias(_) => true,
+        })
+    }
+
+    /// Whether a deprecation that covers the part has reached its sunset.
+    pub(super) fn has_retired(&self, part: Part<'_>, today: Date) -> bool {
+        let covering = self.definition.deprecations.iter().filter(|notice| notice.covers(part));
+        covering.filter_map(|notice| notice.sunset).any(|sunset| sunset <= today)
+    }
+}
+
+impl Definition for EventTypeDefinition {}
+
+impl EventTypeDefinition {
+    /// Keeps the rules, which compare these lists with each other, quick under the lock.
+    const MAX_LIST_LENGTH: usize = 1000;
+
+    fn check(&self, name: &str) -> Result<(), String> {
+        let lengths = [self.aliases.len(), self.consumers.len(), self.deprecations.len()];
+        if lengths.into_iter().any(|length| length > Self::MAX_LIST_LENGTH) {
+            let limit = Self::MAX_LIST_LENGTH;
+            return Err(format!(
+                "aliases, consumers and deprecations hold at most {limit} entries"
+            ));
+        }
+        self.versions.check()?;
+        self.routing.iter().try_for_each(Routing::check)?;
+
+        let mut names = HashSet::from([name]);
+        for alias in &self.aliases {
+            check_name(alias).map_err(|fault| format!("aliases: {fault}"))?;
+            if !names.insert(alias) {
+                return Err(format!("aliases: {alias} is a name of this type already"));
+            }
+        }
+        let mut consumers = HashSet::new();
+        if let Some(repeated) = self.consumers.iter().find(|name| !consumers.insert(*name)) {
+            return Err(format!("consumers: {repeated} is listed twice"));
+        }
+        if let Some(unlisted) = self.consumer_versions.keys().find(|c| !consumers.contains(c)) {
+            return Err(format!("consumerVersions: {unlisted} is not among the consumers"));
+        }
+        let mut parts = HashSet::new();
+        for deprecation in &self.deprecations {
+            if deprecation.version.is_some() && deprecation.alias.is_some() {
+                return Err("deprecations: one covers a version or an alias, not both".to_owned());
+            }
+            if !parts.insert(deprecation.part()) {
+                return Err(format!("deprecations: {} is covered twice", deprecation.part()));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_name(name: &str) -> Result<Subject, String> {
+    if name.is_empty() || name.starts_with(':') {
+        return Err(format!("{name:?} is no name: it is empty or starts with a colon"));
+    }
+    let subject = name.parse::<Subject>().map_err(|error| error.to_string())?;
+    match split_suffix(name) {
+        Some((stem, version)) => Err(format!(
+            "{name} ends in a version: declare {stem} without the suffix and give it version {version}"
+        )),
+        None => Ok(subject),
+    }
+}
+
+/// Narrows a list of event types. Letter case does not count.
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct TypeFilter {
+    /// Text in the name, an alias, the group or the description.
+    #[param(example = "order")]
+    pub q: Option<String>,
+    pub publisher: Option<String>,
+    pub consumer: Option<String>,
+}
+
+impl TypeFilter {
+    pub fn predicate(&self) -> impl Fn(&EventType) -> bool {
+        let wanted = |text: &Option<String>| {
+            text.as_ref().filter(|text| !text.is_empty()).map(|text| text.to_lowercase())
+        };
+        let [q, publisher, consumer] = [&self.q, &self.publisher, &self.consumer].map(wanted);
+        move |EventType { name, definition }| {
+            let texts = definition.aliases.iter().chain(&definition.group);
+            let mut texts =
+                texts.chain(&definition.description).map(String::as_str).chain([&**name]);
+            let among = |wanted: &Option<String>, names: &[String]| {
+                wanted.as_ref().is_none_or(|w| names.iter().any(|name| name.to_lowercase() == *w))
+            };
+            among(&publisher, definition.publisher.as_slice())
+                && among(&consumer, &definition.consumers)
+                && q.as_ref().is_none_or(|q| texts.any(|text| text.to_lowercase().contains(q)))
+        }
+    }
+}

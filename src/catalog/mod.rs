@@ -1,0 +1,28 @@
+//! Event types and envelopes on top of the registry: the decision on every write, and the verdict
+//! on an event. It does no I/O and reads no clock.
+
+mod change;
+mod decide;
+mod definition;
+mod deprecation;
+mod envelope;
+mod event_type;
+mod pointer;
+mod refusal;
+mod revision;
+mod routing;
+mod state;
+pub mod validate;
+mod versions;
+
+pub use change::{Action, Change};
+pub use decide::{
+    Against, Force, Judgement, Registered, Saved, Seed, SeedSchema, Settings, Transaction,
+};
+pub use definition::{ANSWER_FIELDS, Definition};
+pub use deprecation::Deprecation;
+pub use envelope::{CLOUDEVENTS, Envelope, EnvelopeDefinition};
+pub use event_type::{EventType, EventTypeDefinition, TypeFilter};
+pub use refusal::Refusal;
+pub use state::{Catalog, Key, State};
+pub use versions::{EventVersion, VersionRange};

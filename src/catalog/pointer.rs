@@ -1,0 +1,94 @@
+use std::fmt;
+
+use indexmap::IndexMap;
+use jsonschema::json::{Array, Node as _, Object};
+use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
+use utoipa::{
+    PartialSchema, ToSchema,
+    openapi::{RefOr, Schema},
+};
+
+use crate::schema::json::Node;
+
+/// A JSON Pointer (RFC 6901), split once because every event is searched with it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Pointer {
+    text: String,
+    keys: Vec<String>,
+}
+
+impl Pointer {
+    /// Writing through a pointer recurses once a key.
+    const MAX_KEYS: usize = 16;
+
+    /// The pointer to a top-level field whose name needs no escaping.
+    pub fn field(name: &str) -> Self {
+        Self { text: format!("/{name}"), keys: vec![name.to_owned()] }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.keys.is_empty()
+    }
+
+    pub fn find<'a>(&self, document: Node<'a>) -> Option<Node<'a>> {
+        self.keys.iter().try_fold(document, |node, key| match node.as_object() {
+            Some(object) => object.get(key),
+            None => node.as_array()?.elements().nth(key.parse().ok()?),
+        })
+    }
+
+    /// The document with `value` at this place and the text of all other values untouched, or
+    /// `None` if something other than an object is in the way.
+    pub fn set(&self, document: &RawValue, value: &RawValue) -> Option<Box<RawValue>> {
+        fn set(keys: &[String], document: &str, value: &RawValue) -> Option<Box<RawValue>> {
+            let Some((key, rest)) = keys.split_first() else { return Some(value.to_owned()) };
+            let mut members: IndexMap<String, &RawValue> = serde_json::from_str(document).ok()?;
+            let child = set(rest, members.get(key).map_or("{}", |child| child.get()), value)?;
+            members.insert(key.clone(), &child);
+            to_raw_value(&members).ok()
+        }
+        set(&self.keys, document.get(), value)
+    }
+}
+
+impl TryFrom<String> for Pointer {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        if !jsonschema::formats::is_valid_json_pointer(&text) {
+            return Err(format!("{text:?} is no JSON Pointer; one looks like \"/payload\""));
+        }
+        let keys = text.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~"));
+        let keys: Vec<_> = keys.collect();
+        if keys.len() > Self::MAX_KEYS {
+            return Err(format!("a pointer has at most {} parts", Self::MAX_KEYS));
+        }
+        Ok(Self { text, keys })
+    }
+}
+
+impl From<Pointer> for String {
+    fn from(pointer: Pointer) -> Self {
+        pointer.text
+    }
+}
+
+impl ToSchema for Pointer {}
+
+impl PartialSchema for Pointer {
+    fn schema() -> RefOr<Schema> {
+        String::schema()
+    }
+}
+
+impl fmt::Display for Pointer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}

@@ -1,0 +1,83 @@
+use super::{EventVersion, Judgement};
+use crate::{
+    registry::RegistryError,
+    schema::{Finding, InvalidSchema},
+};
+
+/// Why a request is not carried out. A refused write changes nothing.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error(transparent)]
+    Registry(#[from] RegistryError),
+    #[error("{}", .0.summary())]
+    Incompatible(Box<Judgement>),
+    #[error("No event type is declared as '{0}'.")]
+    TypeNotFound(String),
+    #[error("No envelope is declared as '{0}'.")]
+    EnvelopeNotFound(String),
+    #[error("'{name}' has no revision {wanted}.")]
+    RevisionNotFound { name: String, wanted: String },
+    #[error("{0}")]
+    InvalidDefinition(String),
+    #[error("'{name}' is a name or an alias of the event type '{owner}' already.")]
+    NameTaken { name: String, owner: String },
+    #[error(
+        "Version {version} has no schema while a lower version has one, so it would pass every \
+         payload. Register its schema first, then widen the range."
+    )]
+    VersionWithoutSchema { version: EventVersion },
+    #[error(
+        "This would stop events that pass today: {what}. Deprecate it and wait for the sunset, or \
+         have an admin add ?force=true. Consumers affected: {}.",
+        if consumers.is_empty() { "none declared".to_owned() } else { consumers.join(", ") }
+    )]
+    StopsEvents { what: String, consumers: Vec<String>, findings: Vec<Finding> },
+    #[error("The cloudevents envelope is built in. Declare one that extends it.")]
+    BuiltInEnvelope,
+    #[error(
+        "Subject '{subject}' holds version {version} of the event type '{name}', which is in its \
+         range. Narrow the range first, or delete one revision under /api/v1/event-types."
+    )]
+    SubjectInUse { subject: String, name: String, version: EventVersion },
+    #[error("{item}: {refusal}")]
+    InItem { item: String, refusal: Box<Refusal> },
+}
+
+impl Refusal {
+    /// Whether something was sought and not found, which a newer state could change.
+    pub fn is_not_found(&self) -> bool {
+        use RegistryError::*;
+        matches!(
+            self,
+            Self::TypeNotFound(_)
+                | Self::EnvelopeNotFound(_)
+                | Self::RevisionNotFound { .. }
+                | Self::Registry(
+                    SubjectNotFound(_)
+                        | VersionNotFound(_)
+                        | IdNotFound(_)
+                        | SchemaNotFound
+                        | ConfigNotFound(_)
+                )
+        )
+    }
+
+    /// Whether the decision was only put off, for want of a slow check.
+    pub fn is_unchecked(&self) -> bool {
+        matches!(self, Self::Registry(RegistryError::Unchecked))
+    }
+
+    /// Says which item of a larger request was refused.
+    pub fn in_item(self, item: impl Into<String>) -> Self {
+        if self.is_unchecked() {
+            return self;
+        }
+        Self::InItem { item: item.into(), refusal: Box::new(self) }
+    }
+}
+
+impl From<InvalidSchema> for Refusal {
+    fn from(error: InvalidSchema) -> Self {
+        Self::Registry(error.into())
+    }
+}

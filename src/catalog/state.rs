@@ -1,0 +1,162 @@
+use std::{ops::Bound, sync::Arc};
+
+use imbl::OrdMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Envelope, EventType, EventVersion, Refusal, envelope::BUILT_IN};
+use crate::registry::{self, Registry, Subject, Version};
+
+/// Everything that a decision or a verdict reads. A clone costs nothing.
+#[derive(Clone, Default)]
+pub struct State {
+    /// How many changes have led here.
+    pub sequence: i64,
+    pub registry: Registry,
+    pub catalog: Catalog,
+}
+
+/// Names one record of the [`State`].
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Key {
+    EventType(Subject),
+    Envelope(String),
+    #[serde(untagged)]
+    Registry(registry::Key),
+}
+
+impl State {
+    /// The records written or removed since the last call.
+    pub fn take_touched(&mut self) -> Vec<Key> {
+        let mut keys = std::mem::take(&mut self.catalog.touched);
+        keys.extend(self.registry.take_touched().into_iter().map(Key::Registry));
+        keys.sort();
+        keys.dedup();
+        keys
+    }
+
+    pub fn remove(&mut self, key: &Key) {
+        match key {
+            Key::Registry(key) => self.registry.remove(key),
+            Key::EventType(name) => self.catalog.remove_type(name),
+            Key::Envelope(name) => drop(self.catalog.envelopes.remove(name)),
+        }
+    }
+
+    /// The schema that payloads of a version are checked against.
+    pub fn newest_revision(&self, of: &EventType, version: EventVersion) -> Option<&Arc<Version>> {
+        match version {
+            // The usual case, without building the subject's name.
+            EventVersion::FIRST => self.registry.latest(&of.name),
+            _ => self.registry.latest(&of.subject(version)),
+        }
+    }
+
+    /// The versions of a type, in its range or not, whose subject exists.
+    pub(super) fn versions_with_subject(&self, of: &EventType) -> Vec<EventVersion> {
+        let first = self.registry.versions(&of.name).next().map(|_| EventVersion::FIRST);
+        let prefix = format!("{}.v", of.name);
+        let later =
+            self.registry.subjects(&prefix).filter_map(|name| EventVersion::split_from(name));
+        let later =
+            later.filter(|(stem, version)| **stem == *of.name && *version > EventVersion::FIRST);
+        let mut versions: Vec<_> = first.into_iter().chain(later.map(|(_, n)| n)).collect();
+        versions.sort();
+        versions
+    }
+}
+
+/// The event types and envelopes.
+#[derive(Clone)]
+pub struct Catalog {
+    types: OrdMap<Subject, Arc<EventType>>,
+    aliases: OrdMap<String, Arc<EventType>>,
+    envelopes: OrdMap<String, Arc<Envelope>>,
+    touched: Vec<Key>,
+}
+
+impl Default for Catalog {
+    fn default() -> Self {
+        Self {
+            types: OrdMap::new(),
+            aliases: OrdMap::new(),
+            envelopes: OrdMap::unit(BUILT_IN.name.clone(), BUILT_IN.clone()),
+            touched: Vec::new(),
+        }
+    }
+}
+
+impl Catalog {
+    /// All event types, by name.
+    pub fn types(&self) -> impl Iterator<Item = &Arc<EventType>> {
+        self.types.values()
+    }
+
+    /// Up to `each_side` types that sort before a name, and as many that sort after it.
+    pub(super) fn types_around<'a>(
+        &'a self,
+        name: &'a str,
+        each_side: usize,
+    ) -> impl Iterator<Item = &'a Subject> {
+        let before = self.types.range::<_, str>((Bound::Unbounded, Bound::Excluded(name)));
+        let after = self.types.range::<_, str>((Bound::Included(name), Bound::Unbounded));
+        before.rev().take(each_side).chain(after.take(each_side)).map(|(name, _)| name)
+    }
+
+    pub fn event_type(&self, name: &str) -> Option<&Arc<EventType>> {
+        self.types.get(name)
+    }
+
+    pub fn require_type(&self, name: &str) -> Result<&Arc<EventType>, Refusal> {
+        self.event_type(name).ok_or_else(|| Refusal::TypeNotFound(name.to_owned()))
+    }
+
+    /// The type that has this name or this alias.
+    pub fn type_called(&self, name: &str) -> Option<&Arc<EventType>> {
+        self.event_type(name).or_else(|| self.aliases.get(name))
+    }
+
+    /// The event type and version whose schemas a subject holds, if it is not a plain subject.
+    pub fn owner(&self, subject: &str) -> Option<(&Arc<EventType>, EventVersion)> {
+        match EventVersion::split_from(subject) {
+            None => Some((self.event_type(subject)?, EventVersion::FIRST)),
+            Some((_, EventVersion::FIRST)) => None,
+            Some((name, version)) => Some((self.event_type(name)?, version)),
+        }
+    }
+
+    /// All envelopes, the built-in one included, by name.
+    pub fn envelopes(&self) -> impl Iterator<Item = &Arc<Envelope>> {
+        self.envelopes.values()
+    }
+
+    pub fn envelope(&self, name: &str) -> Option<&Arc<Envelope>> {
+        self.envelopes.get(name)
+    }
+
+    pub fn require_envelope(&self, name: &str) -> Result<&Arc<Envelope>, Refusal> {
+        self.envelope(name).ok_or_else(|| Refusal::EnvelopeNotFound(name.to_owned()))
+    }
+
+    pub fn put_type(&mut self, event_type: Arc<EventType>) {
+        self.remove_type(&event_type.name);
+        for alias in &event_type.definition.aliases {
+            self.aliases.insert(alias.clone(), event_type.clone());
+        }
+        self.touched.push(Key::EventType(event_type.name.clone()));
+        self.types.insert(event_type.name.clone(), event_type);
+    }
+
+    pub(super) fn remove_type(&mut self, name: &str) {
+        let Some(event_type) = self.types.remove(name) else { return };
+        for alias in &event_type.definition.aliases {
+            self.aliases.remove(alias);
+        }
+        self.touched.push(Key::EventType(event_type.name.clone()));
+    }
+
+    pub fn put_envelope(&mut self, envelope: Arc<Envelope>) {
+        self.touched.push(Key::Envelope(envelope.name.clone()));
+        self.envelopes.insert(envelope.name.clone(), envelope);
+    }
+}

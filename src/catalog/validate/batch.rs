@@ -1,0 +1,94 @@
+use serde::Serialize;
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+
+use super::{ErrorCode, EventError, Validator, Verdict};
+use crate::{catalog::Refusal, schema::json::Document};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BatchFormat {
+    Array,
+    /// One event a line. Blank lines are skipped.
+    Lines,
+}
+
+/// Why a batch gets no verdict.
+#[derive(Debug, thiserror::Error)]
+pub enum BatchError {
+    #[error("The body is not a JSON array ({0}). For one event a line, send application/x-ndjson.")]
+    NotAnArray(String),
+    #[error("The batch has more than {0} events (--max-batch-events).")]
+    TooManyEvents(usize),
+}
+
+impl BatchFormat {
+    /// Cuts a body into the texts of its events.
+    pub fn split(self, body: &[u8], max_events: usize) -> Result<Vec<&[u8]>, BatchError> {
+        let events: Vec<&[u8]> = match self {
+            Self::Lines => {
+                let lines = body.split(|byte| *byte == b'\n');
+                lines.filter(|line| !line.trim_ascii().is_empty()).take(max_events + 1).collect()
+            }
+            Self::Array => {
+                let events = serde_json::from_slice::<Vec<&RawValue>>(body);
+                let events = events.map_err(|error| BatchError::NotAnArray(position(&error)))?;
+                events.into_iter().map(|event| event.get().as_bytes()).collect()
+            }
+        };
+        if events.len() > max_events {
+            return Err(BatchError::TooManyEvents(max_events));
+        }
+        Ok(events)
+    }
+}
+
+/// A message about the wrong type would quote the payload.
+fn position(error: &serde_json::Error) -> String {
+    if error.is_data() { "it is another kind of value".to_owned() } else { error.to_string() }
+}
+
+/// The verdict on many events.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct BatchVerdict<'a> {
+    /// Every event is valid.
+    pub valid: bool,
+    pub total: usize,
+    pub invalid: usize,
+    /// The verdicts that have errors or warnings; with `normalize`, all of them.
+    pub results: Vec<Verdict<'a>>,
+}
+
+impl<'a> Validator<'a> {
+    pub fn batch(
+        &self,
+        events: &[&[u8]],
+        max_event_bytes: usize,
+    ) -> Result<BatchVerdict<'a>, Refusal> {
+        let mut results = Vec::new();
+        for (index, text) in events.iter().enumerate() {
+            let mut verdict = self.event_text(text, max_event_bytes)?;
+            if !verdict.valid || !verdict.warnings.is_empty() || self.options.normalize.is_some() {
+                verdict.index = Some(index);
+                results.push(verdict);
+            }
+        }
+        let invalid = results.iter().filter(|verdict| !verdict.valid).count();
+        Ok(BatchVerdict { valid: invalid == 0, total: events.len(), invalid, results })
+    }
+
+    /// An event that cannot be read is one invalid event, and its neighbours are still checked.
+    fn event_text(&self, text: &[u8], max_bytes: usize) -> Result<Verdict<'a>, Refusal> {
+        let (code, message) = if text.len() > max_bytes {
+            (
+                ErrorCode::TooLarge,
+                format!("the event is over {max_bytes} bytes (--max-event-bytes)"),
+            )
+        } else {
+            match Document::parse(text) {
+                Ok(document) => return self.event(document.root()),
+                Err(fault) => (ErrorCode::InvalidJson, fault.to_string()),
+            }
+        };
+        Ok(Verdict::new(self.options.max_errors).rejecting(EventError::new(code, "", message)))
+    }
+}

@@ -1,0 +1,96 @@
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{
+    docs,
+    params::Params,
+    request::{Body, SchemaRequest},
+};
+use crate::{
+    catalog::{Against, Judgement},
+    http::{ApiError, App, AppState, Code, extract::Path, json::Json},
+    registry::VersionSelector,
+    schema::Rule,
+};
+
+const TAG: &str = "Confluent: compatibility";
+const OLD_SCHEMA_CHARS: usize = 10_240;
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct CheckResponse {
+    is_compatible: bool,
+    /// With `verbose`: each break, then what to do next.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    messages: Option<Vec<String>>,
+}
+
+/// Check a schema as a registration would
+#[utoipa::path(post, path = "/compatibility/subjects/{subject}/versions", tag = TAG,
+    params(docs::SubjectPath, docs::Normalize, ("verbose" = Option<bool>, Query, example = true)),
+    request_body = SchemaRequest,
+    responses((status = 200, description = "The verdict. Nothing is stored.", body = CheckResponse)))]
+pub(super) async fn check_against_history(
+    app: AppState,
+    Path(subject): Path<String>,
+    params: Params,
+    Body(request): Body<SchemaRequest>,
+) -> Result<Json<CheckResponse>, ApiError> {
+    check(&app, &subject, Against::History, &params, request).await
+}
+
+/// Check a schema against one version
+#[utoipa::path(post, path = "/compatibility/subjects/{subject}/versions/{version}", tag = TAG,
+    params(docs::VersionPath, docs::Normalize, ("verbose" = Option<bool>, Query, example = true)),
+    request_body = SchemaRequest,
+    responses((status = 200, description = "The verdict. Nothing is stored.", body = CheckResponse)))]
+pub(super) async fn check_against_version(
+    app: AppState,
+    Path((subject, version)): Path<(String, String)>,
+    params: Params,
+    Body(request): Body<SchemaRequest>,
+) -> Result<Json<CheckResponse>, ApiError> {
+    check(&app, &subject, version.parse::<VersionSelector>()?.into(), &params, request).await
+}
+
+async fn check(
+    app: &App,
+    subject: &str,
+    against: Against,
+    params: &Params,
+    request: SchemaRequest,
+) -> Result<Json<CheckResponse>, ApiError> {
+    let verbose = params.flag("verbose");
+    let judged = async {
+        let submission = request.into_submission(params, &app.limits)?;
+        let judgement =
+            app.node.dry_run(|tx| tx.check_compatibility(subject, &submission, against));
+        Ok::<_, ApiError>(judgement.await?)
+    };
+    let messages = match judged.await {
+        Ok(judgement) => messages(&judgement),
+        Err(error) if verbose && error.code == Code::InvalidSchema => vec![error.message],
+        Err(error) => return Err(error),
+    };
+    Ok(Json(CheckResponse {
+        is_compatible: messages.is_empty(),
+        messages: verbose.then_some(messages),
+    }))
+}
+
+/// The findings and the advice, then what Confluent ends the list with. None if it is compatible.
+pub(super) fn messages(judgement: &Judgement) -> Vec<String> {
+    let Some(old) = judgement.conflicting_version() else { return Vec::new() };
+    let old_text: String = old.schema.content.text.chars().take(OLD_SCHEMA_CHARS).collect();
+    let rules = judgement.rules.iter().map(|rule| match rule {
+        Rule::Event => "{compatibility: 'EVENT'}".to_owned(),
+        Rule::Level(level, policy) => {
+            format!("{{compatibility: '{level}', compatibilityPolicy: '{policy}'}}")
+        }
+    });
+    let context = [
+        judgement.advice(),
+        format!("{{oldSchemaVersion: {}}}", old.number),
+        format!("{{oldSchema: '{old_text}'}}"),
+    ];
+    judgement.findings().iter().map(ToString::to_string).chain(context).chain(rules).collect()
+}

@@ -1,0 +1,60 @@
+use std::sync::Arc;
+
+use axum::{extract::Request, response::Response};
+
+use super::{
+    examples,
+    query::{Page, Paging, Query, WriteOptions},
+    request::definition,
+    saved::saved_response,
+};
+use crate::{
+    catalog::{Envelope, EnvelopeDefinition},
+    http::{ApiError, AppState, extract::Path, json::Json},
+};
+
+const TAG: &str = "Envelopes";
+
+/// List the envelopes
+#[utoipa::path(get, path = "/envelopes", tag = TAG,
+    params(Paging),
+    responses((status = 200, description = "By name", body = Page<Envelope>)))]
+pub(super) async fn list_envelopes(
+    app: AppState,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<Arc<Envelope>>>, ApiError> {
+    Ok(Json(app.node.read(|state| Ok(paging.page(state.catalog.envelopes(), Arc::clone))).await?))
+}
+
+/// Get an envelope
+#[utoipa::path(get, path = "/envelopes/{name}", tag = TAG,
+    params(("name" = String, Path, example = "cloudevents")),
+    responses((status = 200, description = "The envelope", body = Envelope)))]
+pub(super) async fn get_envelope(
+    app: AppState,
+    Path(name): Path<String>,
+) -> Result<Json<Arc<Envelope>>, ApiError> {
+    Ok(Json(app.node.read(|state| state.catalog.require_envelope(&name).cloned()).await?))
+}
+
+/// Declare or replace an envelope
+///
+/// Tightening one that event types use is 409, unless it is forced.
+#[utoipa::path(put, path = "/envelopes/{name}", tag = TAG,
+    params(("name" = String, Path, example = "logistics"), WriteOptions),
+    request_body(content = EnvelopeDefinition, example = json!(examples::envelope())),
+    responses(
+        (status = 201, description = "Declared", body = Envelope),
+        (status = 200, description = "Replaced", body = Envelope),
+    ))]
+pub(super) async fn put_envelope(
+    app: AppState,
+    Path(name): Path<String>,
+    Query(options): Query<WriteOptions>,
+    request: Request,
+) -> Result<Response, ApiError> {
+    let envelope = Arc::new(Envelope::new(&name, definition(&app, request).await?)?);
+    let saved =
+        options.run(&app, &name, move |tx| tx.put_envelope(&envelope, options.force.into()));
+    Ok(saved_response(&saved.await?))
+}

@@ -1,0 +1,36 @@
+//! Eventry's own API.
+
+mod envelopes;
+mod event_types;
+mod examples;
+mod problem;
+mod query;
+mod request;
+mod revisions;
+mod saved;
+mod validate;
+mod verdict;
+
+use utoipa_axum::routes;
+
+pub(super) use problem::{PROBLEM_JSON, Problem, problem_response};
+
+use super::Routes;
+
+pub(super) const PREFIX: &str = "/api/v1";
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(validate::validate_event))
+        .routes(routes!(validate::validate_batch))
+        .routes(routes!(validate::validate_for_type))
+        .routes(routes!(validate::validate_for_subject))
+        .routes(routes!(validate::validate_for_id))
+        .routes(routes!(event_types::list_types))
+        .routes(routes!(event_types::put_type, event_types::get_type, event_types::delete_type))
+        .routes(routes!(revisions::add_revision, revisions::list_revisions))
+        .routes(routes!(revisions::delete_revision))
+        .routes(routes!(revisions::find_revision))
+        .routes(routes!(envelopes::list_envelopes))
+        .routes(routes!(envelopes::put_envelope, envelopes::get_envelope))
+}

@@ -1,0 +1,97 @@
+use axum::{extract::FromRequestParts, http::request::Parts};
+use serde::{Deserialize, Deserializer, Serialize, de, de::DeserializeOwned};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::{
+    catalog::{Refusal, Transaction},
+    http::{ApiError, App, Code},
+};
+
+/// The parameters of the query string.
+pub(super) struct Query<T>(pub T);
+
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
+        let pairs = form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
+        let parsed = serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs));
+        parsed.map(Self).map_err(|error| {
+            ApiError::new(Code::InvalidParameter, format!("Invalid query parameter {error}."))
+        })
+    }
+}
+
+/// A boolean as clients write it: Python sends `True`, and people leave the value out.
+pub(super) fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    match String::deserialize(deserializer)?.to_ascii_lowercase().as_str() {
+        "true" | "1" | "" => Ok(true),
+        "false" | "0" => Ok(false),
+        _ => Err(de::Error::custom("give true or false")),
+    }
+}
+
+/// Unknown parameters are refused, or a misspelt `dryRun` would write.
+#[derive(Clone, Copy, Default, Deserialize, IntoParams)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(super) struct WriteOptions {
+    /// Give the same answer and store nothing.
+    #[serde(deserialize_with = "flag")]
+    pub dry_run: bool,
+    /// For admins: override the rules that can be overridden. The change log records it.
+    #[serde(deserialize_with = "flag")]
+    pub force: bool,
+}
+
+impl WriteOptions {
+    pub async fn run<T: Send + 'static>(
+        self,
+        app: &App,
+        target: &str,
+        decide: impl Fn(&mut Transaction) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<T, ApiError> {
+        if self.dry_run {
+            Ok(app.node.dry_run(decide).await?)
+        } else {
+            app.write(target, decide).await
+        }
+    }
+}
+
+#[derive(Clone, Copy, Deserialize, IntoParams)]
+#[serde(default)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Paging {
+    offset: usize,
+    #[param(default = 100)]
+    limit: usize,
+}
+
+impl Default for Paging {
+    fn default() -> Self {
+        Self { offset: 0, limit: 100 }
+    }
+}
+
+/// A part of a list.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Page<T> {
+    pub items: Vec<T>,
+    /// The length of the whole list.
+    pub total: usize,
+}
+
+impl Paging {
+    /// Only the items on the page are put through `show`.
+    pub fn page<T, U>(self, all: impl Iterator<Item = T>, show: impl Fn(T) -> U) -> Page<U> {
+        let mut page = Page { items: Vec::new(), total: 0 };
+        for item in all {
+            if page.total >= self.offset && page.items.len() < self.limit {
+                page.items.push(show(item));
+            }
+            page.total += 1;
+        }
+        page
+    }
+}

@@ -1,0 +1,46 @@
+use axum::{body::Bytes, extract::Request};
+use serde_json::Value;
+
+use crate::{
+    catalog::Definition,
+    http::{
+        ApiError, App, Code,
+        extract::{media_type, read_body},
+        limits::SizeLimit,
+    },
+};
+
+/// No type, and the one that curl sends unasked, count as JSON.
+pub(super) fn is_unstated(media_type: &str) -> bool {
+    matches!(media_type, "" | "application/x-www-form-urlencoded")
+}
+
+pub(super) fn is_json(media_type: &str) -> bool {
+    is_unstated(media_type) || media_type.ends_with("/json") || media_type.ends_with("+json")
+}
+
+pub(super) fn require_json(media_type: &str) -> Result<(), ApiError> {
+    if is_json(media_type) {
+        return Ok(());
+    }
+    let message = format!("Send the body as application/json, not as {media_type}.");
+    Err(ApiError::new(Code::UnsupportedMediaType, message))
+}
+
+pub(super) fn not_json(fault: impl std::fmt::Display) -> ApiError {
+    ApiError::new(Code::InvalidJson, format!("The body cannot be read as JSON: {fault}"))
+}
+
+/// A body that claims to be JSON, not yet parsed.
+pub(super) async fn json_body(request: Request, limit: SizeLimit) -> Result<Bytes, ApiError> {
+    let (parts, body) = request.into_parts();
+    let body = read_body(&parts.headers, body, limit).await?;
+    require_json(&media_type(&parts.headers))?;
+    Ok(body)
+}
+
+pub(super) async fn definition<T: Definition>(app: &App, request: Request) -> Result<T, ApiError> {
+    let body = json_body(request, app.limits.schema()).await?;
+    let document: Value = serde_json::from_slice(&body).map_err(not_json)?;
+    Ok(T::from_document(document)?)
+}

@@ -1,0 +1,84 @@
+//! Between a validation request and the catalog's [`Validator`]: its options in, its verdict out.
+
+use axum::{
+    http::{HeaderName, HeaderValue, StatusCode},
+    response::Response,
+};
+use jiff::{Timestamp, fmt::rfc2822::DateTimePrinter, tz::Offset};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use uuid::Uuid;
+
+use super::query::flag;
+use crate::{
+    catalog::{
+        Deprecation, Refusal, State,
+        validate::{BatchVerdict, Generators, Options, Validator, Verdict},
+    },
+    http::{App, json::Json},
+    node::Reply,
+};
+
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(default)]
+#[into_params(parameter_in = Query)]
+pub(super) struct ValidateOptions {
+    /// Find the type by this envelope's pointer, and not at `/type`.
+    envelope: Option<String>,
+    /// Refuse payload fields that the schema does not declare.
+    #[serde(deserialize_with = "flag")]
+    strict: bool,
+    /// Return a valid event ready to publish, with its exchange and routing key.
+    #[serde(deserialize_with = "flag")]
+    normalize: bool,
+}
+
+impl ValidateOptions {
+    pub fn validator<'a>(&self, app: &'a App, state: &'a State) -> Result<Validator<'a>, Refusal> {
+        let envelope = self.envelope.as_deref().filter(|name| !name.is_empty());
+        let envelope = envelope.map(|name| state.catalog.require_envelope(name)).transpose()?;
+        let options = Options {
+            envelope: envelope.map(|envelope| &**envelope),
+            strict: self.strict,
+            normalize: self
+                .normalize
+                .then(|| Generators { now: Timestamp::now(), uuid: Uuid::new_v4 }),
+            max_errors: app.limits.max_errors,
+        };
+        Ok(Validator::new(state, app.node.caches(), options))
+    }
+}
+
+pub(super) fn reply(verdict: &Verdict) -> Reply<Response> {
+    let mut response = Json(verdict).with_status(status(verdict.valid));
+    response.headers_mut().extend(verdict.deprecation.into_iter().flat_map(deprecation_headers));
+    final_if(verdict.valid, response)
+}
+
+pub(super) fn batch_reply(verdict: &BatchVerdict) -> Reply<Response> {
+    final_if(verdict.valid, Json(verdict).with_status(status(verdict.valid)))
+}
+
+/// So that a caller who reads only the status is safe.
+fn status(valid: bool) -> StatusCode {
+    if valid { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY }
+}
+
+/// An event may be invalid only because this node has not yet seen its type or its schema.
+fn final_if(valid: bool, response: Response) -> Reply<Response> {
+    if valid { Reply::Final(response) } else { Reply::Provisional(response) }
+}
+
+/// RFC 9745 and RFC 8594.
+fn deprecation_headers(
+    deprecation: &Deprecation,
+) -> impl Iterator<Item = (HeaderName, HeaderValue)> {
+    let since = deprecation.announced_at.map(|time| format!("@{}", time.as_second()));
+    let sunset = deprecation.sunset.and_then(|day| {
+        let midnight = Offset::UTC.to_timestamp(day.into()).ok()?;
+        DateTimePrinter::new().timestamp_to_rfc9110_string(&midnight).ok()
+    });
+    [("deprecation", since), ("sunset", sunset)]
+        .into_iter()
+        .filter_map(|(name, value)| Some((HeaderName::from_static(name), value?.try_into().ok()?)))
+}

@@ -1,0 +1,77 @@
+//! One running instance: the snapshot in memory, the tasks that keep it current, and the caches.
+
+mod caches;
+mod error;
+mod follower;
+mod pool;
+mod reads;
+mod replica;
+mod restore;
+mod writer;
+mod writes;
+
+use std::sync::Arc;
+
+use tokio::task::JoinSet;
+
+pub use caches::{Caches, Quoted};
+pub use error::NodeError;
+pub use reads::Reply;
+
+use self::{follower::Follower, pool::Pool, replica::Replica, writer::Writer, writes::Turns};
+use crate::{
+    catalog::Settings,
+    store::{Connection, Database, StoreError},
+};
+
+pub struct Node {
+    replica: Arc<Replica>,
+    follower: Follower,
+    writer: Writer,
+    settings: Settings,
+    caches: Arc<Caches>,
+    /// Compatibility checks and large validations have a pool each, so neither starves the other.
+    checks: Pool,
+    validations: Pool,
+    turns: Turns,
+}
+
+impl Node {
+    /// Migrates the database and loads it. The tasks run until the node is dropped.
+    pub async fn start(
+        database: Database,
+        settings: Settings,
+        max_waiting: usize,
+    ) -> Result<(Self, JoinSet<()>), StoreError> {
+        let mut connection = Connection::open(&database).await?;
+        connection.migrate().await?;
+        let replica = Arc::new(Replica::new(connection.catch_up(Arc::default()).await?));
+
+        let mut tasks = JoinSet::new();
+        let node = Self {
+            follower: Follower::spawn(&mut tasks, database.clone(), connection, replica.clone()),
+            writer: Writer::spawn(&mut tasks, database, replica.clone(), max_waiting),
+            replica,
+            settings,
+            caches: Arc::default(),
+            checks: Pool::new(max_waiting),
+            validations: Pool::new(max_waiting),
+            turns: Turns::default(),
+        };
+        Ok((node, tasks))
+    }
+
+    /// Whether the database is out of reach, so that answers come from memory unconfirmed.
+    pub fn is_degraded(&self) -> bool {
+        self.replica.is_degraded()
+    }
+
+    /// The number of the last change that this node has seen.
+    pub fn sequence(&self) -> i64 {
+        self.replica.current().state.sequence
+    }
+
+    pub fn caches(&self) -> &Caches {
+        &self.caches
+    }
+}

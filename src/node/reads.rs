@@ -1,0 +1,82 @@
+//! How fresh an answer is: from memory where age does no harm, and otherwise confirmed.
+
+use std::sync::Arc;
+
+use super::{Node, NodeError};
+use crate::{
+    catalog::{Refusal, State},
+    store::Snapshot,
+};
+
+/// Validating this much takes about as long as handing the work to another thread.
+const INLINE_BYTES: usize = 64 << 10;
+
+/// An answer, and whether it may be up to one poll old.
+pub enum Reply<T> {
+    /// A hit or a "valid" verdict.
+    Final(T),
+    /// A newer state may say otherwise, as for an "invalid" verdict.
+    Provisional(T),
+}
+
+/// The newest snapshot, after a try at confirming it.
+pub(super) struct View {
+    pub snapshot: Arc<Snapshot>,
+    pub confirmed: bool,
+}
+
+impl View {
+    /// Clients take "not found" as final, so it is never said on a guess.
+    pub fn vouch<T>(&self, answer: Result<T, Refusal>) -> Result<T, NodeError> {
+        match answer {
+            Err(refusal) if !self.confirmed && refusal.is_not_found() => {
+                Err(NodeError::Unavailable)
+            }
+            answer => Ok(answer?),
+        }
+    }
+}
+
+impl Node {
+    /// Answers from a state that holds every write acknowledged so far, by any node.
+    pub async fn read<T>(
+        &self,
+        answer: impl FnOnce(&State) -> Result<T, Refusal>,
+    ) -> Result<T, NodeError> {
+        let view = self.view().await;
+        view.vouch(answer(&view.snapshot.state))
+    }
+
+    /// Answers from memory if the answer is final, and otherwise as [`Self::read`] does.
+    /// `input_bytes` is the size of what `answer` has to get through.
+    pub async fn recall<T>(
+        &self,
+        input_bytes: usize,
+        answer: impl Fn(&State) -> Result<Reply<T>, Refusal>,
+    ) -> Result<T, NodeError> {
+        let snapshot = self.replica.current();
+        let mut reply = self.work(input_bytes, || answer(&snapshot.state)).await?;
+        if let Ok(Reply::Final(answer)) = reply {
+            return Ok(answer);
+        }
+        let view = self.view().await;
+        if !Arc::ptr_eq(&view.snapshot, &snapshot) {
+            reply = self.work(input_bytes, || answer(&view.snapshot.state)).await?;
+        }
+        view.vouch(reply.map(|(Reply::Final(answer) | Reply::Provisional(answer))| answer))
+    }
+
+    pub(super) async fn view(&self) -> View {
+        let confirmed = !self.is_degraded() && self.follower.confirm().await;
+        View { snapshot: self.replica.current(), confirmed }
+    }
+
+    /// Runs work on a small input at once, and on a large one off the async threads.
+    pub async fn work<T>(
+        &self,
+        input_bytes: usize,
+        work: impl FnOnce() -> T,
+    ) -> Result<T, NodeError> {
+        if input_bytes <= INLINE_BYTES { Ok(work()) } else { self.validations.run(work).await }
+    }
+}

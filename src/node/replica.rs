@@ -1,0 +1,59 @@
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+use arc_swap::{ArcSwap, ArcSwapOption};
+
+use crate::store::{Head, Snapshot};
+
+/// This node's copy of the registry. Readers take a snapshot and never wait.
+pub(super) struct Replica {
+    current: ArcSwap<Snapshot>,
+    /// What the writer is committing. If the follower sees that commit first, it need not load it.
+    staged: ArcSwapOption<Snapshot>,
+    degraded: AtomicBool,
+}
+
+impl Replica {
+    pub fn new(snapshot: Arc<Snapshot>) -> Self {
+        let (staged, degraded) = Default::default();
+        Self { current: ArcSwap::new(snapshot), staged, degraded }
+    }
+
+    pub fn current(&self) -> Arc<Snapshot> {
+        self.current.load_full()
+    }
+
+    /// Moves forward only, since the writer and the follower both publish.
+    pub fn publish(&self, snapshot: &Arc<Snapshot>) {
+        self.current.rcu(|current| {
+            let is_newer = snapshot.state.sequence > current.state.sequence;
+            Arc::clone(if is_newer { snapshot } else { current })
+        });
+    }
+
+    /// Goes back to a restored database's state.
+    pub fn reset(&self, snapshot: Arc<Snapshot>) {
+        self.current.store(snapshot);
+    }
+
+    pub fn stage(&self, snapshot: &Arc<Snapshot>) {
+        self.staged.store(Some(snapshot.clone()));
+    }
+
+    pub fn publish_staged_if_at(&self, head: &Head) {
+        if let Some(staged) = self.staged.load().as_ref().filter(|staged| staged.is_at(head)) {
+            self.publish(staged);
+        }
+    }
+
+    pub fn is_degraded(&self) -> bool {
+        self.degraded.load(Ordering::Acquire)
+    }
+
+    /// Says whether that was news.
+    pub fn set_degraded(&self, degraded: bool) -> bool {
+        self.is_degraded() != degraded && self.degraded.swap(degraded, Ordering::AcqRel) != degraded
+    }
+}

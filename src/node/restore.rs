@@ -1,0 +1,61 @@
+//! What a node does when the database has gone back in time.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::replica::Replica;
+use crate::{
+    registry::{Registry, Version},
+    store::{Connection, StoreError},
+};
+
+/// Messages still carry the lost ids, so they are never given out again, and the lost versions
+/// are saved before the node forgets them.
+pub(super) async fn recover(
+    connection: &mut Connection,
+    replica: &Replica,
+) -> Result<(), StoreError> {
+    let known = replica.current();
+    connection.reserve_ids(known.state.registry.last_id()).await?;
+    let restored = connection.catch_up(Arc::default()).await?;
+    let (from, to) = (known.state.sequence, restored.state.sequence);
+    tracing::error!(from, to, "the database was restored to an earlier state");
+
+    let lost = lost_versions(&known.state.registry, &restored.state.registry);
+    if !lost.is_empty() {
+        let file =
+            format!("eventry-lost-{}-{}.jsonl", Timestamp::now().as_second(), std::process::id());
+        match tokio::task::block_in_place(|| std::fs::write(&file, &lost)) {
+            Ok(()) => tracing::error!(file, "saved the versions that the restore lost"),
+            // The log is then the only copy.
+            Err(cause) => tracing::error!(file, %cause, lost, "could not save the lost versions"),
+        }
+    }
+    replica.reset(restored);
+    Ok(())
+}
+
+/// One line a version, in the shape of Confluent's import request.
+fn lost_versions(known: &Registry, restored: &Registry) -> String {
+    let is_lost = |old: &&Arc<Version>| {
+        let kept = restored.version(&old.subject, old.number).map(|kept| &kept.schema);
+        kept.is_none_or(|kept| (kept.id, kept.guid) != (old.schema.id, old.schema.guid))
+    };
+    let versions = known.subjects("").flat_map(|subject| known.versions(subject));
+    versions.filter(is_lost).map(|version| format!("{}\n", describe(version))).collect()
+}
+
+fn describe(version: &Version) -> Value {
+    let content = &version.schema.content;
+    json!({
+        "subject": version.subject,
+        "version": version.number,
+        "id": version.schema.id,
+        "deleted": version.deleted,
+        "schemaType": content.format,
+        "references": content.references,
+        "schema": content.text,
+    })
+}

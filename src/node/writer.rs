@@ -1,0 +1,161 @@
+//! The task that stores writes: all that are waiting share one lock and one commit.
+
+use std::sync::Arc;
+
+use tokio::{
+    sync::{mpsc, oneshot},
+    task::JoinSet,
+};
+use uuid::Uuid;
+
+use super::{NodeError, replica::Replica, writes::Command};
+use crate::{
+    catalog::{Change, Refusal, State, Transaction},
+    registry::Effort,
+    store::{Connection, Database, Snapshot, StoreError},
+};
+
+pub(super) struct Writer {
+    jobs: mpsc::Sender<Box<dyn Job>>,
+}
+
+/// The outcome of a command, or the command back if what its checks read has changed.
+type Submitted<T, F> = Result<Result<T, Command<F>>, NodeError>;
+
+impl Writer {
+    pub fn spawn(
+        tasks: &mut JoinSet<()>,
+        database: Database,
+        replica: Arc<Replica>,
+        max_waiting: usize,
+    ) -> Self {
+        let (jobs, queue) = mpsc::channel(max_waiting);
+        tasks.spawn(Task { database, connection: None, replica }.run(queue));
+        Self { jobs }
+    }
+
+    pub async fn submit<T, F>(&self, mut command: Command<F>) -> Submitted<T, F>
+    where
+        T: Send + 'static,
+        F: Fn(&mut Transaction) -> Result<T, Refusal> + Send + 'static,
+    {
+        command.checks.effort = Effort::Replay;
+        let (reply, answer) = oneshot::channel();
+        let job = Box::new(Pending { command, outcome: None, reply });
+        self.jobs.try_send(job).map_err(|_| NodeError::Overloaded)?;
+        answer.await.map_err(NodeError::internal)?
+    }
+}
+
+/// A [`Pending`] command, whatever the type of its outcome.
+trait Job: Send {
+    /// Decides on the locked state. If the command is accepted, moves the state on.
+    fn decide(&mut self, state: &mut State) -> Vec<Change>;
+    fn answer(self: Box<Self>, stored: Result<(), NodeError>);
+}
+
+struct Pending<T, F> {
+    command: Command<F>,
+    outcome: Option<Result<T, Refusal>>,
+    reply: oneshot::Sender<Submitted<T, F>>,
+}
+
+impl<T: Send, F: Fn(&mut Transaction) -> Result<T, Refusal> + Send> Job for Pending<T, F> {
+    fn decide(&mut self, state: &mut State) -> Vec<Change> {
+        let mut changes = Vec::new();
+        self.outcome = Some(self.command.decide(state).map(|decided| {
+            (*state, changes) = (decided.state, decided.changes);
+            decided.outcome
+        }));
+        changes
+    }
+
+    fn answer(self: Box<Self>, stored: Result<(), NodeError>) {
+        let Self { command, outcome, reply } = *self;
+        let answer = stored.and_then(|()| match outcome {
+            Some(Ok(outcome)) => Ok(Ok(outcome)),
+            Some(Err(refusal)) if !refusal.is_unchecked() => Err(refusal.into()),
+            _ => Ok(Err(command)),
+        });
+        // The caller may have gone. The write stands.
+        reply.send(answer).ok();
+    }
+}
+
+struct Task {
+    database: Database,
+    connection: Option<Connection>,
+    replica: Arc<Replica>,
+}
+
+impl Task {
+    async fn run(mut self, mut queue: mpsc::Receiver<Box<dyn Job>>) {
+        let mut jobs = Vec::new();
+        while queue.recv_many(&mut jobs, usize::MAX).await > 0 {
+            match self.store(&mut jobs).await {
+                // One of them is to blame, and the others should not suffer for it.
+                Err(NodeError::Internal(_)) if jobs.len() > 1 => {
+                    for mut job in jobs.drain(..) {
+                        let stored = self.store(std::slice::from_mut(&mut job)).await;
+                        job.answer(stored);
+                    }
+                }
+                stored => jobs.drain(..).for_each(|job| job.answer(stored.clone())),
+            }
+        }
+        if let Some(connection) = self.connection {
+            connection.close().await.ok();
+        }
+    }
+
+    async fn store(&mut self, jobs: &mut [Box<dyn Job>]) -> Result<(), NodeError> {
+        if self.replica.is_degraded() {
+            return Err(NodeError::Unavailable);
+        }
+        match self.commit(jobs).await {
+            Ok(()) => Ok(()),
+            Err(cause) if cause.is_rejection() => Err(NodeError::internal(cause)),
+            Err(cause) => {
+                tracing::warn!(%cause, "a commit failed");
+                Err(NodeError::Unavailable)
+            }
+        }
+    }
+
+    async fn commit(&mut self, jobs: &mut [Box<dyn Job>]) -> Result<(), StoreError> {
+        let (mut connection, locked) = self.lock().await?;
+        self.replica.publish(&locked);
+        let mut state = locked.state.clone();
+        let changes: Vec<_> = jobs.iter_mut().flat_map(|job| job.decide(&mut state)).collect();
+        if changes.is_empty() {
+            connection.unlock().await?;
+        } else {
+            let next = Arc::new(Snapshot { state, token: Uuid::new_v4().to_string() });
+            self.replica.stage(&next);
+            connection.commit(&locked.state, &next, &changes).await?;
+            self.replica.publish(&next);
+            changes.iter().for_each(log);
+        }
+        self.connection = Some(connection);
+        Ok(())
+    }
+
+    /// A connection that was cut while idle is no outage, so a fresh one gets a try at once.
+    async fn lock(&mut self) -> Result<(Connection, Arc<Snapshot>), StoreError> {
+        if let Some(mut connection) = self.connection.take() {
+            match connection.lock(self.replica.current()).await {
+                Ok(locked) => return Ok((connection, locked)),
+                Err(StoreError::Sql(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        let mut connection = Connection::open(&self.database).await?;
+        let locked = connection.lock(self.replica.current()).await?;
+        Ok((connection, locked))
+    }
+}
+
+fn log(Change { sequence, actor, action, target, forced, .. }: &Change) {
+    let action = <&str>::from(action);
+    tracing::info!(sequence, actor = &**actor, action, name = target, forced, "changed");
+}

@@ -1,0 +1,37 @@
+//! All the SQL: load, commit, read changes. Each query is written once for PostgreSQL and SQLite;
+//! only locking and the migrations differ.
+
+mod bulk;
+mod commit;
+mod connection;
+mod database;
+mod error;
+mod load;
+
+pub use connection::Connection;
+pub use database::Database;
+pub use error::StoreError;
+
+use crate::{catalog::State, registry::SchemaId};
+
+/// The state as of one commit.
+#[derive(Clone, Default)]
+pub struct Snapshot {
+    pub state: State,
+    /// The random mark of that commit.
+    pub token: String,
+}
+
+/// Where the database stands.
+#[derive(Debug)]
+pub struct Head {
+    pub sequence: i64,
+    pub token: String,
+    pub last_id: SchemaId,
+}
+
+impl Snapshot {
+    pub fn is_at(&self, head: &Head) -> bool {
+        self.state.sequence == head.sequence && self.token == head.token
+    }
+}
