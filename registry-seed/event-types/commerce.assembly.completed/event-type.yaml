@@ -1,0 +1,3 @@
+group: Inventory and fulfillment
+envelope: commerce
+publisher: Commerce

@@ -1,0 +1,3 @@
+group: Catalog and storefront
+envelope: commerce
+publisher: Commerce

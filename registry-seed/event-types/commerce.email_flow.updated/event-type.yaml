@@ -1,0 +1,3 @@
+group: Reporting feeds
+envelope: commerce
+publisher: Commerce

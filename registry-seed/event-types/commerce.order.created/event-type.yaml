@@ -1,0 +1,3 @@
+group: Orders and payments
+envelope: commerce
+publisher: Commerce

@@ -1,0 +1,3 @@
+group: Purchasing and costs
+envelope: commerce
+publisher: Commerce

@@ -1,0 +1,3 @@
+group: Returns
+envelope: commerce
+publisher: Commerce

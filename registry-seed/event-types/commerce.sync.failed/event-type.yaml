@@ -1,0 +1,3 @@
+group: Integrations and messaging
+envelope: commerce
+publisher: Commerce
