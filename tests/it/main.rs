@@ -1,0 +1,22 @@
+//! The contract, tested from outside: each test starts the real binary and talks HTTP to it.
+//!
+//! Tests run on SQLite and on PostgreSQL, which is `TEST_DATABASE_URL` or else a throwaway cluster.
+//! They are one binary so that they are linked once.
+
+mod support;
+
+mod access;
+mod confluent;
+mod deprecations;
+mod envelopes;
+mod event_rules;
+mod event_types;
+mod faults;
+mod lifecycle;
+mod limits;
+mod manual;
+mod nodes;
+mod openapi;
+mod revisions;
+mod seed;
+mod validation;

@@ -1,0 +1,26 @@
+//! The harness: real server processes on real databases, and a client whose calls name the answer
+//! that they expect. The benchmark uses it too.
+
+mod client;
+mod cluster;
+mod database;
+mod json;
+mod ledger;
+mod response;
+mod routes;
+mod samples;
+mod server;
+mod store;
+mod threads;
+
+pub use client::{Client, Request};
+pub use cluster::{Cluster, Fsync};
+pub use database::{Database, announce};
+pub use json::{Edit, contains};
+pub use ledger::Ledger;
+use response::Response;
+pub use routes::schema_body;
+pub use samples::{ORDER, SEED, cloud_event, numbered, order, order_schema, seed_file};
+pub use server::{Launch, Server, serve, servers};
+pub use store::Store;
+pub use threads::{concurrently, eventually};

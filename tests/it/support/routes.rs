@@ -1,0 +1,65 @@
+//! Short names for the routes that most tests call.
+
+use std::fmt::Display;
+
+use serde_json::{Value, json};
+
+use super::client::{Client, Request};
+use super::{ORDER, order_schema};
+
+/// Eventry's own routes.
+impl Client {
+    pub fn declare(&self, event_type: &str, definition: impl Display) -> Request {
+        self.put(&format!("/api/v1/event-types/{event_type}"), definition)
+    }
+
+    pub fn event_type(&self, event_type: &str) -> Request {
+        self.get(&format!("/api/v1/event-types/{event_type}"))
+    }
+
+    /// Offers a payload schema as the next revision of a version.
+    pub fn revise(&self, event_type: &str, version: u32, schema: impl Display) -> Request {
+        self.post(&format!("/api/v1/event-types/{event_type}/versions/{version}/schemas"), schema)
+    }
+
+    pub fn validate(&self, event: impl Display) -> Request {
+        self.post("/api/v1/validate", event)
+    }
+
+    /// Declares [`ORDER`], with [`order_schema`] as revision 1.0.0.
+    #[track_caller]
+    pub fn set_up_order(&self, definition: Value) {
+        self.declare(ORDER, definition).gives(201);
+        self.revise(ORDER, 1, order_schema()).gives(201);
+    }
+}
+
+/// Confluent's routes.
+impl Client {
+    pub fn register(&self, subject: &str, schema: impl Display) -> Request {
+        self.post(&format!("/subjects/{subject}/versions"), schema_body(schema))
+    }
+
+    pub fn look_up(&self, subject: &str, schema: impl Display) -> Request {
+        self.post(&format!("/subjects/{subject}"), schema_body(schema))
+    }
+
+    pub fn check(&self, subject: &str, version: &str, schema: impl Display) -> Request {
+        let path = format!("/compatibility/subjects/{subject}/versions/{version}");
+        self.post(&path, schema_body(schema))
+    }
+
+    pub fn versions(&self, subject: &str) -> Request {
+        self.get(&format!("/subjects/{subject}/versions"))
+    }
+
+    #[track_caller]
+    pub fn set_level(&self, subject: &str, level: &str) {
+        self.put(&format!("/config/{subject}"), json!({"compatibility": level})).gives(200);
+    }
+}
+
+/// A JSON Schema as Confluent's routes take it.
+pub fn schema_body(schema: impl Display) -> Value {
+    json!({"schemaType": "JSON", "schema": schema.to_string()})
+}

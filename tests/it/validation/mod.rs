@@ -1,0 +1,7 @@
+//! The verdict on an event or a payload.
+
+mod batches;
+mod cloudevents;
+mod events;
+mod normalize;
+mod payloads;
