@@ -1,0 +1,101 @@
+//! What is measured. A new feature adds a row here, and a route to the floor if it has one.
+
+use serde_json::{Value, json};
+
+use crate::support::{Edit, schema_body, seed_file};
+use crate::target::Role::{self, Floor, Peer};
+use crate::target::Sample;
+use crate::wrk::{Call, UNIQUE};
+
+pub struct Row {
+    pub name: &'static str,
+    pub goal: &'static str,
+    /// Who else can do this work.
+    pub rivals: &'static [Role],
+    pub connections: u32,
+    /// What the rate counts for each request.
+    pub items: usize,
+    pub call: fn(&Sample) -> Call,
+}
+
+const BATCH_SIZE: usize = 1000;
+
+const USUAL: Row = Row {
+    name: "",
+    goal: "",
+    rivals: &[Floor, Peer],
+    connections: 64,
+    items: 1,
+    call: |_| Call::get("/"),
+};
+
+pub const ROWS: &[Row] = &[
+    Row {
+        name: "Validate one event",
+        goal: "85% of the floor",
+        rivals: &[Floor],
+        call: |_| Call::post("/api/v1/validate", event()),
+        ..USUAL
+    },
+    Row {
+        name: "Validate in batches (events)",
+        rivals: &[Floor],
+        items: BATCH_SIZE,
+        call: |_| Call::post("/api/v1/validate/batch", vec![event(); BATCH_SIZE].into()),
+        ..USUAL
+    },
+    Row {
+        name: "Schema by id",
+        goal: "80% of the floor, 5x a peer",
+        call: |sample| Call::get(format!("/schemas/ids/{}", sample.id)),
+        ..USUAL
+    },
+    Row {
+        name: "Latest, confirmed with the database",
+        goal: "15x a peer",
+        call: |sample| Call::get(format!("/subjects/{}/versions/latest", sample.subject)),
+        ..USUAL
+    },
+    Row {
+        name: "Look a schema up in a subject",
+        goal: "20x a peer",
+        rivals: &[Peer],
+        call: |sample| Call::post(format!("/subjects/{}", sample.subject), schema_body(schema())),
+        ..USUAL
+    },
+    Row {
+        name: "Check compatibility",
+        goal: "3x a peer",
+        rivals: &[Peer],
+        call: |sample| {
+            let path = format!("/compatibility/subjects/{}/versions/latest", sample.subject);
+            Call::post(path, schema_body(schema_with_a_new_field()))
+        },
+        ..USUAL
+    },
+    Row {
+        name: "Register, durably",
+        goal: "4x a peer",
+        connections: 16,
+        call: |_| {
+            let path = format!("/subjects/bench-{UNIQUE}/versions");
+            Call::post(path, schema_body(schema_with_a_new_field()))
+        },
+        ..USUAL
+    },
+];
+
+const EVENT_TYPE: &str = "com.acmeretail.order.placed";
+
+pub fn schema() -> Value {
+    seed_file(EVENT_TYPE, "v1.schema.json")
+}
+
+fn event() -> Value {
+    seed_file(EVENT_TYPE, "examples/discounted-order.json")
+}
+
+/// Another on each request, so that no cache can stand in for the work.
+fn schema_with_a_new_field() -> Value {
+    schema().with(&format!("/properties/field{UNIQUE}"), json!({"type": "string"}))
+}
