@@ -74,13 +74,9 @@ impl Closer<'_> {
     /// Whether there may be anything to close at the place or below it.
     fn has_records(&self, place: &Place) -> Result<bool, Exhausted> {
         let case = place.merged(self.graph, self.budget)?;
-        let all = || case.applied().chain(case.mentioned());
-        let is_container = |value: &Value| Types::of(&value).overlaps(Types::CONTAINERS);
-        let may_be_spelled_out =
-            all().filter_map(|schema| schema.listed_values()).flatten().any(is_container);
         Ok(!place.applied.is_empty()
-            && !may_be_spelled_out
-            && all().any(|schema| schema.children().next().is_some()))
+            && !case.may_be_spelled_out()
+            && case.all().any(|schema| schema.children().next().is_some()))
     }
 
     fn define(&mut self, place: &Place) -> Result<Value, Exhausted> {
@@ -142,15 +138,19 @@ impl Closer<'_> {
     fn members(&mut self, case: &Case<'_>) -> Result<Value, Exhausted> {
         let (names, patterns) = (case.names(), case.patterns());
         self.budget.spend(names.len() * patterns.len())?;
-        let mut out = json!({});
+        let others =
+            if case.is_surely_record() { false.into() } else { self.child(case, Step::OtherKey)? };
+        let mut out = json!({ "additionalProperties": others });
         for name in names {
-            out["properties"][name] = self.child(case, Step::Key(name))?;
+            let member = self.child(case, Step::Key(name))?;
+            // The library does not see that a key which is both listed and forbidden is absent.
+            if member != false || others != false || !patterns.is_empty() {
+                out["properties"][name] = member;
+            }
         }
         for pattern in patterns {
             out["patternProperties"][pattern.text()] = self.child(case, Step::Matching(pattern))?;
         }
-        out["additionalProperties"] =
-            if case.is_surely_record() { false.into() } else { self.child(case, Step::OtherKey)? };
         Ok(out)
     }
 

@@ -2,17 +2,24 @@
 
 use super::{
     Check, Direction,
-    fields::{self, Changes},
+    changes::Changes,
+    evident, fields,
     proof::{self, Proof},
     suspects, unproven,
 };
-use crate::schema::{Comparison, Finding, FindingRule, Policy, Warning, json::budget::Budget};
+use crate::schema::{
+    Comparison, Finding, FindingRule, Policy, Warning,
+    json::{budget::Budget, graph::Graph},
+};
 
 /// The steps for the questions that refuse nothing, kept apart from those that do.
 const MAX_REMARK_STEPS: usize = 400_000;
 
 pub fn compare(check: &Check<'_>) -> Comparison {
     let Check { new, latest, budget, .. } = check;
+    if evident::same((new.graph, Graph::ROOT), (latest.graph, Graph::ROOT), budget) == Ok(true) {
+        return Comparison { equivalent: true, ..Comparison::default() };
+    }
     let mut changes = fields::changes(latest.graph, new.graph, budget).unwrap_or_else(|_| {
         let message = "the schemas are too large or intricate to compare their fields".to_owned();
         Changes { findings: vec![unproven(String::new(), message, 0)], ..Changes::default() }

@@ -1,6 +1,7 @@
 //! The proof that needs no reasoning about values: the schemas are the same, apart from
-//! annotations, references and optional fields. That is most changes, at a cost so low that a long
-//! history can be checked, and it also holds for schemas that the library cannot model.
+//! annotations, references, optional fields and plainly looser keywords. That is most changes, at a
+//! cost so low that a long history can be checked, and it also holds for schemas that the library
+//! cannot model.
 
 use std::collections::HashSet;
 
@@ -9,7 +10,7 @@ use crate::schema::{
     json::{
         budget::{Budget, Exhausted},
         graph::{Choice, Graph, Id, Subschema, Types},
-        reading::{Case, Place},
+        reading::{Place, Step},
     },
 };
 
@@ -41,7 +42,8 @@ struct Claim {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Relation {
     Same,
-    /// The reader accepts what the writer sends, where no other subschema speaks of the value.
+    /// The reader accepts what the writer sends. Under [`Policy::Lenient`] this is claimed only
+    /// where no other subschema speaks of the value.
     Reads(Policy),
 }
 
@@ -72,39 +74,74 @@ impl Walk<'_> {
     fn step(&mut self, claim: Claim) -> Result<bool, Exhausted> {
         let (reader, writer) = (&self.reader[claim.reader], &self.writer[claim.writer]);
         self.budget.spend(1 + (reader.size() + writer.size()) / 16)?;
-        if !same_keywords(reader, writer) {
+        let keywords_agree = match claim.relation {
+            Relation::Same => same_keywords(reader, writer),
+            Relation::Reads(_) if writer.types == Types::NONE => return Ok(true),
+            Relation::Reads(_) => asks_no_more(reader, writer),
+        };
+        if !keywords_agree || !same_layout(reader, writer) {
             return Ok(false);
         }
-        let plain = is_plain(reader) && is_plain(writer);
+        let plain = is_plain(writer);
         let relation = if plain { claim.relation } else { Relation::Same };
         let pairs = unnamed(reader).zip(unnamed(writer));
         self.pending.extend(pairs.map(|(reader, writer)| Claim { reader, writer, relation }));
 
+        match claim.relation {
+            Relation::Reads(policy) if !(plain && same_names(reader, writer)) => {
+                self.read_properties(claim, policy)
+            }
+            _ if same_names(reader, writer) => {
+                self.pending.extend(writer.properties.iter().map(|(name, &writer)| Claim {
+                    reader: reader.properties[name],
+                    writer,
+                    relation,
+                }));
+                Ok(true)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// The reader may lack a property that it then ignores, and add one that is never sent or that
+    /// reads what the writer allows for other keys.
+    fn read_properties(&mut self, claim: Claim, policy: Policy) -> Result<bool, Exhausted> {
+        let (reader, writer) = (&self.reader[claim.reader], &self.writer[claim.writer]);
+        let case = Place::of(claim.writer).merged(self.writer, self.budget)?;
+        self.budget.spend((reader.size() + writer.size()) * case.breadth() / 4)?;
+        let policy = if case.may_be_spelled_out() { Policy::Strict } else { policy };
+        let ignores_others =
+            reader.additional_properties.or(reader.unevaluated_properties).is_none();
+
         for (name, &id) in &writer.properties {
-            match (reader.properties.get(name), relation) {
-                (Some(&reader), _) => self.pending.push(Claim { reader, writer: id, relation }),
-                (None, Relation::Reads(_)) if reader.additional_properties.is_none() => {}
-                (None, Relation::Reads(Policy::Lenient)) if self.unsent.contains(&id) => {}
-                (None, _) => return Ok(false),
+            if let Some(&reader) = reader.properties.get(name) {
+                let alone = is_plain(writer) || case.child(Step::Key(name)) == Place::of(id);
+                // Another subschema of the member may declare more, or make it a map.
+                let relation = Relation::Reads(if alone { policy } else { Policy::Strict });
+                self.pending.push(Claim { reader, writer: id, relation });
+            } else if !ignores_others && !self.unsent.contains(&id) {
+                return Ok(false);
             }
         }
-        let added = reader.properties.keys().filter(|name| !writer.properties.contains_key(*name));
-        let added: Vec<_> = added.collect();
-        match relation {
-            _ if added.is_empty() => Ok(true),
-            Relation::Same => Ok(false),
-            Relation::Reads(policy) => {
-                let case = Place::of(claim.writer).merged(self.writer, self.budget)?;
-                Ok(added.iter().all(|name| never_sends(&case, policy, name)))
+        let sends_only_declared = policy == Policy::Lenient && case.is_surely_record();
+        for (name, &reader) in &reader.properties {
+            if writer.properties.contains_key(name) || (sends_only_declared && !case.declares(name))
+            {
+                continue;
             }
+            let is_additional = writer.declared_for(name).next().is_none();
+            let Some(writer) = writer.additional_properties.filter(|_| is_additional) else {
+                return Ok(false);
+            };
+            self.pending.push(Claim { reader, writer, relation: Relation::Reads(Policy::Strict) });
         }
+        Ok(true)
     }
 }
 
-fn never_sends(writer: &Case<'_>, policy: Policy, name: &str) -> bool {
-    let forbids = |id| writer.graph[id].types == Types::NONE;
-    writer.applied().any(|schema| schema.additional_properties.is_some_and(forbids))
-        || (policy == Policy::Lenient && writer.is_record() && !writer.declares(name))
+fn same_names(left: &Subschema, right: &Subschema) -> bool {
+    left.properties.len() == right.properties.len()
+        && left.properties.keys().all(|name| right.properties.contains_key(name))
 }
 
 /// Whether each member and element has one subschema at most, and nothing else looks at them.
@@ -116,8 +153,23 @@ fn is_plain(schema: &Subschema) -> bool {
         && schema.unevaluated_properties.or(schema.unevaluated_items).is_none()
 }
 
-/// Whether the two are alike in all but `properties` and the content of their subschemas.
 fn same_keywords(left: &Subschema, right: &Subschema) -> bool {
+    left.types == right.types
+        && left.assertions == right.assertions
+        && left.required == right.required
+        && left.dependent_required == right.dependent_required
+}
+
+fn asks_no_more(reader: &Subschema, writer: &Subschema) -> bool {
+    let implied = |asked| writer.assertions.iter().any(|own| own.plainly_implies(asked));
+    reader.types.includes(writer.types)
+        && reader.assertions.iter().all(implied)
+        && reader.required.is_subset(&writer.required)
+        && reader.dependent_required == writer.dependent_required
+}
+
+/// Whether the two have subschemas under the same keywords, `properties` aside.
+fn same_layout(left: &Subschema, right: &Subschema) -> bool {
     fn layout(schema: &Subschema) -> impl PartialEq {
         let choice = |choice: &Choice| match choice {
             Choice::AnyOf(branches) => ("anyOf", branches.len(), 0),
@@ -132,11 +184,7 @@ fn same_keywords(left: &Subschema, right: &Subschema) -> bool {
             Vec::from_iter(schema.pattern_properties.iter().map(|(pattern, _)| pattern.text())),
         )
     }
-    left.types == right.types
-        && left.assertions == right.assertions
-        && left.required == right.required
-        && left.dependent_required == right.dependent_required
-        && layout(left) == layout(right)
+    layout(left) == layout(right)
 }
 
 fn singles(schema: &Subschema) -> [Option<Id>; 6] {

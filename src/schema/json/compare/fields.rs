@@ -1,10 +1,14 @@
 //! What became of each declared field: is it still there, of the same types, and still required?
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use super::{evident, variants::Variants};
+use super::{
+    changes::{Changes, MAX_FINDINGS},
+    evident,
+    variants::Variants,
+};
 use crate::schema::{
-    Finding, FindingRule,
+    FindingRule,
     json::{
         budget::{Budget, Exhausted},
         graph::{Choice, Conditional, Graph, Id, Types},
@@ -13,48 +17,11 @@ use crate::schema::{
     },
 };
 
-const MAX_FINDINGS: usize = 100;
 /// No payload nests deeper, so no field below can be sent.
 const MAX_DEPTH: usize = 128;
 
-#[derive(Clone, Default)]
-pub struct Changes {
-    pub findings: Vec<Finding>,
-    /// Whether the new schema declares a field that the old one does not.
-    pub grew: bool,
-    /// The subschemas of those fields.
-    pub added: HashSet<Id>,
-}
-
 pub fn changes(old: &Graph, new: &Graph, budget: &Budget) -> Result<Changes, Exhausted> {
     Walk { old, new, budget, depth: 0, known: HashMap::new() }.place(Place::root(), Place::root())
-}
-
-impl Changes {
-    fn report(&mut self, rule: FindingRule, path: &str, message: String, waivable: bool) {
-        let path = path.to_owned();
-        self.push(Finding { rule, path, message, example: None, against: 0, waivable });
-    }
-
-    fn push(&mut self, finding: Finding) {
-        let same = |it: &&mut Finding| it.rule == finding.rule && it.path == finding.path;
-        if let Some(known) = self.findings.iter_mut().find(same) {
-            known.waivable &= finding.waivable;
-        } else if self.findings.len() < MAX_FINDINGS {
-            self.findings.push(finding);
-        } else if !finding.waivable {
-            // Cutting the list must not leave only findings that can be waived.
-            self.findings[MAX_FINDINGS - 1] = finding;
-        }
-    }
-
-    fn absorb(&mut self, path: &str, below: Self) {
-        self.grew |= below.grew;
-        self.added.extend(below.added);
-        for finding in below.findings {
-            self.push(Finding { path: format!("{path}{}", finding.path), ..finding });
-        }
-    }
 }
 
 struct Walk<'a> {
@@ -67,7 +34,6 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    /// The changes at a place and below it, with paths that start there.
     fn place(&mut self, old: Place, new: Place) -> Result<Changes, Exhausted> {
         if (old.is_empty() && new.is_empty()) || self.depth > MAX_DEPTH {
             return Ok(Changes::default());
@@ -151,8 +117,7 @@ impl<'a> Walk<'a> {
         }
         for &name in new_names.difference(&old_names).filter(|name| !old.declares(name)) {
             changes.grew = true;
-            let schemas = new.applied().chain(new.mentioned());
-            changes.added.extend(schemas.filter_map(|schema| schema.properties.get(name)));
+            changes.added.extend(new.all().filter_map(|schema| schema.properties.get(name)));
         }
         Ok(())
     }
@@ -213,24 +178,34 @@ impl<'a> Walk<'a> {
     fn conditionals(&mut self, old: &Case<'a>, new: &Case<'a>) -> Result<Changes, Exhausted> {
         let mut changes = Changes::default();
         for before in conditionals_of(old) {
-            let mut twins = Vec::new();
-            for after in conditionals_of(new) {
-                let (left, right) = ((self.old, before.condition), (self.new, after.condition));
-                if evident::same(left, right, self.budget)? {
-                    twins.push(after);
-                }
-            }
+            let (own, twins) = (self.sharing(old, before)?, self.sharing(new, before)?);
             if twins.is_empty() {
                 continue;
             }
             let branches: [fn(&Conditional) -> Option<Id>; 2] = [|it| it.then, |it| it.otherwise];
             for branch in branches.into_iter().filter(|branch| branch(before).is_some()) {
-                let old = self.assuming(old, &[before], branch)?;
+                let old = self.assuming(old, &own, branch)?;
                 let new = self.assuming(new, &twins, branch)?;
                 changes.absorb("", self.case(&old, &new)?);
             }
         }
         Ok(changes)
+    }
+
+    /// The conditionals of a case that have the same condition as one of the old schema's.
+    fn sharing(
+        &self,
+        case: &Case<'a>,
+        old: &Conditional,
+    ) -> Result<Vec<&'a Conditional>, Exhausted> {
+        let mut found = Vec::new();
+        for rule in conditionals_of(case) {
+            if evident::same((self.old, old.condition), (case.graph, rule.condition), self.budget)?
+            {
+                found.push(rule);
+            }
+        }
+        Ok(found)
     }
 
     /// The case with one branch of some conditionals applied, and without its other choices.

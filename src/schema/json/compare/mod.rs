@@ -1,7 +1,9 @@
 //! Holds a new schema to a rule. What is not proved compatible is refused.
 
 mod canonical;
+mod changes;
 mod closed;
+mod cost;
 mod event;
 mod evident;
 mod fields;

@@ -132,15 +132,17 @@ impl Search<'_> {
         asked: &Assertion,
     ) -> Result<(), Exhausted> {
         let own: Vec<_> = sent.applied().filter_map(|it| it.assertion(asked.keyword)).collect();
-        if own.contains(&asked) || self.implies(sent, asked)? {
+        if own.iter().any(|own| own.plainly_implies(asked)) {
             return Ok(());
         }
         let sent_values = sent.applied().find_map(|schema| schema.listed_values());
         if let (Some(sent), Some(read)) = (sent_values, asked.listed_values()) {
             let read: HashSet<_> = read.iter().collect();
             let lost: Vec<&Value> = sent.iter().filter(|value| !read.contains(value)).collect();
-            self.contrast(path, &format!("does not allow {}", listed(lost.iter())), "does");
-        } else {
+            if !lost.is_empty() {
+                self.contrast(path, &format!("does not allow {}", listed(lost.iter())), "does");
+            }
+        } else if !self.implies(sent, asked)? {
             let asks = format!("has `{}` {}", asked.keyword.name(), brief(&asked.value));
             let had = own.first().map_or("none".to_owned(), |own| brief(&own.value));
             self.contrast(path, &asks, &format!("has {had}"));

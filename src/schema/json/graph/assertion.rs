@@ -1,4 +1,4 @@
-use std::{slice, sync::OnceLock};
+use std::{collections::HashSet, slice, sync::OnceLock};
 
 use jsonschema::json::Node as _;
 use serde_json::{Value, json};
@@ -56,6 +56,27 @@ impl Assertion {
         }
         let compile = || options::compile(&self.to_json()).ok().map(Box::new);
         self.validator.get_or_init(compile).as_ref().is_some_and(|alone| alone.is_valid(value))
+    }
+
+    /// Whether the other is the same, lists more values, or is a looser whole bound.
+    pub fn plainly_implies(&self, other: &Self) -> bool {
+        use Keyword::*;
+
+        if self == other {
+            return true;
+        }
+        if let (Some(ours), Some(theirs)) = (self.listed_values(), other.listed_values()) {
+            let theirs: HashSet<_> = theirs.iter().collect();
+            return ours.iter().all(|value| theirs.contains(value));
+        }
+        let whole = |assertion: &Self| assertion.value.as_number()?.as_i128();
+        let Some((ours, theirs)) = whole(self).zip(whole(other)) else { return false };
+        match self.keyword {
+            _ if self.keyword != other.keyword => false,
+            Minimum | ExclusiveMinimum | MinLength | MinItems | MinProperties => ours >= theirs,
+            Maximum | ExclusiveMaximum | MaxLength | MaxItems | MaxProperties => ours <= theirs,
+            _ => false,
+        }
     }
 
     pub fn listed_values(&self) -> Option<&[Value]> {

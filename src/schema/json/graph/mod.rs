@@ -50,7 +50,7 @@ pub struct Subschema {
     pub deprecated: bool,
     /// Written as `true`, `false` or `{}`.
     pub blank: bool,
-    /// The target of a reference. Every cycle passes through one.
+    /// The [`Graph::target`] of a reference. Every cycle passes through one.
     pub shared: bool,
 }
 
@@ -80,8 +80,15 @@ pub struct Conditional {
 impl Graph {
     pub const ROOT: Id = Id(0);
 
-    pub fn new(subschemas: Vec<Subschema>) -> Self {
+    pub fn new(mut subschemas: Vec<Subschema>) -> Self {
+        subschemas.shrink_to_fit();
         Self(subschemas)
+    }
+
+    /// Records that a reference leads to a subschema.
+    pub fn share(&mut self, id: Id) {
+        let target = self.target(id);
+        self.0[target.0].shared = true;
     }
 
     pub fn ids(&self) -> impl ExactSizeIterator<Item = Id> + use<> {

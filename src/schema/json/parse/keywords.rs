@@ -35,7 +35,7 @@ impl<'l, 'a> Reader<'l, 'a> {
         let mut reader = Self { linker, used, draft, object, out };
 
         let only_ref = draft <= Draft7 && object.contains_key("$ref");
-        for (keyword, value) in object {
+        for (keyword, value) in members(used.at.schema) {
             if !only_ref || matches!(keyword.as_str(), "$ref" | "deprecated") {
                 reader.keyword(keyword, value)?;
             }
@@ -193,8 +193,11 @@ fn strings(value: &Value) -> impl Iterator<Item = &str> {
     value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str)
 }
 
+/// Sorted by key, so that a schema's graph does not depend on the order of its keys.
 fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
+    let mut members: Vec<_> = value.as_object().into_iter().flatten().collect();
+    members.sort_unstable_by_key(|(key, _)| *key);
+    members.into_iter()
 }
 
 /// A count may be written as `2.0` or `1e30`.

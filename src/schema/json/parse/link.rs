@@ -14,6 +14,7 @@ use super::{
     keywords::Reader,
     numbers::RoundedNumbers,
     resources::{Located, ResourceId, Resources},
+    shape,
 };
 use crate::schema::{
     InvalidSchema,
@@ -86,12 +87,11 @@ impl<'a> Linker<'a> {
             linker.subschemas[id.0] = Reader::read(&mut linker, used)?;
         }
 
-        let Self { mut subschemas, referred, unknown_formats, pattern_weight, .. } = linker;
-        for id in referred {
-            subschemas[id.0].shared = true;
-        }
-        subschemas.shrink_to_fit();
-        Ok(Linked { graph: Graph::new(subschemas), unknown_formats, pattern_weight })
+        let Self { subschemas, referred, unknown_formats, pattern_weight, .. } = linker;
+        let mut graph = Graph::new(subschemas);
+        shape::check(&graph)?;
+        referred.into_iter().for_each(|id| graph.share(id));
+        Ok(Linked { graph, unknown_formats, pattern_weight })
     }
 
     /// The id of a schema that is written inside another.

@@ -15,7 +15,7 @@ use link::Linker;
 use numbers::RoundedNumbers;
 use resources::Resources;
 
-/// The graph and the library's validator together, measured on typical schemas.
+/// An estimate, for the graph and the library's validator together.
 const WEIGHT_PER_SUBSCHEMA: usize = 1200;
 const WEIGHT_PER_TEXT_BYTE: usize = 4;
 const MAX_WARNINGS: usize = 20;
@@ -37,7 +37,6 @@ pub fn parse(source: &Source) -> Result<Parsed, InvalidSchema> {
     }
 
     let linked = Linker::link(Resources::index(&root, &imports)?, RoundedNumbers::find(&texts))?;
-    shape::check(&linked.graph)?;
 
     let unknown_formats = linked.unknown_formats.iter().take(MAX_WARNINGS);
     let warnings = unknown_formats.map(|name| {

@@ -83,6 +83,12 @@ impl<'g> Case<'g> {
         self.applied().any(|schema| schema.listed_values().is_some())
     }
 
+    /// Whether an object or array here can be spelled out, if the mentioned subschemas apply too.
+    pub fn may_be_spelled_out(&self) -> bool {
+        let mut values = self.all().filter_map(Subschema::listed_values).flatten();
+        values.any(|value| value.is_object() || value.is_array())
+    }
+
     /// Whether an object here holds only declared keys. Any other object is a map.
     pub fn is_record(&self) -> bool {
         let lists_keys = |it: &Subschema| it.properties.len() + it.pattern_properties.len() > 0;
@@ -121,7 +127,10 @@ impl<'g> Case<'g> {
             _ => schema.unevaluated_properties,
         };
         let mut fallbacks = BTreeSet::from_iter(self.all().filter_map(unevaluated));
-        let unrivalled = child.is_empty() && fallbacks.len() == 1;
+        // An `anyOf` branch that holds evaluates its keys even where it is not applied.
+        let has_any_of =
+            |schema: &Subschema| schema.choices.iter().any(|it| matches!(it, Choice::AnyOf(_)));
+        let unrivalled = child.is_empty() && fallbacks.len() == 1 && !self.all().any(has_any_of);
         if unrivalled && self.applied().any(|schema| unevaluated(schema).is_some()) {
             child.applied = fallbacks;
         } else {
@@ -130,7 +139,7 @@ impl<'g> Case<'g> {
         child
     }
 
-    fn all(&self) -> impl Iterator<Item = &'g Subschema> {
+    pub fn all(&self) -> impl Iterator<Item = &'g Subschema> {
         self.applied().chain(self.mentioned())
     }
 

@@ -1,1 +1,87 @@
+mod compatibility;
+mod event_rules;
+mod generated;
+mod limits;
+mod parsing;
+mod properties;
+mod rendering;
+mod strict;
+mod validation;
 
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Document, JsonSchema};
+use crate::schema::{
+    self, Comparison, Format, Import, InvalidSchema, Level, Loader, Policy, Rule, Schema, Source,
+    Verdict, Violation,
+};
+
+const DRAFT_4: &str = "http://json-schema.org/draft-04/schema#";
+const DRAFT_6: &str = "http://json-schema.org/draft-06/schema#";
+const DRAFT_7: &str = "http://json-schema.org/draft-07/schema#";
+const DRAFT_2019: &str = "https://json-schema.org/draft/2019-09/schema";
+const DRAFT_2020: &str = "https://json-schema.org/draft/2020-12/schema";
+
+struct Uncached;
+
+impl Loader for Uncached {
+    fn load(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
+        Schema::parse(source).map(Arc::new)
+    }
+}
+
+fn source(schema: impl ToString) -> Arc<Source> {
+    importing(schema, &[])
+}
+
+fn importing(schema: impl ToString, imports: &[(&str, Arc<Source>)]) -> Arc<Source> {
+    let imports =
+        imports.iter().cloned().map(|(name, source)| Import { name: name.into(), source });
+    Arc::new(Source::new(Format::Json, schema.to_string(), imports.collect()))
+}
+
+#[track_caller]
+fn parsed(schema: impl ToString) -> JsonSchema {
+    JsonSchema::parse(&source(schema)).unwrap()
+}
+
+#[track_caller]
+fn refusal(schema: impl ToString) -> String {
+    JsonSchema::parse(&source(schema)).err().expect("the schema is refused").0
+}
+
+fn violations(schema: &JsonSchema, payload: impl ToString) -> Vec<Violation> {
+    schema.violations(Document::parse(payload.to_string().as_bytes()).unwrap().root(), 100)
+}
+
+fn accepts(schema: &JsonSchema, payload: impl ToString) -> bool {
+    violations(schema, payload).is_empty()
+}
+
+fn undeclared(schema: &JsonSchema, payload: impl ToString) -> Vec<String> {
+    let text = payload.to_string();
+    let found = schema.undeclared(Document::parse(text.as_bytes()).unwrap().root(), 100);
+    found.into_iter().map(|violation| violation.path).collect()
+}
+
+/// Compares the last of some versions with those before it.
+fn compared(versions: &[&Value], rule: Rule) -> Comparison {
+    let sources: Vec<_> = versions.iter().rev().map(source).collect();
+    schema::compare(&sources[0], &sources[1..], rule, &Uncached).unwrap()
+}
+
+fn passes(versions: &[&Value], level: Level, policy: Policy) -> bool {
+    compared(versions, Rule::Level(level, policy)).verdict() == Verdict::Compatible
+}
+
+/// Runs a test on the stack that callers promise.
+fn on_full_stack(test: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new()
+        .stack_size(schema::STACK_BYTES)
+        .spawn(test)
+        .unwrap()
+        .join()
+        .unwrap();
+}

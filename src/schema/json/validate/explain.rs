@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::{
     at_root,
-    judge::{Child, Fault, Judge, Stop},
+    fault::{Child, Fault, Stop},
+    judge::Judge,
     message,
 };
 use crate::schema::{

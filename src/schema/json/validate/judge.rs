@@ -7,49 +7,15 @@ use std::{
 
 use jsonschema::json::{Array as _, Json as _, JsonText, Node as _, NodeIdentity, Object as _};
 
+use super::fault::{Child, Fault, Stop};
 use crate::schema::json::{
     Node,
     budget::{Budget, Exhausted},
-    graph::{Assertion, Choice, Contains, Graph, Id, Subschema, Types},
+    graph::{Choice, Graph, Id, Subschema, Types},
 };
 
 /// Verdicts that took fewer steps are cheaper to reach again than to keep.
 const MIN_STEPS_REMEMBERED: usize = 64;
-
-/// One reason why a value fails a subschema.
-pub enum Fault<'a> {
-    Type(Types),
-    Assertion(&'a Assertion),
-    Missing { key: &'a str, because_of: Option<&'a str> },
-    Name(&'a str),
-    Member { key: &'a str, child: Child<'a> },
-    Element { index: usize, child: Child<'a> },
-    Contains { bounds: Contains, found: u64 },
-    InPlace(Id),
-    NoBranch { keyword: &'static str, branches: &'a [Id] },
-    SeveralBranches,
-    Not,
-}
-
-/// A member or element, and a subschema that a keyword gives it.
-#[derive(Clone, Copy)]
-pub struct Child<'a> {
-    pub keyword: &'static str,
-    pub schema: Id,
-    pub value: Node<'a>,
-}
-
-/// Why a search for faults ended early.
-pub enum Stop {
-    Enough,
-    Exhausted,
-}
-
-impl From<Exhausted> for Stop {
-    fn from(_: Exhausted) -> Self {
-        Self::Exhausted
-    }
-}
 
 type Report<'r> = &'r mut dyn FnMut(Fault<'_>) -> Result<(), Stop>;
 

@@ -4,6 +4,7 @@
 //! them would hold a million in memory; the reasons come from a walk over the graph that can stop.
 
 mod explain;
+mod fault;
 mod judge;
 mod message;
 mod undeclared;

@@ -1,0 +1,158 @@
+use serde_json::json;
+
+use super::*;
+
+/// The outcome in words: each finding's rule and path, with a `?` if it can be waived, each
+/// warning's code, and `equivalent`.
+fn outcome(versions: &[&Value]) -> Vec<String> {
+    let Comparison { findings, warnings, equivalent } = compared(versions, Rule::Event);
+    let findings = findings
+        .iter()
+        .map(|it| format!("{}{} {}", it.rule, if it.waivable { "?" } else { "" }, it.path));
+    let remarks = warnings.iter().map(|it| it.code).chain(equivalent.then_some("equivalent"));
+    findings.chain(remarks.map(str::to_owned)).collect()
+}
+
+/// Checks each change as it is, and again nested in each way that could hide it.
+#[track_caller]
+fn assert_changes(changes: &[(Value, Value, &[&str])]) {
+    type Nest = fn(&Value) -> Value;
+    let nestings: [(&str, Nest); 7] = [
+        ("", Value::clone),
+        ("/list/*", |it| fields(json!({"list": {"type": "array", "items": it}}))),
+        ("/*", |it| json!({"type": "object", "additionalProperties": it})),
+        ("", |it| json!({"allOf": [fields(json!({"base": {}})), it]})),
+        ("/o", |it| fields(json!({"o": {"oneOf": [{"type": "null"}, it]}}))),
+        (
+            "/r",
+            |it| json!({"properties": {"r": {"$ref": "#/definitions/r"}}, "definitions": {"r": it}}),
+        ),
+        ("/v", |it| fields(json!({"v": it, "next": {"$ref": "#"}}))),
+    ];
+    for (old, new, expected) in changes {
+        for (prefix, nest) in nestings {
+            let expected = expected.iter().map(|it| it.replace(" /", &format!(" {prefix}/")));
+            let (old, new) = (nest(old), nest(new));
+            assert_eq!(outcome(&[&old, &new]), Vec::from_iter(expected), "{old} to {new}");
+        }
+    }
+}
+
+fn fields(properties: Value) -> Value {
+    json!({"type": "object", "properties": properties})
+}
+
+fn field(schema: Value) -> Value {
+    fields(json!({"a": schema}))
+}
+
+fn with(mut schema: Value, keyword: &str, value: Value) -> Value {
+    schema[keyword] = value;
+    schema
+}
+
+fn typed(name: &str) -> Value {
+    json!({"type": name})
+}
+
+fn one() -> Value {
+    field(typed("string"))
+}
+
+fn two() -> Value {
+    fields(json!({"a": typed("string"), "b": typed("integer")}))
+}
+
+#[test]
+fn fields_may_be_added_but_not_removed() {
+    let closed = |schema| with(schema, "additionalProperties", json!(false));
+    let required = |schema, name| with(schema, "required", json!([name]));
+    let deprecated = fields(json!({"a": typed("string"), "b": {"deprecated": true}}));
+    assert_changes(&[
+        (one(), two(), &[]),
+        (closed(one()), closed(two()), &[]),
+        (one(), fields(json!({"a": typed("string"), "b": {}})), &[]),
+        (one(), required(two(), "b"), &["unproven? /b"]),
+        (one(), required(one(), "a"), &["unproven? /a"]),
+        (two(), one(), &["property-removed /b"]),
+        (closed(two()), closed(one()), &["property-removed /b"]),
+        (required(two(), "b"), one(), &["property-removed /b"]),
+        (required(two(), "b"), two(), &["required-removed /b"]),
+        (deprecated, one(), &["property-removed? /b"]),
+    ]);
+}
+
+#[test]
+fn a_type_neither_narrows_nor_widens() {
+    let changed: &[&str] = &["type-changed /a"];
+    let list = |name| field(json!({"type": "array", "items": typed(name)}));
+    assert_changes(&[
+        (one(), field(typed("integer")), changed),
+        (one(), field(json!({"type": ["string", "null"]})), changed),
+        (one(), field(json!({"anyOf": [typed("string"), typed("null")]})), changed),
+        (one(), field(json!({})), changed),
+        (field(typed("integer")), field(typed("number")), changed),
+        (field(json!({"enum": ["x"]})), field(json!({"enum": ["x", 1]})), changed),
+        (list("integer"), list("number"), &["type-changed /a/*"]),
+    ]);
+}
+
+#[test]
+fn constraints_may_widen_with_a_warning() {
+    let values = |values: &[&str]| field(json!({"enum": values}));
+    let longest = |length| field(json!({"type": "string", "maxLength": length}));
+    assert_changes(&[
+        (values(&["x"]), values(&["x", "y"]), &["widened"]),
+        (values(&["x", "y"]), values(&["x"]), &["unproven? /a"]),
+        (longest(3), longest(5), &["widened"]),
+        (longest(5), longest(3), &["unproven? /a"]),
+        (longest(3), two(), &["widened"]),
+    ]);
+}
+
+#[test]
+fn another_spelling_is_equivalent() {
+    let same: &[&str] = &["equivalent"];
+    let either = field(json!({"anyOf": [typed("null"), typed("string")]}));
+    assert_changes(&[
+        (one(), with(one(), "description", json!("An order.")), same),
+        (field(json!({"type": ["string", "null"]})), either, same),
+        (field(json!({"enum": [1, 2]})), field(json!({"enum": [2, 1]})), same),
+        (two(), json!({"allOf": [one(), fields(json!({"b": typed("integer")}))]}), same),
+    ]);
+}
+
+#[test]
+fn each_variant_keeps_its_own_fields() {
+    let variant = |kind: &str, mut schema: Value| {
+        schema["properties"]["kind"] = json!({"const": kind});
+        with(schema, "required", json!(["kind"]))
+    };
+    let union = |x, y| json!({"oneOf": [variant("x", x), variant("y", y)]});
+    let reordered = json!({"oneOf": [variant("y", two()), variant("x", one())]});
+    let third = variant("z", field(typed("boolean")));
+    let grown = json!({"oneOf": [variant("x", one()), variant("y", two()), third]});
+    assert_changes(&[
+        (union(one(), two()), union(two(), two()), &[]),
+        (union(two(), two()), union(one(), two()), &["property-removed /b"]),
+        (union(one(), two()), reordered, &["equivalent"]),
+        (union(one(), two()), grown, &["widened"]),
+    ]);
+}
+
+#[test]
+fn each_conditional_keeps_its_own_fields() {
+    let rule = |kind, data| json!({"if": {"properties": {"kind": {"const": kind}}}, "then": {"properties": {"data": data}}});
+    let dispatch = |x, y| json!({"type": "object", "required": ["kind"], "allOf": [rule("x", x), rule("y", y)]});
+    let old = dispatch(two(), two());
+    assert_eq!(outcome(&[&old, &dispatch(one(), two())]), ["property-removed /data/b"]);
+    assert_eq!(outcome(&[&dispatch(one(), two()), &old]), [""; 0]);
+}
+
+#[test]
+fn payloads_are_compared_with_every_revision_and_fields_with_the_newest() {
+    let returned = fields(json!({"a": typed("string"), "b": typed("boolean")}));
+    assert_eq!(compared(&[&two(), &one(), &returned], Rule::Event).findings[0].against, 1);
+    assert_eq!(outcome(&[&two(), &one(), &one()]), ["equivalent"]);
+    assert_eq!(outcome(&[&one()]), [""; 0]);
+}

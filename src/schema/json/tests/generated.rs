@@ -1,0 +1,101 @@
+//! Random schemas and payloads, over so few keys and values that they often meet.
+
+use proptest::{
+    collection::{btree_map, vec},
+    prelude::*,
+    sample::{Index, select, subsequence},
+};
+use serde_json::{Value, json};
+
+use super::DRAFT_2020;
+
+const KEYS: &[&str] = &["a", "b", "c"];
+
+fn scalar() -> impl Strategy<Value = Value> {
+    select(vec![json!(null), json!(0), json!(1), json!(1.5), json!("a"), json!("bb")])
+}
+
+pub fn payload() -> impl Strategy<Value = Value> {
+    let object = |inner| btree_map(select(KEYS), inner, 0..4).prop_map(|members| json!(members));
+    let value = scalar().prop_recursive(2, 8, 3, move |inner| {
+        prop_oneof![2 => object(inner.clone()), 1 => vec(inner, 0..3).prop_map(Value::from)]
+    });
+    prop_oneof![object(value.clone().boxed()), value]
+}
+
+fn leaf() -> impl Strategy<Value = Value> {
+    let types = &["object", "array", "string", "integer", "number", "null"];
+    let counts = &["minimum", "maxLength", "minProperties", "maxProperties", "minItems"];
+    prop_oneof![
+        any::<bool>().prop_map(Value::from),
+        subsequence(types, 1..4).prop_map(|types| json!({"type": types})),
+        subsequence(KEYS, 1..3).prop_map(|keys| json!({"required": keys})),
+        (select(counts), 0..3).prop_map(|(keyword, count)| json!({keyword: count})),
+        vec(scalar(), 1..3).prop_map(|values| json!({"enum": values})),
+        prop_oneof![
+            payload().prop_map(|value| json!({"const": value})),
+            select(KEYS).prop_map(|key| json!({"properties": {key: {"$ref": "#"}}})),
+            select(KEYS).prop_map(|key| json!({"dependentRequired": {key: ["b"]}})),
+        ],
+    ]
+}
+
+fn subschema() -> impl Strategy<Value = Value> {
+    const SINGLE: &[&str] = &[
+        "additionalProperties",
+        "unevaluatedProperties",
+        "propertyNames",
+        "items",
+        "unevaluatedItems",
+        "contains",
+        "not",
+    ];
+    leaf().prop_recursive(3, 12, 3, |inner| {
+        let lists = select(&["allOf", "anyOf", "oneOf", "prefixItems"]);
+        let maps = select(&["patternProperties", "dependentSchemas"]);
+        let members = || btree_map(select(KEYS), inner.clone(), 1..3);
+        let part = prop_oneof![
+            4 => members().prop_map(|members| json!({"properties": members})),
+            3 => (lists, vec(inner.clone(), 1..3)).prop_map(|(keyword, it)| json!({keyword: it})),
+            2 => (select(SINGLE), inner.clone()).prop_map(|(keyword, it)| json!({keyword: it})),
+            1 => (maps, members()).prop_map(|(keyword, it)| json!({keyword: it})),
+            1 => vec(inner.clone(), 3).prop_map(|it| json!({"if": it[0], "then": it[1], "else": it[2]})),
+            1 => leaf(),
+        ];
+        vec(part, 1..3).prop_map(|parts| {
+            Value::Object(parts.iter().filter_map(Value::as_object).flatten().map(clone).collect())
+        })
+    })
+}
+
+fn clone((key, value): (&String, &Value)) -> (String, Value) {
+    (key.clone(), value.clone())
+}
+
+pub fn schema() -> impl Strategy<Value = Value> {
+    subschema().prop_map(|schema| json!({"$schema": DRAFT_2020, "allOf": [schema]}))
+}
+
+/// A schema, and the same with a property added somewhere or a keyword replaced.
+pub fn change() -> impl Strategy<Value = (Value, Value)> {
+    let edit = (any::<Index>(), select(KEYS), leaf(), any::<bool>());
+    (schema(), edit).prop_map(|(old, (index, key, leaf, as_property))| {
+        let mut new = old.clone();
+        let pointers = schema_objects(&old, String::new());
+        let edited = new.pointer_mut(index.get(&pointers).as_str()).unwrap();
+        match (leaf, edited) {
+            (Value::Object(keywords), Value::Object(edited)) if !as_property => {
+                edited.extend(keywords)
+            }
+            (leaf, edited) => edited["properties"][key] = leaf,
+        }
+        (old, new)
+    })
+}
+
+fn schema_objects(schema: &Value, pointer: String) -> Vec<String> {
+    let children = jsonschema::Draft::Draft202012.subresource_locations(schema).into_iter();
+    let below =
+        children.flat_map(|(child, step)| schema_objects(child, format!("{pointer}{step}")));
+    below.chain(schema.is_object().then(|| pointer.clone())).collect()
+}

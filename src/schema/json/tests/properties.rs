@@ -1,0 +1,72 @@
+//! Seeded property tests. `PROPTEST_CASES` makes them longer.
+
+use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+use serde_json::json;
+
+use super::{generated::*, *};
+use crate::schema::json::render;
+
+fn seeded() -> ProptestConfig {
+    ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn rendering_keeps_the_value(schema in schema(), normalize: bool) {
+        let stored = render(&format!("{schema:#}"), normalize).unwrap();
+        prop_assert_eq!(serde_json::from_str::<Value>(&stored).unwrap(), schema);
+    }
+
+    #[test]
+    fn verdicts_and_reasons_agree_with_the_library(
+        schema in schema(),
+        payloads in vec(payload(), 20),
+    ) {
+        let (ours, library) = (parsed(&schema), jsonschema::validator_for(&schema).unwrap());
+        for payload in payloads {
+            let text = payload.to_string();
+            let document = Document::parse(text.as_bytes()).unwrap();
+            let reasons = crate::schema::json::validate::explain(&ours.graph, document.root(), 9);
+            let valid = library.is_valid(&payload);
+            prop_assert_eq!(accepts(&ours, &payload), valid, "{}", payload);
+            prop_assert_eq!(reasons[0].keyword == "schema", valid, "{}", payload);
+        }
+    }
+
+    #[test]
+    fn a_schema_is_equivalent_to_itself_reordered_annotated_and_extracted(schema in schema()) {
+        let sorted: Value = serde_json::from_str(&render(&schema.to_string(), true).unwrap()).unwrap();
+        let respelled = json!({
+            "$schema": DRAFT_2020,
+            "title": "Another title",
+            "$ref": "#/$defs/all",
+            "$defs": {"all": sorted["allOf"][0]},
+        });
+        let comparison = compared(&[&schema, &respelled], Rule::Event);
+        prop_assert!(comparison.equivalent, "{} {:?}", schema, comparison);
+    }
+
+    #[test]
+    fn an_added_field_changes_no_other(old in schema()) {
+        let mut new = old.clone();
+        new["properties"]["z"] = json!({});
+        let findings = compared(&[&old, &new], Rule::Event).findings;
+        let blamed = findings.iter().filter(|it| !it.waivable && !it.path.contains('z'));
+        prop_assert_eq!(blamed.count(), 0, "{} {:?}", old, findings);
+    }
+
+    #[test]
+    fn no_payload_refutes_a_proof((old, new) in change(), payloads in vec(payload(), 60)) {
+        for (old, new) in [(&old, &new), (&new, &old)] {
+            let (writer, reader) = (parsed(old), parsed(new));
+            let strict = passes(&[old, new], Level::Backward, Policy::Strict);
+            let lenient = passes(&[old, new], Level::Backward, Policy::Lenient);
+            for payload in payloads.iter().filter(|it| accepts(&writer, it) && !accepts(&reader, it)) {
+                let sent = undeclared(&writer, payload).is_empty();
+                prop_assert!(!(strict || lenient && sent), "{} to {} rejects {}", old, new, payload);
+            }
+        }
+    }
+}
