@@ -1,7 +1,7 @@
 use std::fmt;
 
 use jiff::{Timestamp, civil::Date};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
@@ -16,12 +16,18 @@ pub struct Deprecation {
     pub alias: Option<String>,
     /// From this day, in UTC, what it covers may be removed. The date itself refuses no event.
     #[schema(value_type = Option<String>, format = Date)]
+    #[serde(default, deserialize_with = "day")]
     pub sunset: Option<Date>,
     pub successor: Option<String>,
     pub reason: Option<String>,
     /// Set by the server.
     #[schema(value_type = Option<String>, format = DateTime, read_only)]
     pub announced_at: Option<Timestamp>,
+}
+
+fn day<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::Error> {
+    let day = Option::<Date>::deserialize(deserializer);
+    day.map_err(|_| de::Error::custom("give a day of the calendar, as YYYY-MM-DD"))
 }
 
 /// A part of an event type that producers can depend on.

@@ -120,6 +120,10 @@ impl Envelope {
             payload: payload.ok_or_else(|| invalid("pointers.payload is missing"))?,
             version: pointers.version,
         };
+        let version_default = layout.version.as_ref().and_then(|at| definition.defaults.get(at));
+        if version_default.is_some_and(|default| *default != FieldDefault::Value(1.into())) {
+            return Err(invalid("defaults: an event without a version is checked as version 1"));
+        }
         let type_pattern = definition.type_pattern.as_deref().map(Regex::new).transpose();
         let type_pattern =
             type_pattern.map_err(|error| invalid(&format!("typePattern: {error}")))?;

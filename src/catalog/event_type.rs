@@ -9,7 +9,7 @@ use super::{
     CLOUDEVENTS, Definition, Deprecation, EventVersion, Refusal, VersionRange, deprecation::Part,
     routing::Routing, versions::split_suffix,
 };
-use crate::registry::Subject;
+use crate::registry::{MAX_NAME_BYTES, Subject};
 
 /// A declared kind of event. Its name is also the subject of its first version.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -124,6 +124,11 @@ impl EventTypeDefinition {
             if deprecation.version.is_some() && deprecation.alias.is_some() {
                 return Err("deprecations: one covers a version or an alias, not both".to_owned());
             }
+            let mut texts = deprecation.successor.iter().chain(&deprecation.reason);
+            if texts.any(|text| text.len() > MAX_NAME_BYTES) {
+                // They are repeated in every verdict.
+                return Err(format!("deprecations: a text has at most {MAX_NAME_BYTES} bytes"));
+            }
             if !parts.insert(deprecation.part()) {
                 return Err(format!("deprecations: {} is covered twice", deprecation.part()));
             }
@@ -133,8 +138,8 @@ impl EventTypeDefinition {
 }
 
 fn check_name(name: &str) -> Result<Subject, String> {
-    if name.is_empty() || name.starts_with(':') {
-        return Err(format!("{name:?} is no name: it is empty or starts with a colon"));
+    if name.is_empty() || name.starts_with(':') || name.trim() != name {
+        return Err(format!("{name:?} is empty, starts with a colon, or has a space at one end"));
     }
     let subject = name.parse::<Subject>().map_err(|error| error.to_string())?;
     match split_suffix(name) {

@@ -27,6 +27,14 @@ pub fn read(root: &Path, max_file_bytes: usize) -> anyhow::Result<Seed> {
         PARTS.join("/, ") + "/"
     );
     let [envelopes, subjects, event_types] = parts;
+    let misfits = [
+        (&envelopes, &["json"][..]),
+        (&subjects, &["avsc", "proto", "yaml", "yml"]),
+        (&event_types, &["json", "yaml", "yml"]),
+    ];
+    for (directory, extensions) in misfits {
+        refuse_misfit(&entries(directory)?, |file| extensions.contains(&&*extension(file)))?;
+    }
     let mut reader = Reader { seed: Seed::default(), max_file_bytes };
     for file in entries(&envelopes)?.iter().filter(|file| is_yaml(file)) {
         reader.envelope(file).with_context(|| file.display().to_string())?;
@@ -59,6 +67,7 @@ impl Reader {
         let [file] = files.iter().filter(is_definition).collect::<Vec<_>>()[..] else {
             bail!("{} must hold one event-type.yaml", directory.display());
         };
+        refuse_misfit(&files, |other| is_yaml(other) && other != file)?;
         let event_type = self.definition(file).and_then(|read| Ok(EventType::new(&name, read)?));
         let event_type = event_type.with_context(|| file.display().to_string())?;
 
@@ -94,6 +103,14 @@ impl Reader {
             "it is over {limit} bytes (--max-schema-bytes)"
         );
         Ok(fs::read_to_string(file)?)
+    }
+}
+
+/// A seed is loaded once, so a file that is plainly meant for it must not be passed over.
+fn refuse_misfit(entries: &[PathBuf], is_misfit: impl Fn(&Path) -> bool) -> anyhow::Result<()> {
+    match entries.iter().find(|entry| entry.is_file() && is_misfit(entry)) {
+        Some(file) => bail!("{} does not fit the layout of a catalog folder", file.display()),
+        None => Ok(()),
     }
 }
 

@@ -34,6 +34,9 @@ pub struct Warning {
 }
 
 impl Warning {
+    /// The code for a text that is a schema only in that it constrains nothing.
+    pub const NO_KEYWORDS: &str = "no_keywords";
+
     pub fn new(code: &'static str, message: impl Into<String>) -> Self {
         let message = message.into();
         Self { code, message }

@@ -15,6 +15,7 @@ mod faults;
 mod lifecycle;
 mod limits;
 mod manual;
+mod mistakes;
 mod nodes;
 mod openapi;
 mod revisions;

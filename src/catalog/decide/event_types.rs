@@ -20,7 +20,8 @@ impl Transaction<'_> {
         let mut new = event_type.clone();
         self.require_fitting_envelope(&new)?;
         self.require_free_names(&new)?;
-        let warnings = self.announce_deprecations(old, &mut new)?;
+        let mut warnings = self.announce_deprecations(old, &mut new)?;
+        warnings.extend(old.and_then(|old| self.unchecked_default(old, &new)));
         self.require_schemas_for_new_versions(old, &new)?;
         let disruption = old.map(|old| self.disruption(old, Some(&new)));
         let forced = disruption.unwrap_or_default().permit(force)?;
@@ -114,6 +115,16 @@ impl Transaction<'_> {
                 && !has_schema(version)
         });
         unchecked.map_or(Ok(()), |version| Err(Refusal::VersionWithoutSchema { version }))
+    }
+
+    /// Callers that name no version get the lowest, so lowering it can turn their checks off.
+    fn unchecked_default(&self, old: &EventType, new: &EventType) -> Option<Warning> {
+        let [before, after] = [old, new].map(|it| it.definition.versions.min);
+        let has_schema = |version| self.state.newest_revision(new, version).is_some();
+        let message =
+            format!("version {after} is now the default, and has no schema to check payloads");
+        (has_schema(before) && !has_schema(after))
+            .then(|| Warning::new("no_payload_schema", message))
     }
 
     /// What goes away when `old` becomes `new`, or is deleted, and has not reached its sunset.

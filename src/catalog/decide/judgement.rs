@@ -7,7 +7,7 @@ use crate::{
         Candidate, Config, RegistryError, Scope, Subject, Submission, Version, VersionNumber,
         VersionSelector,
     },
-    schema::{Comparison, Finding, FindingRule, Policy, Rule},
+    schema::{Comparison, Finding, FindingRule, Policy, Rule, Warning},
 };
 
 /// Which live versions a compatibility check looks at.
@@ -124,6 +124,12 @@ impl Transaction<'_> {
         let warnings = self.checks.parse(&candidate.source)?;
         let owner = self.state.catalog.owner(subject);
         let owner = owner.map(|(event_type, version)| (event_type.name.clone(), version));
+        // As a first revision, the wrong file would keep the right one out.
+        let is_no_schema =
+            |warning: &&Warning| owner.is_some() && warning.code == Warning::NO_KEYWORDS;
+        if let Some(warning) = warnings.iter().find(is_no_schema) {
+            return Err(RegistryError::invalid_schema(&warning.message).into());
+        }
         let level = self.level_rule(subject, owner.is_some(), against);
         let level = level.filter(|_| level_check == LevelCheck::Apply);
         let rules: Vec<_> = owner.as_ref().map(|_| Rule::Event).into_iter().chain(level).collect();

@@ -1,9 +1,18 @@
-use serde::Serialize;
+use std::fmt;
+
+use serde::{
+    Deserializer as _, Serialize,
+    de::{SeqAccess, Visitor},
+};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use super::{ErrorCode, EventError, Validator, Verdict};
 use crate::{catalog::Refusal, schema::json::Document};
+
+/// Past this many errors in a batch, each event gets only its first. Otherwise small events with
+/// many errors would make the answer a hundred times the size of the request.
+const DETAILED_ERRORS: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BatchFormat {
@@ -30,15 +39,35 @@ impl BatchFormat {
                 lines.filter(|line| !line.trim_ascii().is_empty()).take(max_events + 1).collect()
             }
             Self::Array => {
-                let events = serde_json::from_slice::<Vec<&RawValue>>(body);
-                let events = events.map_err(|error| BatchError::NotAnArray(position(&error)))?;
-                events.into_iter().map(|event| event.get().as_bytes()).collect()
+                let mut parser = serde_json::Deserializer::from_slice(body);
+                let events = parser.deserialize_seq(FirstElements(max_events + 1));
+                let events = events.and_then(|events| parser.end().map(|()| events));
+                events.map_err(|error| BatchError::NotAnArray(position(&error)))?
             }
         };
         if events.len() > max_events {
             return Err(BatchError::TooManyEvents(max_events));
         }
         Ok(events)
+    }
+}
+
+/// Keeps the texts of at most so many elements of an array.
+struct FirstElements(usize);
+
+impl<'de> Visitor<'de> for FirstElements {
+    type Value = Vec<&'de [u8]>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an array")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<Self::Value, A::Error> {
+        let mut texts = Vec::new();
+        while let Some(element) = array.next_element::<&RawValue>()? {
+            texts.extend((texts.len() < self.0).then(|| element.get().as_bytes()));
+        }
+        Ok(texts)
     }
 }
 
@@ -60,13 +89,17 @@ pub struct BatchVerdict<'a> {
 
 impl<'a> Validator<'a> {
     pub fn batch(
-        &self,
+        mut self,
         events: &[&[u8]],
         max_event_bytes: usize,
     ) -> Result<BatchVerdict<'a>, Refusal> {
-        let mut results = Vec::new();
+        let (mut results, mut errors) = (Vec::new(), 0);
         for (index, text) in events.iter().enumerate() {
             let mut verdict = self.event_text(text, max_event_bytes)?;
+            errors += verdict.errors.len();
+            if errors >= DETAILED_ERRORS {
+                self.options.max_errors = 1;
+            }
             if !verdict.valid || !verdict.warnings.is_empty() || self.options.normalize.is_some() {
                 verdict.index = Some(index);
                 results.push(verdict);

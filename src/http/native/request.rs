@@ -2,12 +2,13 @@ use axum::{body::Bytes, extract::Request};
 use serde_json::Value;
 
 use crate::{
-    catalog::Definition,
+    catalog::{Definition, Refusal},
     http::{
         ApiError, App, Code,
         extract::{media_type, read_body},
         limits::SizeLimit,
     },
+    schema::json::rounded_literal,
 };
 
 /// No type, and the one that curl sends unasked, count as JSON.
@@ -42,5 +43,10 @@ pub(super) async fn json_body(request: Request, limit: SizeLimit) -> Result<Byte
 pub(super) async fn definition<T: Definition>(app: &App, request: Request) -> Result<T, ApiError> {
     let body = json_body(request, app.limits.schema()).await?;
     let document: Value = serde_json::from_slice(&body).map_err(not_json)?;
+    if let Some(number) = rounded_literal(&String::from_utf8_lossy(&body)) {
+        return Err(
+            Refusal::InvalidDefinition(format!("the number {number} would be rounded")).into()
+        );
+    }
     Ok(T::from_document(document)?)
 }

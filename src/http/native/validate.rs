@@ -3,8 +3,6 @@ use axum::{
     http::{HeaderMap, header::CONTENT_TYPE},
     response::Response,
 };
-use serde::Deserialize;
-use utoipa::IntoParams;
 
 use super::{
     examples,
@@ -13,10 +11,7 @@ use super::{
     verdict::{ValidateOptions, batch_reply, reply},
 };
 use crate::{
-    catalog::{
-        EventVersion,
-        validate::{BatchError, BatchFormat, BatchVerdict, BinaryEvent, Verdict},
-    },
+    catalog::validate::{BatchError, BatchFormat, BatchVerdict, BinaryEvent, Verdict},
     http::{
         ApiError, App, AppState, Code,
         extract::{Path, media_type, read_body},
@@ -126,18 +121,11 @@ pub(super) async fn validate_batch(
     Ok(answer.await?)
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(super) struct VersionQuery {
-    /// By default, the lowest in the type's range.
-    version: Option<EventVersion>,
-}
-
 /// Validate a bare payload of an event type
 #[utoipa::path(post, path = "/event-types/{type}/validate", tag = TAG,
     params(
         ("type" = String, Path, example = "com.acmeretail.price.changed"),
-        VersionQuery,
+        ("version" = Option<u32>, Query, description = "By default, the lowest in the range."),
         ("strict" = Option<bool>, Query),
     ),
     request_body(content = Value, example = json!(examples::payload())),
@@ -148,7 +136,6 @@ pub(super) struct VersionQuery {
 pub(super) async fn validate_for_type(
     app: AppState,
     Path(name): Path<String>,
-    Query(VersionQuery { version }): Query<VersionQuery>,
     Query(options): Query<ValidateOptions>,
     request: Request,
 ) -> Result<Response, ApiError> {
@@ -158,7 +145,7 @@ pub(super) async fn validate_for_type(
         Ok(reply(&options.validator(&app, state)?.payload_of_type(
             payload.root(),
             &name,
-            version,
+            options.version,
         )?))
     });
     Ok(answer.await?)

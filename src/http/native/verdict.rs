@@ -12,15 +12,16 @@ use uuid::Uuid;
 use super::query::flag;
 use crate::{
     catalog::{
-        Deprecation, Refusal, State,
+        Deprecation, EventVersion, Refusal, State,
         validate::{BatchVerdict, Generators, Options, Validator, Verdict},
     },
     http::{App, json::Json},
     node::Reply,
 };
 
+/// Unknown parameters are refused, or a misspelt `strict` would let undeclared fields pass.
 #[derive(Default, Deserialize, IntoParams)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub(super) struct ValidateOptions {
     /// Find the type by this envelope's pointer, and not at `/type`.
@@ -31,6 +32,9 @@ pub(super) struct ValidateOptions {
     /// Return a valid event ready to publish, with its exchange and routing key.
     #[serde(deserialize_with = "flag")]
     normalize: bool,
+    /// Of a bare payload.
+    #[param(ignore)]
+    pub version: Option<EventVersion>,
 }
 
 impl ValidateOptions {

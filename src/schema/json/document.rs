@@ -26,7 +26,8 @@ impl From<serde_json::Error> for NotJson {
     fn from(error: serde_json::Error) -> Self {
         // The parser tells this cause from the others by its wording alone.
         let too_deep = "nesting reaches the limit of 128 levels";
-        Self(error.to_string().replace("recursion limit exceeded", too_deep))
+        let message = error.to_string().replace("recursion limit exceeded", too_deep);
+        Self(message.replace("unexpected end of hex escape", "half of a surrogate pair"))
     }
 }
 

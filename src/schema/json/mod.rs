@@ -21,6 +21,7 @@ use std::sync::OnceLock;
 
 pub use compare::compare;
 pub use document::{Document, Node, NotJson, text_of};
+pub use parse::rounded_literal;
 pub use render::render;
 
 use super::{InvalidSchema, Source, Violation, Warning};

@@ -62,3 +62,16 @@ fn the_options_apply_to_each_event() {
         ]}));
     }
 }
+
+#[test]
+fn a_batch_full_of_errors_still_names_each_invalid_event_but_briefly() {
+    let event = order().with("/data/items", vec![json!({"quantity": 0}); 100]);
+    for api in servers() {
+        api.set_up_order(json!({}));
+        let answer = api.post(BATCH, Value::from(vec![event.clone(); 250])).gives(422);
+        let listed = |index: usize| answer["results"][index]["errors"].as_array().unwrap().len();
+        assert_eq!((listed(199), listed(200), listed(249)), (100, 1, 1));
+        assert_eq!(answer["results"][249]["truncated"], true);
+        answer.has(json!({"invalid": 250}));
+    }
+}

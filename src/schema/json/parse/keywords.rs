@@ -103,11 +103,11 @@ impl<'l, 'a> Reader<'l, 'a> {
             }
             "contains" if draft >= Draft6 => self.contains(value),
 
-            other => {
-                if let Ok(keyword) = other.parse() {
-                    self.assertion(keyword, value)?;
-                }
-            }
+            "description" | "title" => {}
+            other => match other.parse() {
+                Ok(keyword) => self.assertion(keyword, value)?,
+                Err(_) => drop(self.linker.ignored_keywords.insert(other.to_owned())),
+            },
         }
         Ok(())
     }

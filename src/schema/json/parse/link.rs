@@ -32,6 +32,7 @@ const MAX_SCOPES: usize = 32;
 pub struct Linked {
     pub graph: Graph,
     pub unknown_formats: IndexSet<String>,
+    pub ignored_keywords: IndexSet<String>,
     pub pattern_weight: usize,
 }
 
@@ -47,6 +48,7 @@ pub struct Linker<'a> {
     pub resources: Resources<'a>,
     pub rounded: RoundedNumbers<'a>,
     pub unknown_formats: IndexSet<String>,
+    pub ignored_keywords: IndexSet<String>,
     subschemas: Vec<Subschema>,
     ids: HashMap<(*const Value, usize), Id>,
     unread: Vec<(Id, Use<'a>)>,
@@ -68,6 +70,7 @@ impl<'a> Linker<'a> {
             resources,
             rounded,
             unknown_formats: IndexSet::new(),
+            ignored_keywords: IndexSet::new(),
             subschemas: Vec::new(),
             ids: HashMap::new(),
             unread: Vec::new(),
@@ -87,11 +90,13 @@ impl<'a> Linker<'a> {
             linker.subschemas[id.0] = Reader::read(&mut linker, used)?;
         }
 
-        let Self { subschemas, referred, unknown_formats, pattern_weight, .. } = linker;
+        let Self {
+            subschemas, referred, unknown_formats, ignored_keywords, pattern_weight, ..
+        } = linker;
         let mut graph = Graph::new(subschemas);
         shape::check(&graph)?;
         referred.into_iter().for_each(|id| graph.share(id));
-        Ok(Linked { graph, unknown_formats, pattern_weight })
+        Ok(Linked { graph, unknown_formats, ignored_keywords, pattern_weight })
     }
 
     /// The id of a schema that is written inside another.

@@ -1,6 +1,7 @@
 //! From a source to its graph, refusing what is no schema or could not be validated safely.
 
 mod draft;
+mod ignored;
 mod keywords;
 mod link;
 mod numbers;
@@ -13,6 +14,7 @@ use super::{NotJson, graph::Graph, wording::brief};
 use crate::schema::{InvalidSchema, Source, Warning};
 use link::Linker;
 use numbers::RoundedNumbers;
+pub use numbers::rounded_literal;
 use resources::Resources;
 
 /// An estimate, for the graph and the library's validator together.
@@ -43,6 +45,15 @@ pub fn parse(source: &Source) -> Result<Parsed, InvalidSchema> {
         let message = format!("the format `{}` is unknown, so any value passes it", brief(name));
         Warning::new("unknown_format", message)
     });
+    let warnings = (root.as_object().and_then(ignored::document).into_iter())
+        .chain(
+            linked
+                .ignored_keywords
+                .iter()
+                .filter_map(|name| ignored::keyword(name))
+                .take(MAX_WARNINGS),
+        )
+        .chain(warnings);
     let weight = linked.graph.ids().len() * WEIGHT_PER_SUBSCHEMA
         + texts.iter().map(|text| text.len() * WEIGHT_PER_TEXT_BYTE).sum::<usize>()
         + linked.pattern_weight;

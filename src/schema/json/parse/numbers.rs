@@ -42,6 +42,11 @@ impl<'a> RoundedNumbers<'a> {
     }
 }
 
+/// A number in some JSON text that would not survive parsing, if there is one.
+pub fn rounded_literal(text: &str) -> Option<String> {
+    RoundedNumbers::find(&[text]).0.into_values().min().map(brief)
+}
+
 /// A double keeps any 15 digits, unless an exponent makes them tiny. This spares most schemas the
 /// scan.
 fn may_round(text: &str) -> bool {
