@@ -74,6 +74,30 @@ pub const ROWS: &[Row] = &[
         ..USUAL
     },
     Row {
+        name: "Check a change that takes a search",
+        rivals: &[],
+        call: |_| {
+            let wider =
+                schema_with_a_new_field().with("/properties/currency/pattern", "^[A-Z]{3,4}$");
+            Call::post(
+                "/api/v1/compatibility",
+                json!({"old": schema(), "new": wider, "level": "EVENT"}),
+            )
+        },
+        ..USUAL
+    },
+    Row {
+        name: "Check a break, with its example",
+        rivals: &[Peer],
+        call: |sample| {
+            let path =
+                format!("/compatibility/subjects/{}/versions/latest?verbose=true", sample.subject);
+            let quantity = "/properties/items/items/properties/quantity/minimum";
+            Call::post(path, schema_body(schema_with_a_new_field().with(quantity, 2)))
+        },
+        ..USUAL
+    },
+    Row {
         name: "Register, durably",
         goal: "4x a peer",
         connections: 16,
@@ -88,7 +112,7 @@ pub const ROWS: &[Row] = &[
 const EVENT_TYPE: &str = "com.acmeretail.order.placed";
 
 pub fn schema() -> Value {
-    seed_file(EVENT_TYPE, "v1.schema.json")
+    seed_file(EVENT_TYPE, "v1.schema.json").without("/examples")
 }
 
 fn event() -> Value {

@@ -12,6 +12,7 @@ use super::{Node, NodeError};
 use crate::{
     catalog::{Change, Refusal, Settings, State, Transaction},
     registry::{Checks, Effort},
+    schema::Loader,
 };
 
 /// How often a write is checked anew, because rivals changed what it read, before it gives up.
@@ -59,6 +60,11 @@ impl Node {
         let view = self.view().await;
         let decided = self.rehearse(&mut command, &view.snapshot.state).await?;
         view.vouch(decided.map(|decided| decided.outcome))
+    }
+
+    /// Runs slow work on schemas that reads no state.
+    pub async fn check<T>(&self, work: impl FnOnce(&dyn Loader) -> T) -> Result<T, NodeError> {
+        self.checks.run(|| work(&*self.caches)).await
     }
 
     /// Makes a decision and answers once it is durable. Rival writes have the same `target`.

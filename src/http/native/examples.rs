@@ -53,3 +53,8 @@ pub fn envelope() -> Value {
         "defaults": {"/id": {"generate": "uuid"}, "/v": {"value": 1}}
     })
 }
+
+pub fn comparison() -> Value {
+    let schema = |least| json!({"properties": {"quantity": {"type": "integer", "minimum": least}}});
+    json!({"old": schema(1), "new": schema(2), "level": "EVENT"})
+}

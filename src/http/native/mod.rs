@@ -1,5 +1,6 @@
 //! Eventry's own API.
 
+mod compatibility;
 mod envelopes;
 mod event_types;
 mod examples;
@@ -31,6 +32,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(revisions::add_revision, revisions::list_revisions))
         .routes(routes!(revisions::delete_revision))
         .routes(routes!(revisions::find_revision))
+        .routes(routes!(compatibility::compare))
         .routes(routes!(envelopes::list_envelopes))
         .routes(routes!(envelopes::put_envelope, envelopes::get_envelope))
 }

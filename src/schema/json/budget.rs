@@ -18,6 +18,23 @@ impl Budget {
         Ok(())
     }
 
+    /// Runs work that may use only a share of the steps, so that some are left for what follows.
+    pub fn share<T>(&self, steps: usize, work: impl FnOnce() -> T) -> T {
+        let reserved = self.left().saturating_sub(steps);
+        self.0.set(self.left() - reserved);
+        let result = work();
+        self.0.set(self.left() + reserved);
+        result
+    }
+
+    /// Runs work whose steps are so small that `ratio` of them make one of these.
+    pub fn finely<T>(&self, ratio: usize, work: impl FnOnce(&Self) -> T) -> T {
+        let fine = Self::new(self.left() * ratio);
+        let result = work(&fine);
+        self.0.set(fine.left() / ratio);
+        result
+    }
+
     pub fn left(&self) -> usize {
         self.0.get()
     }

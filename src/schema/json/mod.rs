@@ -2,16 +2,19 @@
 //!
 //! `parse` links a schema and its imports, whatever their drafts, into one `graph` of subschemas.
 //! Everything else reads that graph, so `validate` and `compare` cannot take a schema to mean
-//! different things. `reading` defines which fields a schema declares, for both of them.
+//! different things. `reading` defines which fields a schema declares, for both of them. `search`
+//! finds a value with given properties, or proves that there is none, which is how `compare` decides.
 
 mod budget;
 mod compare;
 mod document;
+mod evident;
 mod graph;
 mod options;
 mod parse;
 mod reading;
 mod render;
+mod search;
 #[cfg(test)]
 mod tests;
 mod validate;

@@ -3,7 +3,9 @@
 
 use std::sync::LazyLock;
 
-use jsonschema::{Draft, FancyRegex, PatternOptions, ValidationOptions, json::JsonText};
+use jsonschema::{
+    Draft, EmailOptions, FancyRegex, PatternOptions, ValidationOptions, json::JsonText,
+};
 use serde_json::Value;
 
 use super::wording::cut;
@@ -28,6 +30,8 @@ pub fn compile(schema: &Value) -> Result<Validator, InvalidSchema> {
         .with_draft(DRAFT)
         .should_validate_formats(ASSERT_FORMATS)
         .with_pattern_options(patterns())
+        // By default `Name <name@example.com>` would be an email address.
+        .with_email_options(EmailOptions::default().without_display_text())
         .build(schema)
         .map_err(|error| InvalidSchema(cut(&format!("the schema does not compile: {error}"), 300)))
 }

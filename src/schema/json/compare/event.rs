@@ -1,15 +1,9 @@
 //! The event rules, as far as they concern the newest earlier schema.
 
-use super::{
-    Check, Direction,
-    changes::Changes,
-    evident, fields,
-    proof::{self, Proof},
-    suspects, unproven,
-};
+use super::{Check, Direction, changes::Changes, descent, fields, proof::Claim, unproven};
 use crate::schema::{
     Comparison, Finding, FindingRule, Policy, Warning,
-    json::{budget::Budget, graph::Graph},
+    json::{budget::Budget, evident, graph::Graph},
 };
 
 /// The steps for the questions that refuse nothing, kept apart from those that do.
@@ -17,43 +11,55 @@ const MAX_REMARK_STEPS: usize = 400_000;
 
 pub fn compare(check: &Check<'_>) -> Comparison {
     let Check { new, latest, budget, .. } = check;
-    if evident::same((new.graph, Graph::ROOT), (latest.graph, Graph::ROOT), budget) == Ok(true) {
+    if evident::same((&new.graph, Graph::ROOT), (&latest.graph, Graph::ROOT), budget) == Ok(true) {
         return Comparison { equivalent: true, ..Comparison::default() };
     }
-    let mut changes = fields::changes(latest.graph, new.graph, budget).unwrap_or_else(|_| {
+    let changes =
+        budget.share(budget.left() / 2, || fields::changes(&latest.graph, &new.graph, budget));
+    let mut changes = changes.unwrap_or_else(|_| {
         let message = "the schemas are too large or intricate to compare their fields".to_owned();
-        Changes { findings: vec![unproven(String::new(), message, 0)], ..Changes::default() }
+        Changes { findings: vec![unproven(String::new(), message)], ..Changes::default() }
     });
 
     let mut findings = std::mem::take(&mut changes.findings);
-    let mut doubts = check.against_latest();
-    // Where a field is certainly refused, a doubt about the same field adds nothing.
-    let certain = |it: &&Finding| !it.waivable && it.rule != FindingRule::RequiredRemoved;
-    doubts.retain(|doubt| !findings.iter().filter(certain).any(|it| it.path == doubt.path));
-    findings.extend(doubts);
+    for mut finding in check.against_latest() {
+        let at_same_field = findings
+            .iter()
+            .find(|it| it.path == finding.path && it.rule != FindingRule::RequiredRemoved);
+        match at_same_field {
+            // Where a field is certainly refused, a doubt about it adds nothing.
+            Some(known) if !known.waivable && finding.example.is_none() => continue,
+            // To waive a field's removal from a closed object is to accept that it is now refused.
+            Some(known) if known.rule == FindingRule::PropertyRemoved => {
+                finding.waivable = known.waivable
+            }
+            _ => {}
+        }
+        findings.push(finding);
+    }
 
     // An admin may still let waivable findings pass, and should then hear of widening too.
-    if findings.iter().any(|finding| !finding.waivable) {
+    if findings.iter().any(|finding: &Finding| !finding.waivable) {
         return Comparison { findings, ..Comparison::default() };
     }
     let budget = &Budget::new(MAX_REMARK_STEPS);
-    let reads_all = |reader, writer| proof::reads(reader, writer, Policy::Strict, budget);
+    let holds =
+        |direction: Direction| direction.claim(new, latest, Policy::Strict).prove(budget).is_ok();
     let equivalent = findings.is_empty()
         && !changes.grew
-        && reads_all(latest, new) == Proof::Found
-        && reads_all(new, latest) == Proof::Found;
-    let widened = !equivalent
-        && proof::reads_without(latest, new, Policy::Lenient, &changes.added, budget)
-            != Proof::Found;
-    Comparison { findings, warnings: Vec::from_iter(widened.then(|| widening(check))), equivalent }
+        && holds(Direction::Forward)
+        && holds(Direction::Backward);
+    let old_fields_only =
+        Claim { unsent: &changes.added, ..Direction::Forward.claim(new, latest, Policy::Lenient) };
+    let doubt = if equivalent { None } else { old_fields_only.prove(budget).err() };
+    let widened = doubt.and_then(|doubt| descent::findings(&doubt, Direction::Forward, 1).pop());
+    Comparison { findings, warnings: Vec::from_iter(widened.map(widening)), equivalent }
 }
 
-fn widening(Check { new, latest, .. }: &Check<'_>) -> Warning {
-    let mut message = "new events may be invalid for consumers of the earlier revision".to_owned();
-    let suspects = suspects::find(new.graph, latest.graph, Policy::Lenient, Direction::Forward);
-    if let Some(first) = suspects.first() {
-        let place = if first.path.is_empty() { "the root" } else { &format!("`{}`", first.path) };
-        message.push_str(&format!(": at {place}, {}", first.message));
-    }
-    Warning::new("widened", message)
+fn widening(Finding { path, message, .. }: Finding) -> Warning {
+    let place = if path.is_empty() { "the root" } else { &format!("`{path}`") };
+    Warning::new(
+        "widened",
+        format!("upgrade consumers before producers use this: at {place}, {message}"),
+    )
 }

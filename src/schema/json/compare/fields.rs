@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use super::{
     changes::{Changes, MAX_FINDINGS},
-    evident,
     variants::Variants,
 };
 use crate::schema::{
     FindingRule,
     json::{
         budget::{Budget, Exhausted},
+        evident,
         graph::{Choice, Conditional, Graph, Id, Types},
         reading::{Case, Place, Step},
         wording::pointer_to,
@@ -60,12 +60,12 @@ impl<'a> Walk<'a> {
             changes.report(FindingRule::TypeChanged, "", message, false);
         }
         for variant in old.of_type(Types::CONTAINERS) {
-            let counterparts = new.counterparts(variant, self.budget)?;
+            let counterparts = new.counterparts(&variant, self.budget)?;
             let mut closest: Option<Changes> = None;
             for counterpart in &counterparts {
-                let mut found = self.case(&variant.case, counterpart)?;
-                found.absorb("", self.conditionals(&variant.case, counterpart)?);
-                no_longer_required(&variant.case, counterpart, |_| true, &mut found);
+                let mut found = self.case(variant.case, counterpart)?;
+                found.absorb("", self.conditionals(variant.case, counterpart)?);
+                no_longer_required(variant.case, counterpart, |_| true, &mut found);
                 let distance = |it: &Changes| (it.findings.len(), it.grew);
                 if closest.as_ref().is_none_or(|best| distance(&found) < distance(best)) {
                     closest = Some(found);
@@ -75,7 +75,7 @@ impl<'a> Walk<'a> {
             // What every object had, consumers rely on whichever counterpart a payload takes.
             let always = |name: &str| old.of_type(Types::OBJECT).all(|it| it.case.requires(name));
             for counterpart in counterparts {
-                no_longer_required(&variant.case, counterpart, always, &mut changes);
+                no_longer_required(variant.case, counterpart, always, &mut changes);
             }
         }
         Ok(changes)

@@ -1,85 +1,68 @@
-//! The steps of a proof that a reader accepts all that a writer sends, cheapest first.
+//! Whether a reader accepts all that a writer sends: the evident proof first, and then the search.
 
-use std::{cell::OnceCell, collections::HashSet};
+use std::collections::HashSet;
 
-use super::{
-    canonical::Form,
-    closed::{self, Detail},
-    evident,
-};
 use crate::schema::{
     Policy,
     json::{
+        JsonSchema,
         budget::{Budget, Exhausted},
+        evident,
         graph::{Graph, Id},
+        reading::Place,
+        search::{Found, Goal, Need, Search, Sub},
     },
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Proof {
-    Found,
-    NotFound,
-    /// Some step was left out for its cost, so a proof may exist.
-    OverBudget,
+/// The claim that the reader accepts all that the writer sends.
+#[derive(Clone, Copy)]
+pub struct Claim<'a> {
+    pub reader: &'a JsonSchema,
+    pub writer: &'a JsonSchema,
+    pub policy: Policy,
+    /// The subschemas of fields that, under [`Policy::Lenient`], the writer never sends.
+    pub unsent: &'a HashSet<Id>,
 }
 
-/// A schema in a comparison, which may take part in many proofs.
-pub struct Side<'g> {
-    pub graph: &'g Graph,
-    as_written: OnceCell<Result<Form, Exhausted>>,
+/// Why a claim is not proved.
+pub struct Doubt<'a> {
+    /// The claim as it was searched, which may be stricter than the one that was made.
+    pub claim: Claim<'a>,
+    pub outcome: Result<Found, Exhausted>,
 }
 
-impl<'g> Side<'g> {
-    pub fn new(graph: &'g Graph) -> Self {
-        Self { graph, as_written: OnceCell::new() }
+impl<'a> Claim<'a> {
+    pub fn is_evident(self, budget: &Budget) -> bool {
+        let [reader, writer] = [self.reader, self.writer].map(|it| (&it.graph, Graph::ROOT));
+        let reads = || evident::reads(reader, writer, self.policy, self.unsent, budget);
+        budget.share(budget.left() / 4, reads) == Ok(true)
     }
 
-    fn as_written(&self, budget: &Budget) -> Result<&Form, Exhausted> {
-        let form = self.as_written.get_or_init(|| {
-            budget.spend(self.graph.ids().len())?;
-            Form::of(&self.graph.to_json(), budget)
-        });
-        form.as_ref().map_err(|exhausted| *exhausted)
-    }
-}
-
-pub fn reads(reader: &Side<'_>, writer: &Side<'_>, policy: Policy, budget: &Budget) -> Proof {
-    reads_without(reader, writer, policy, &HashSet::new(), budget)
-}
-
-/// The same for a writer that, under [`Policy::Lenient`], never sends the fields that have one of
-/// the `unsent` subschemas.
-pub fn reads_without(
-    reader: &Side<'_>,
-    writer: &Side<'_>,
-    policy: Policy,
-    unsent: &HashSet<Id>,
-    budget: &Budget,
-) -> Proof {
-    let evident = || evident::reads(reader.graph, writer.graph, policy, unsent, budget);
-    let as_written = || reader.as_written(budget)?.covers(writer.as_written(budget)?, budget);
-    let closed = |detail| {
-        if policy == Policy::Strict {
-            return Ok(false);
+    pub fn prove(self, budget: &Budget) -> Result<(), Doubt<'a>> {
+        if self.is_evident(budget) {
+            return Ok(());
         }
-        let reader = reader.as_written(budget)?;
-        let Some(closed) = closed::close(writer.graph, detail, unsent, budget)? else {
-            return Ok(false);
-        };
-        let closed = Form::of(&closed, budget)?;
-        // A writer that closing leaves with nothing to send would pass any reader.
-        Ok(!closed.is_empty() && reader.covers(&closed, budget)?)
-    };
-    let steps: [&dyn Fn() -> Result<bool, Exhausted>; 4] =
-        [&evident, &as_written, &|| closed(Detail::Merged), &|| closed(Detail::ByCase)];
+        let mut search = Search::new(&self.writer.graph, self.unsent, budget);
+        let outcome = search.find(self.goal(Need::Fail(Sub::root(&self.reader.graph))));
+        if outcome != Ok(Found::Nothing) {
+            return Err(Doubt { claim: self, outcome });
+        }
+        // A writer that the declared reading leaves with nothing to send would pass any reader.
+        let is_mute = self.policy == Policy::Lenient
+            && self.unsent.is_empty()
+            && budget.share(budget.left() / 8, || search.find(self.goal(Need::ANYTHING)))
+                == Ok(Found::Nothing);
+        if is_mute { Self { policy: Policy::Strict, ..self }.prove(budget) } else { Ok(()) }
+    }
 
-    let mut outcome = Proof::NotFound;
-    for step in steps {
-        match step() {
-            Ok(true) => return Proof::Found,
-            Ok(false) => {}
-            Err(Exhausted) => outcome = Proof::OverBudget,
+    /// A payload that the writer sends and that meets the need.
+    pub fn goal(self, need: Need<'a>) -> Goal<'a> {
+        match self.policy {
+            Policy::Lenient => Goal { sent: Place::root(), needs: vec![need] },
+            Policy::Strict => Goal {
+                sent: Place::default(),
+                needs: vec![Need::Pass(Sub::root(&self.writer.graph)), need],
+            },
         }
     }
-    outcome
 }

@@ -4,6 +4,7 @@ use jsonschema::json::Node as _;
 use serde_json::{Value, json};
 use strum::{EnumString, IntoStaticStr};
 
+use super::{Types, ValueIndex};
 use crate::schema::json::{
     Node,
     options::{self, Validator},
@@ -15,9 +16,11 @@ pub struct Assertion {
     pub value: Value,
     /// The library's validator for this keyword alone, made when a payload first needs explaining.
     validator: OnceLock<Option<Box<Validator>>>,
+    /// The same for an `enum`, which may be asked about each of another's thousands of values.
+    index: OnceLock<Box<ValueIndex>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "camelCase")]
 pub enum Keyword {
     Const,
@@ -42,11 +45,24 @@ impl Keyword {
     pub fn name(self) -> &'static str {
         self.into()
     }
+
+    /// The values that it can refuse.
+    pub fn applies_to(self) -> Types {
+        use Keyword::*;
+
+        match self {
+            Const | Enum => Types::ANY,
+            Minimum | ExclusiveMinimum | Maximum | ExclusiveMaximum | MultipleOf => Types::NUMBER,
+            MinLength | MaxLength | Pattern | Format => Types::STRING,
+            MinItems | MaxItems | UniqueItems => Types::ARRAY,
+            MinProperties | MaxProperties => Types::OBJECT,
+        }
+    }
 }
 
 impl Assertion {
     pub fn new(keyword: Keyword, value: Value) -> Self {
-        Self { keyword, value, validator: OnceLock::new() }
+        Self { keyword, value, validator: OnceLock::new(), index: OnceLock::new() }
     }
 
     pub fn holds(&self, value: Node<'_>) -> bool {
@@ -54,8 +70,19 @@ impl Assertion {
             // A union may have thousands of tags, and none of them needs a validator.
             return value.equals_value(&self.value);
         }
+        if let Some(listed) = self.listed_values() {
+            let index = self.index.get_or_init(|| Box::new(listed.iter().zip(0..).collect()));
+            return index.near(&value).iter().any(|at| value.equals_value(&listed[*at]));
+        }
         let compile = || options::compile(&self.to_json()).ok().map(Box::new);
         self.validator.get_or_init(compile).as_ref().is_some_and(|alone| alone.is_valid(value))
+    }
+
+    /// Whether it is a pattern with look-around or a back-reference, which can be slow to match.
+    pub fn may_backtrack(&self) -> bool {
+        let pattern = self.value.as_str().filter(|_| self.keyword == Keyword::Pattern);
+        let marks = ["(?=", "(?!", "(?<=", "(?<!", r"\k", r"\1", r"\2", r"\3"];
+        pattern.is_some_and(|pattern| marks.iter().any(|mark| pattern.contains(mark)))
     }
 
     /// Whether the other is the same, lists more values, or is a looser whole bound.

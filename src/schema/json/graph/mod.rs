@@ -1,6 +1,7 @@
 //! What a schema means, free of drafts, URIs and annotations.
 
 mod assertion;
+mod index;
 mod pattern;
 mod types;
 mod write;
@@ -10,9 +11,9 @@ use std::{ops::Index, sync::Arc};
 use indexmap::{IndexMap, IndexSet};
 
 pub use assertion::{Assertion, Keyword};
+pub use index::ValueIndex;
 pub use pattern::Pattern;
 pub use types::Types;
-pub use write::{Writer, all_of, reference};
 
 /// The subschemas that a schema uses, its imports' included. A `$ref` is an edge like any other.
 pub struct Graph(Vec<Subschema>);
@@ -47,6 +48,8 @@ pub struct Subschema {
     pub choices: Vec<Choice>,
     pub not: Option<Id>,
 
+    /// The texts of its first few `examples`, and of its `default`.
+    pub examples: Vec<String>,
     pub deprecated: bool,
     /// Written as `true`, `false` or `{}`.
     pub blank: bool,
@@ -142,6 +145,16 @@ impl Subschema {
         self.properties.get(key).copied().into_iter().chain(matching.map(|(_, id)| *id))
     }
 
+    /// The keys that it declares by name.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let named = self.properties.keys().chain(&self.required);
+        named.chain(self.dependency_names()).map(String::as_str)
+    }
+
+    pub fn dependency_names(&self) -> impl Iterator<Item = &String> {
+        self.dependent_required.iter().flat_map(|(key, names)| names.iter().chain([key]))
+    }
+
     /// What `prefixItems` and `items` give an index.
     pub fn item(&self, index: usize) -> Option<Id> {
         self.prefix_items.get(index).copied().or(self.items)
@@ -176,7 +189,7 @@ impl Subschema {
 }
 
 impl Choice {
-    pub fn subschemas(&self) -> impl Iterator<Item = Id> {
+    pub fn subschemas(&self) -> impl Iterator<Item = Id> + Clone {
         let (branches, parts) = match self {
             Self::AnyOf(branches) | Self::OneOf(branches) => (&branches[..], [None; 3]),
             Self::If(rule) => (&[][..], [Some(rule.condition), rule.then, rule.otherwise]),

@@ -9,19 +9,19 @@ use jsonschema::{
 };
 
 /// A set of JSON types, in which `integer` is a part of `number`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Types(u8);
 
 impl Types {
     pub const NONE: Self = Self(0);
     pub const OBJECT: Self = Self(1);
     pub const ARRAY: Self = Self(1 << 1);
-    const STRING: Self = Self(1 << 2);
-    const INTEGER: Self = Self(1 << 3);
+    pub const STRING: Self = Self(1 << 2);
+    pub const INTEGER: Self = Self(1 << 3);
     const FRACTION: Self = Self(1 << 4);
-    const NUMBER: Self = Self(Self::INTEGER.0 | Self::FRACTION.0);
-    const BOOLEAN: Self = Self(1 << 5);
-    const NULL: Self = Self(1 << 6);
+    pub const NUMBER: Self = Self(Self::INTEGER.0 | Self::FRACTION.0);
+    pub const BOOLEAN: Self = Self(1 << 5);
+    pub const NULL: Self = Self(1 << 6);
     pub const CONTAINERS: Self = Self(Self::OBJECT.0 | Self::ARRAY.0);
     pub const ANY: Self = Self((1 << 7) - 1);
 

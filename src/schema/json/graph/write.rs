@@ -10,24 +10,24 @@ impl Graph {
     pub fn to_json(&self) -> Value {
         let mut writer = Writer::new(self);
         let root = writer.subschema(Self::ROOT);
-        writer.finish(root, Map::new())
+        writer.finish(root)
     }
 }
 
 /// Writes subschemas, and then the definitions that they refer to.
-pub struct Writer<'g> {
+struct Writer<'g> {
     graph: &'g Graph,
     referred: HashSet<Id>,
     unwritten: Vec<Id>,
 }
 
 impl<'g> Writer<'g> {
-    pub fn new(graph: &'g Graph) -> Self {
+    fn new(graph: &'g Graph) -> Self {
         Self { graph, referred: HashSet::new(), unwritten: Vec::new() }
     }
 
     /// The subschema itself, or a `$ref` to it where the source has one.
-    pub fn subschema(&mut self, id: Id) -> Value {
+    fn subschema(&mut self, id: Id) -> Value {
         let target = self.graph.target(id);
         if !self.graph[target].shared {
             return self.body(target);
@@ -35,11 +35,12 @@ impl<'g> Writer<'g> {
         if self.referred.insert(target) {
             self.unwritten.push(target);
         }
-        reference(&target.0.to_string())
+        json!({ "$ref": format!("#/$defs/{}", target.0) })
     }
 
-    /// The whole document, given its root and any definitions of the caller's own.
-    pub fn finish(mut self, mut root: Value, mut definitions: Map<String, Value>) -> Value {
+    /// The whole document, given its root.
+    fn finish(mut self, mut root: Value) -> Value {
+        let mut definitions = Map::new();
         while let Some(id) = self.unwritten.pop() {
             definitions.insert(id.0.to_string(), self.body(id));
         }
@@ -50,7 +51,7 @@ impl<'g> Writer<'g> {
     }
 
     /// The keywords that neither apply a subschema for certain nor give a member or element its own.
-    pub fn constraints(&mut self, id: Id) -> Value {
+    fn constraints(&mut self, id: Id) -> Value {
         let schema = &self.graph[id];
         let mut out = json!({});
         match schema.types {
@@ -83,7 +84,7 @@ impl<'g> Writer<'g> {
         out
     }
 
-    pub fn choice(&mut self, choice: &Choice) -> Value {
+    fn choice(&mut self, choice: &Choice) -> Value {
         let mut out = json!({});
         match choice {
             Choice::AnyOf(branches) => out["anyOf"] = self.list(branches).into(),
@@ -96,7 +97,7 @@ impl<'g> Writer<'g> {
         out
     }
 
-    pub fn list<'i>(&mut self, ids: impl IntoIterator<Item = &'i Id>) -> Vec<Value> {
+    fn list<'i>(&mut self, ids: impl IntoIterator<Item = &'i Id>) -> Vec<Value> {
         ids.into_iter().map(|id| self.subschema(*id)).collect()
     }
 
@@ -142,19 +143,5 @@ impl<'g> Writer<'g> {
                 out[keyword] = self.subschema(id);
             }
         }
-    }
-}
-
-pub fn reference(definition: &str) -> Value {
-    json!({ "$ref": format!("#/$defs/{definition}") })
-}
-
-/// The schema that asks what each of the parts does.
-pub fn all_of(mut parts: Vec<Value>) -> Value {
-    parts.retain(|part| !part.as_object().is_some_and(Map::is_empty));
-    match parts.len() {
-        0 => true.into(),
-        1 => parts.remove(0),
-        _ => Map::from_iter([("allOf".to_owned(), parts.into())]).into(),
     }
 }

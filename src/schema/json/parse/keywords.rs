@@ -15,6 +15,8 @@ use crate::schema::{
     },
 };
 
+const MAX_EXAMPLES: usize = 3;
+
 pub struct Reader<'l, 'a> {
     linker: &'l mut Linker<'a>,
     used: Use<'a>,
@@ -36,7 +38,7 @@ impl<'l, 'a> Reader<'l, 'a> {
 
         let only_ref = draft <= Draft7 && object.contains_key("$ref");
         for (keyword, value) in members(used.at.schema) {
-            if !only_ref || matches!(keyword.as_str(), "$ref" | "deprecated") {
+            if !only_ref || matches!(keyword.as_str(), "$ref" | "deprecated" | "examples") {
                 reader.keyword(keyword, value)?;
             }
         }
@@ -48,6 +50,11 @@ impl<'l, 'a> Reader<'l, 'a> {
         let draft = self.draft;
         match keyword {
             "deprecated" => self.out.deprecated = *value == true,
+            "default" => self.out.examples.push(value.to_string()),
+            "examples" => {
+                let examples = value.as_array().into_iter().flatten().take(MAX_EXAMPLES);
+                self.out.examples.splice(0..0, examples.map(Value::to_string));
+            }
             "type" => self.out.types = strings(value).map(Types::named).collect(),
 
             "$ref" => self.reference(value, None)?,

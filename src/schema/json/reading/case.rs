@@ -3,7 +3,10 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 
 use super::Place;
-use crate::schema::json::graph::{Choice, Graph, Id, Keyword, Pattern, Subschema, Types};
+use crate::schema::json::{
+    budget::{Budget, Exhausted},
+    graph::{Choice, Graph, Id, Keyword, Pattern, Subschema, Types},
+};
 
 /// A place whose references, `allOf`s and settled choices are all followed.
 #[derive(Clone)]
@@ -11,9 +14,6 @@ pub struct Case<'g> {
     pub graph: &'g Graph,
     pub applied: BTreeSet<Id>,
     pub mentioned: BTreeSet<Id>,
-    /// What the settled choices say of the value besides: see [`Way`](super::Way).
-    pub passed: Vec<Id>,
-    pub failed: Vec<Id>,
     /// The choices that were not settled. Their subschemas count as mentioned.
     pub open: Vec<&'g Choice>,
 }
@@ -30,9 +30,9 @@ pub enum Step<'a> {
 }
 
 impl<'g> Case<'g> {
-    pub(super) fn new(graph: &'g Graph) -> Self {
+    pub fn new(graph: &'g Graph) -> Self {
         let (applied, mentioned) = Default::default();
-        Self { graph, applied, mentioned, passed: Vec::new(), failed: Vec::new(), open: Vec::new() }
+        Self { graph, applied, mentioned, open: Vec::new() }
     }
 
     pub fn applied(&self) -> impl Iterator<Item = &'g Subschema> {
@@ -43,6 +43,22 @@ impl<'g> Case<'g> {
         self.mentioned.iter().map(|id| &self.graph[*id])
     }
 
+    /// Adds subschemas that only declare names, with all that they hold in place.
+    pub fn mention(
+        &mut self,
+        ids: impl IntoIterator<Item = Id>,
+        budget: &Budget,
+    ) -> Result<(), Exhausted> {
+        let mut pending = Vec::from_iter(ids);
+        while let Some(id) = pending.pop() {
+            budget.spend(1)?;
+            if self.mentioned.insert(id) {
+                pending.extend(self.graph[id].in_place());
+            }
+        }
+        Ok(())
+    }
+
     /// The steps that it takes to look up one key or index.
     pub fn breadth(&self) -> usize {
         self.all().map(|schema| 1 + schema.pattern_properties.len()).sum()
@@ -50,7 +66,7 @@ impl<'g> Case<'g> {
 
     /// The keys that are declared by name.
     pub fn names(&self) -> IndexSet<&'g str> {
-        self.all().flat_map(names_in).collect()
+        self.all().flat_map(Subschema::names).collect()
     }
 
     pub fn patterns(&self) -> Vec<&'g Pattern> {
@@ -65,7 +81,7 @@ impl<'g> Case<'g> {
         self.all().any(|schema| {
             schema.declared_for(key).next().is_some()
                 || schema.required.contains(key)
-                || dependency_names(schema).any(|name| name == key)
+                || schema.dependency_names().any(|name| name == key)
         })
     }
 
@@ -105,7 +121,8 @@ impl<'g> Case<'g> {
         self.is_record()
             && !self.mentioned().any(|schema| self.describes_other_keys(schema))
             && (least == 0
-                || least <= self.applied().flat_map(names_in).collect::<BTreeSet<_>>().len()
+                || least
+                    <= self.applied().flat_map(Subschema::names).collect::<BTreeSet<_>>().len()
                 || self.applied().any(|schema| !schema.pattern_properties.is_empty()))
     }
 
@@ -190,15 +207,6 @@ fn give(schema: &Subschema, step: Step<'_>, child: &mut Place) {
             child.mentioned.extend(schema.contains.map(|contains| contains.schema));
         }
     }
-}
-
-fn names_in(schema: &Subschema) -> impl Iterator<Item = &str> {
-    let named = schema.properties.keys().chain(&schema.required);
-    named.chain(dependency_names(schema)).map(String::as_str)
-}
-
-fn dependency_names(schema: &Subschema) -> impl Iterator<Item = &String> {
-    schema.dependent_required.iter().flat_map(|(key, names)| names.iter().chain([key]))
 }
 
 fn min_properties(schema: &Subschema) -> usize {

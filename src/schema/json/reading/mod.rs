@@ -8,7 +8,9 @@
 mod case;
 mod outline;
 mod place;
+mod union;
 
 pub use case::{Case, Step};
 pub use outline::{Outline, compatible_sets};
 pub use place::{Place, Way};
+pub use union::Union;

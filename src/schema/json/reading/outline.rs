@@ -18,7 +18,13 @@ pub struct Outline<'g> {
 impl<'g> Outline<'g> {
     pub fn of(case: &Case<'g>, budget: &Budget) -> Result<Self, Exhausted> {
         let graph = case.graph;
-        budget.spend(case.applied().map(|schema| schema.size()).sum())?;
+        budget.spend(
+            case.applied()
+                .map(|it| {
+                    1 + it.properties.len() / 4 + it.listed_values().map_or(0, <[_]>::len) / 16
+                })
+                .sum(),
+        )?;
         let tags = case.applied().flat_map(|schema| &schema.properties).filter_map(|(key, id)| {
             let values = graph[*id].listed_values();
             Some((key.as_str(), values.or_else(|| graph[graph.target(*id)].listed_values())?))

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use super::Case;
 use crate::schema::json::{
     budget::{Budget, Exhausted},
-    graph::{Choice, Conditional, Graph, Id},
+    graph::{Choice, Graph, Id},
 };
 
 /// A position in a payload, as the subschemas that its parent gives it.
@@ -15,30 +15,8 @@ pub struct Place {
     pub mentioned: BTreeSet<Id>,
 }
 
-/// One way for a choice to fall.
-#[derive(Clone, Default)]
-pub struct Way {
-    pub applied: Vec<Id>,
-    /// Subschemas that the value then passes, and fails, although they are not applied.
-    pub passed: Vec<Id>,
-    pub failed: Vec<Id>,
-}
-
-impl Way {
-    pub fn applying(applied: Vec<Id>) -> Self {
-        Self { applied, ..Self::default() }
-    }
-
-    /// How a conditional falls when its condition holds, or does not.
-    pub fn of(rule: &Conditional, holds: bool) -> Self {
-        let condition = vec![rule.condition];
-        if holds {
-            Self { applied: Vec::from_iter(rule.then), passed: condition, failed: Vec::new() }
-        } else {
-            Self { applied: Vec::from_iter(rule.otherwise), passed: Vec::new(), failed: condition }
-        }
-    }
-}
+/// One way for a choice to fall: the subschemas that it then applies.
+pub type Way = Vec<Id>;
 
 impl Place {
     pub fn root() -> Self {
@@ -74,7 +52,7 @@ impl Place {
         mut settle: impl FnMut(&Choice) -> Result<Option<Vec<Way>>, Exhausted>,
     ) -> Result<Vec<Case<'g>>, Exhausted> {
         let mut first = Unsettled { case: Case::new(graph), choices: Vec::new() };
-        first.mention(self.mentioned.iter().copied(), budget)?;
+        first.case.mention(self.mentioned.iter().copied(), budget)?;
         first.apply(self.applied.iter().copied(), budget)?;
 
         let (mut unsettled, mut cases) = (vec![first], Vec::new());
@@ -86,18 +64,16 @@ impl Place {
             let room = max.saturating_sub(cases.len() + unsettled.len());
             let Some(ways) = settle(choice)?.filter(|ways| ways.len() <= room) else {
                 next.case.open.push(choice);
-                next.mention(choice.subschemas(), budget)?;
+                next.case.mention(choice.subschemas(), budget)?;
                 unsettled.push(next);
                 continue;
             };
             for (way, mut fork) in ways.into_iter().rev().zip(std::iter::repeat(next)) {
                 budget.spend(fork.case.applied.len() + fork.case.mentioned.len())?;
                 if let Choice::If(rule) = choice {
-                    fork.mention([rule.condition], budget)?;
+                    fork.case.mention([rule.condition], budget)?;
                 }
-                fork.apply(way.applied, budget)?;
-                fork.case.passed.extend(way.passed);
-                fork.case.failed.extend(way.failed);
+                fork.apply(way, budget)?;
                 unsettled.push(fork);
             }
         }
@@ -125,22 +101,7 @@ impl Unsettled<'_> {
                 let schema = &self.case.graph[id];
                 pending.extend(&schema.all_of);
                 self.choices.extend(&schema.choices);
-                self.mention(schema.not, budget)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn mention(
-        &mut self,
-        ids: impl IntoIterator<Item = Id>,
-        budget: &Budget,
-    ) -> Result<(), Exhausted> {
-        let mut pending = Vec::from_iter(ids);
-        while let Some(id) = pending.pop() {
-            budget.spend(1)?;
-            if self.case.mentioned.insert(id) {
-                pending.extend(self.case.graph[id].in_place());
+                self.case.mention(schema.not, budget)?;
             }
         }
         Ok(())

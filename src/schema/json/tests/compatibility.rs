@@ -22,22 +22,16 @@ fn cases() -> impl Iterator<Item = Case> {
     lines.map(|line| serde_json::from_str(line).unwrap())
 }
 
-/// The safe changes that have no proof yet.
-const UNPROVEN: &[&str] = &["pattern-to-complete-enum"];
-
 #[test]
-fn no_breaking_case_passes_and_the_safe_ones_are_proved() {
-    let mut unproven = Vec::new();
+fn every_case_gets_its_verdict_in_both_directions() {
     for Case { name, old, new, backward, backward_strict } in cases() {
         for (policy, safe) in [(Lenient, backward), (Strict, backward_strict)] {
-            let passed = passes(&[&old, &new], Backward, policy);
-            assert!(safe || !passed, "{name} passes under {policy}");
-            assert_eq!(passes(&[&new, &old], Forward, policy), passed, "{name} under {policy}");
-            unproven.extend((safe && !passed).then(|| name.clone()));
+            let expected = if safe { Verdict::Compatible } else { Verdict::Incompatible };
+            assert_eq!(decided(&old, &new, policy).verdict(), expected, "{name} under {policy}");
+            let mirrored = compared(&[&new, &old], Rule::Level(Forward, policy));
+            assert_eq!(mirrored.verdict(), expected, "{name} under {policy}");
         }
     }
-    unproven.dedup();
-    assert_eq!(unproven, UNPROVEN);
 }
 
 #[test]
@@ -102,7 +96,7 @@ fn a_change_in_an_import_counts() {
     assert_eq!(findings(3, 5), []);
     assert_eq!(
         findings(5, 3)[0].to_string(),
-        "[unproven] `/c`: the new schema has `maxLength` 3, and the earlier schema has 5"
+        r#"[payload-rejected] `/c`: the maximum length fell from 5 to 3 (example payload: {"c":"examp"})"#
     );
 }
 
@@ -122,4 +116,20 @@ fn strict_names_the_way_out_for_an_optional_field() {
     let findings = compared(&[&old, &new], Rule::Level(Backward, Strict)).findings;
     assert_eq!(findings[0].path, "/qty");
     assert!(findings[0].message.contains("LENIENT"));
+}
+
+#[test]
+fn a_break_that_was_waived_does_not_hold_up_later_revisions_or_hide_another() {
+    let closed = |it| json!({"properties": it, "additionalProperties": false});
+    let first = closed(json!({"id": {}, "old": {"deprecated": true}}));
+    let second = closed(json!({"id": {}}));
+    let third = closed(json!({"id": {}, "new": {}}));
+    assert!(compared(&[&first, &second], Rule::Event).findings.iter().all(|it| it.waivable));
+    assert_eq!(compared(&[&first, &second, &third], Rule::Event).findings, []);
+
+    let first = fields(json!({"id": {}, "code": {"type": "string"}}));
+    let second = fields(json!({"id": {}, "old": {"deprecated": true}}));
+    let third = fields(json!({"id": {}, "code": {"type": "integer"}}));
+    let findings = compared(&[&first, &second, &third], Rule::Event).findings;
+    assert!(findings.iter().any(|it| it.path == "/code" && !it.waivable), "{findings:?}");
 }

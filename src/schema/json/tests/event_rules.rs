@@ -72,10 +72,10 @@ fn fields_may_be_added_but_not_removed() {
         (one(), two(), &[]),
         (closed(one()), closed(two()), &[]),
         (one(), fields(json!({"a": typed("string"), "b": {}})), &[]),
-        (one(), required(two(), "b"), &["unproven? /b"]),
-        (one(), required(one(), "a"), &["unproven? /a"]),
+        (one(), required(two(), "b"), &["payload-rejected /b"]),
+        (one(), required(one(), "a"), &["payload-rejected /a"]),
         (two(), one(), &["property-removed /b"]),
-        (closed(two()), closed(one()), &["property-removed /b"]),
+        (closed(two()), closed(one()), &["property-removed /b", "payload-rejected /b"]),
         (required(two(), "b"), one(), &["property-removed /b"]),
         (required(two(), "b"), two(), &["required-removed /b"]),
         (deprecated, one(), &["property-removed? /b"]),
@@ -87,7 +87,7 @@ fn a_type_neither_narrows_nor_widens() {
     let changed: &[&str] = &["type-changed /a"];
     let list = |name| field(json!({"type": "array", "items": typed(name)}));
     assert_changes(&[
-        (one(), field(typed("integer")), changed),
+        (one(), field(typed("integer")), &["type-changed /a", "payload-rejected /a"]),
         (one(), field(json!({"type": ["string", "null"]})), changed),
         (one(), field(json!({"anyOf": [typed("string"), typed("null")]})), changed),
         (one(), field(json!({})), changed),
@@ -103,9 +103,9 @@ fn constraints_may_widen_with_a_warning() {
     let longest = |length| field(json!({"type": "string", "maxLength": length}));
     assert_changes(&[
         (values(&["x"]), values(&["x", "y"]), &["widened"]),
-        (values(&["x", "y"]), values(&["x"]), &["unproven? /a"]),
+        (values(&["x", "y"]), values(&["x"]), &["payload-rejected /a"]),
         (longest(3), longest(5), &["widened"]),
-        (longest(5), longest(3), &["unproven? /a"]),
+        (longest(5), longest(3), &["payload-rejected /a"]),
         (longest(3), two(), &["widened"]),
     ]);
 }

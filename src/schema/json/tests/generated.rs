@@ -12,7 +12,16 @@ use super::DRAFT_2020;
 const KEYS: &[&str] = &["a", "b", "c"];
 
 fn scalar() -> impl Strategy<Value = Value> {
-    select(vec![json!(null), json!(0), json!(1), json!(1.5), json!("a"), json!("bb")])
+    select(vec![
+        json!(null),
+        json!(0),
+        json!(1),
+        json!(1.5),
+        json!(6),
+        json!("a"),
+        json!("bb"),
+        json!("2026-01-31"),
+    ])
 }
 
 pub fn payload() -> impl Strategy<Value = Value> {
@@ -26,7 +35,21 @@ pub fn payload() -> impl Strategy<Value = Value> {
 fn leaf() -> impl Strategy<Value = Value> {
     let types = &["object", "array", "string", "integer", "number", "null"];
     let counts = &["minimum", "maxLength", "minProperties", "maxProperties", "minItems"];
+    let others = vec![
+        json!({"pattern": "^a"}),
+        json!({"pattern": "^(?!b)[a-z]*$"}),
+        json!({"pattern": "[0-9]|b$"}),
+        json!({"format": "date"}),
+        json!({"multipleOf": 2}),
+        json!({"multipleOf": 1.5}),
+        json!({"exclusiveMaximum": 1.5}),
+        json!({"uniqueItems": true}),
+        json!({"maxItems": 1}),
+        json!({"contains": {"type": "integer"}, "minContains": 2}),
+        json!({"contains": {"type": "number"}, "maxContains": 1}),
+    ];
     prop_oneof![
+        select(others),
         any::<bool>().prop_map(Value::from),
         subsequence(types, 1..4).prop_map(|types| json!({"type": types})),
         subsequence(KEYS, 1..3).prop_map(|keys| json!({"required": keys})),

@@ -66,7 +66,7 @@ fn definitions_that_double_through_properties_are_compared_in_good_time() {
     let tree = |most: f64| {
         chain(30, |next| json!({"properties": {"a": next, "b": next}}), json!({"maximum": most}))
     };
-    assert_eq!(compared(&[&tree(2.5), &tree(1.5)], Rule::Event).verdict(), Verdict::Unproven);
+    assert_eq!(compared(&[&tree(2.5), &tree(1.5)], Rule::Event).verdict(), Verdict::Incompatible);
     assert!(compared(&[&tree(2.5), &tree(2.5)], Rule::Event).equivalent);
 }
 

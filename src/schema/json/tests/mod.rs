@@ -1,15 +1,19 @@
 mod compatibility;
 mod event_rules;
+mod findings;
 mod generated;
 mod limits;
 mod parsing;
 mod properties;
+mod reasoning;
 mod rendering;
+mod scale;
 mod strict;
 mod validation;
 
 use std::sync::Arc;
 
+use proptest::{prelude::ProptestConfig, test_runner::RngSeed};
 use serde_json::Value;
 
 use super::{Document, JsonSchema};
@@ -43,7 +47,7 @@ fn importing(schema: impl ToString, imports: &[(&str, Arc<Source>)]) -> Arc<Sour
 }
 
 #[track_caller]
-fn parsed(schema: impl ToString) -> JsonSchema {
+pub fn parsed(schema: impl ToString) -> JsonSchema {
     JsonSchema::parse(&source(schema)).unwrap()
 }
 
@@ -56,7 +60,7 @@ fn violations(schema: &JsonSchema, payload: impl ToString) -> Vec<Violation> {
     schema.violations(Document::parse(payload.to_string().as_bytes()).unwrap().root(), 100)
 }
 
-fn accepts(schema: &JsonSchema, payload: impl ToString) -> bool {
+pub fn accepts(schema: &JsonSchema, payload: impl ToString) -> bool {
     violations(schema, payload).is_empty()
 }
 
@@ -72,8 +76,30 @@ fn compared(versions: &[&Value], rule: Rule) -> Comparison {
     schema::compare(&sources[0], &sources[1..], rule, &Uncached).unwrap()
 }
 
+/// Compares backward, and holds each example to what it claims.
+#[track_caller]
+fn decided(old: &Value, new: &Value, policy: Policy) -> Comparison {
+    let comparison = compared(&[old, new], Rule::Level(Level::Backward, policy));
+    let examples = Vec::from_iter(comparison.findings.iter().filter_map(|it| it.example.as_ref()));
+    assert_eq!(examples.is_empty(), comparison.verdict() != Verdict::Incompatible);
+    if !examples.is_empty() {
+        let (writer, reader) = (parsed(old), parsed(new));
+        for example in examples {
+            assert!(
+                accepts(&writer, example) && !accepts(&reader, example),
+                "{old} {new} {example}"
+            );
+        }
+    }
+    comparison
+}
+
 fn passes(versions: &[&Value], level: Level, policy: Policy) -> bool {
     compared(versions, Rule::Level(level, policy)).verdict() == Verdict::Compatible
+}
+
+pub fn seeded() -> ProptestConfig {
+    ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() }
 }
 
 /// Runs a test on the stack that callers promise.

@@ -1,14 +1,10 @@
 //! Seeded property tests. `PROPTEST_CASES` makes them longer.
 
-use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
+use proptest::{collection::vec, prelude::*};
 use serde_json::json;
 
 use super::{generated::*, *};
 use crate::schema::json::render;
-
-fn seeded() -> ProptestConfig {
-    ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() }
-}
 
 proptest! {
     #![proptest_config(seeded())]
@@ -24,7 +20,7 @@ proptest! {
         schema in schema(),
         payloads in vec(payload(), 20),
     ) {
-        let (ours, library) = (parsed(&schema), jsonschema::validator_for(&schema).unwrap());
+        let (ours, library) = (parsed(&schema), jsonschema::options().should_validate_formats(true).build(&schema).unwrap());
         for payload in payloads {
             let text = payload.to_string();
             let document = Document::parse(text.as_bytes()).unwrap();
@@ -49,6 +45,14 @@ proptest! {
     }
 
     #[test]
+    fn no_schema_breaks_with_its_double_negation(schema in schema()) {
+        let negated = json!({"$schema": DRAFT_2020, "not": {"not": schema["allOf"][0]}});
+        for (old, new) in [(&schema, &negated), (&negated, &schema)] {
+            prop_assert_ne!(decided(old, new, Policy::Strict).verdict(), Verdict::Incompatible);
+        }
+    }
+
+    #[test]
     fn an_added_field_changes_no_other(old in schema()) {
         let mut new = old.clone();
         new["properties"]["z"] = json!({});
@@ -58,11 +62,14 @@ proptest! {
     }
 
     #[test]
-    fn no_payload_refutes_a_proof((old, new) in change(), payloads in vec(payload(), 60)) {
+    fn no_payload_refutes_a_proof_and_every_example_is_confirmed(
+        (old, new) in prop_oneof![3 => change(), 1 => (schema(), schema())],
+        payloads in vec(payload(), 60),
+    ) {
         for (old, new) in [(&old, &new), (&new, &old)] {
             let (writer, reader) = (parsed(old), parsed(new));
-            let strict = passes(&[old, new], Level::Backward, Policy::Strict);
-            let lenient = passes(&[old, new], Level::Backward, Policy::Lenient);
+            let [strict, lenient] = [Policy::Strict, Policy::Lenient]
+                .map(|policy| decided(old, new, policy).verdict() == Verdict::Compatible);
             for payload in payloads.iter().filter(|it| accepts(&writer, it) && !accepts(&reader, it)) {
                 let sent = undeclared(&writer, payload).is_empty();
                 prop_assert!(!(strict || lenient && sent), "{} to {} rejects {}", old, new, payload);

@@ -15,23 +15,35 @@ use crate::schema::{
     Violation,
     json::{
         Node,
+        budget::Budget,
         graph::{Graph, Id, Types},
         reading::Outline,
         wording::{brief, pointer_to},
     },
 };
 
+/// A violation, and the subschema that it comes from.
+pub struct Reason {
+    pub violation: Violation,
+    pub by: Id,
+}
+
 /// At least one and at most `limit` violations, for a payload that the validator has refused.
 pub fn explain(graph: &Graph, payload: Node<'_>, limit: usize) -> Vec<Violation> {
-    let judge = &Judge::new(graph);
-    let mut explainer =
-        Explainer { judge, limit, path: String::new(), seen: HashSet::new(), found: Vec::new() };
-    // However the search ends, what it has found is the answer.
-    let _ = explainer.visit(Graph::ROOT, payload);
-    if explainer.found.is_empty() {
+    let found = reasons(&Judge::new(graph, &Budget::new(super::MAX_STEPS)), payload, limit);
+    if found.is_empty() {
         let message = "the payload is invalid, and finding where would take too long";
         return vec![at_root("schema", message)];
     }
+    found.into_iter().map(|reason| reason.violation).collect()
+}
+
+/// The first `limit` reasons that the judge's budget is enough to find.
+pub fn reasons<'j>(judge: &'j Judge<'j>, payload: Node<'_>, limit: usize) -> Vec<Reason> {
+    let (path, seen, found) = Default::default();
+    let mut explainer = Explainer { judge, limit, path, at: Graph::ROOT, seen, found };
+    // However the search ends, what it has found is the answer.
+    let _ = explainer.visit(Graph::ROOT, payload);
     explainer.found
 }
 
@@ -39,8 +51,9 @@ struct Explainer<'j> {
     judge: &'j Judge<'j>,
     limit: usize,
     path: String,
+    at: Id,
     seen: HashSet<(Id, Option<NodeIdentity>)>,
-    found: Vec<Violation>,
+    found: Vec<Reason>,
 }
 
 impl Explainer<'_> {
@@ -48,7 +61,10 @@ impl Explainer<'_> {
         if !self.seen.insert((id, value.identity())) {
             return Ok(());
         }
-        self.judge.faults(id, value, &mut |fault| self.fault(fault, value))
+        self.judge.faults(id, value, &mut |fault| {
+            self.at = id;
+            self.fault(fault, value)
+        })
     }
 
     fn fault(&mut self, fault: Fault<'_>, value: Node<'_>) -> Result<(), Stop> {
@@ -93,7 +109,7 @@ impl Explainer<'_> {
     /// its tags, and then by the keys that it has.
     fn union(&mut self, keyword: &str, branches: &[Id], value: Node<'_>) -> Result<(), Stop> {
         let graph = self.judge.graph;
-        let outlines = Outline::of_each(graph, branches, &self.judge.budget)?;
+        let outlines = Outline::of_each(graph, branches, self.judge.budget)?;
         let mut meant: Vec<_> = branches.iter().copied().zip(&outlines).collect();
 
         meant.retain(|(_, outline)| outline.types.includes(Types::of(&value)));
@@ -143,8 +159,8 @@ impl Explainer<'_> {
         // Each violation repeats its path, which a payload can make megabytes long.
         self.judge.budget.spend(self.path.len() + self.found.len())?;
         let violation = Violation { path: self.path.clone(), keyword: keyword.to_owned(), message };
-        if !self.found.contains(&violation) {
-            self.found.push(violation);
+        if self.found.iter().all(|known| known.violation != violation) {
+            self.found.push(Reason { violation, by: self.at });
         }
         if self.found.len() < self.limit { Ok(()) } else { Err(Stop::Enough) }
     }

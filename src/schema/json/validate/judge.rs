@@ -11,7 +11,7 @@ use super::fault::{Child, Fault, Stop};
 use crate::schema::json::{
     Node,
     budget::{Budget, Exhausted},
-    graph::{Choice, Graph, Id, Subschema, Types},
+    graph::{Assertion, Choice, Graph, Id, Subschema, Types},
 };
 
 /// Verdicts that took fewer steps are cheaper to reach again than to keep.
@@ -21,14 +21,31 @@ type Report<'r> = &'r mut dyn FnMut(Fault<'_>) -> Result<(), Stop>;
 
 pub struct Judge<'g> {
     pub graph: &'g Graph,
-    pub budget: Budget,
+    pub budget: &'g Budget,
+    /// What a match that may backtrack costs. A payload's verdict has paid for that already.
+    backtracking_steps: usize,
     /// Without these, unions over a recursive schema take exponential time.
     verdicts: RefCell<HashMap<(Id, NodeIdentity), bool>>,
 }
 
 impl<'g> Judge<'g> {
-    pub fn new(graph: &'g Graph) -> Self {
-        Self { graph, budget: Budget::new(super::MAX_STEPS), verdicts: RefCell::default() }
+    /// A judge serves for one document, since it remembers values by their addresses.
+    pub fn new(graph: &'g Graph, budget: &'g Budget) -> Self {
+        Self { graph, budget, backtracking_steps: 0, verdicts: RefCell::default() }
+    }
+
+    /// A judge for values that a search makes up, of which there is no end.
+    pub fn wary(graph: &'g Graph, budget: &'g Budget) -> Self {
+        Self { backtracking_steps: 1 << 15, ..Self::new(graph, budget) }
+    }
+
+    pub fn asserts(&self, assertion: &Assertion, value: Node<'_>) -> Result<bool, Exhausted> {
+        let length = value.as_string().map_or(0, |string| string.len());
+        self.budget.spend(1 + length / 64)?;
+        if self.backtracking_steps > 0 && assertion.may_backtrack() {
+            self.budget.spend(self.backtracking_steps.min(1 << length.min(20)))?;
+        }
+        Ok(assertion.holds(value))
     }
 
     pub fn holds(&self, id: Id, value: Node<'_>) -> Result<bool, Exhausted> {
@@ -63,8 +80,7 @@ impl<'g> Judge<'g> {
             return report(Fault::Type(schema.types));
         }
         for assertion in &schema.assertions {
-            self.budget.spend(1 + value.as_string().map_or(0, |string| string.len() / 64))?;
-            if !assertion.holds(value) {
+            if !self.asserts(assertion, value)? {
                 report(Fault::Assertion(assertion))?;
             }
         }
@@ -183,7 +199,7 @@ impl<'g> Judge<'g> {
         }
     }
 
-    fn choice_fault<'c>(
+    pub fn choice_fault<'c>(
         &self,
         choice: &'c Choice,
         value: Node<'_>,

@@ -9,7 +9,8 @@ mod judge;
 mod message;
 mod undeclared;
 
-pub use explain::explain;
+pub use explain::{Reason, explain, reasons};
+pub use judge::Judge;
 pub use undeclared::undeclared;
 
 use crate::schema::Violation;

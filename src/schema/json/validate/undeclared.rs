@@ -9,7 +9,7 @@ use crate::schema::{
     Violation,
     json::{
         Node,
-        budget::Exhausted,
+        budget::{Budget, Exhausted},
         graph::{Choice, Graph},
         reading::{Case, Place, Step, Way, compatible_sets},
         wording::{brief, pointer_to},
@@ -20,24 +20,59 @@ const KEYWORD: &str = "undeclared";
 const MAX_CASES: usize = 64;
 
 pub fn undeclared(graph: &Graph, payload: Node<'_>, limit: usize) -> Vec<Violation> {
-    let mut search = Search { judge: Judge::new(graph), limit, known: HashMap::new() };
+    let budget = Budget::new(super::MAX_STEPS);
+    let judge = &Judge::new(graph, &budget);
+    let mut search = Search { judge, limit, known: HashMap::new() };
     search.at(Place::root(), payload).unwrap_or_else(|Exhausted| {
         vec![at_root(KEYWORD, "finding the undeclared fields of this payload would take too long")]
     })
 }
 
-struct Search<'g> {
-    judge: Judge<'g>,
+impl<'g> Judge<'g> {
+    /// Whether a value at a place holds nothing that is undeclared.
+    pub fn is_declared(&self, place: &Place, value: Node<'_>) -> Result<bool, Exhausted> {
+        if place.applied.is_empty() || value.container_identity().is_none() {
+            return Ok(true);
+        }
+        let mut search = Search { judge: self, limit: 1, known: HashMap::new() };
+        Ok(search.at(place.clone(), value)?.is_empty())
+    }
+
+    /// The ways in which the choices at a place fall for this value.
+    pub fn cases(&self, place: &Place, value: Node<'_>) -> Result<Vec<Case<'g>>, Exhausted> {
+        place.cases(self.graph, self.budget, MAX_CASES, |choice| self.ways(choice, value))
+    }
+
+    /// How a choice falls for this value. A union that the value fails stays open.
+    fn ways(&self, choice: &Choice, value: Node<'_>) -> Result<Option<Vec<Way>>, Exhausted> {
+        let branches = match choice {
+            Choice::If(rule) => {
+                let due =
+                    if self.holds(rule.condition, value)? { rule.then } else { rule.otherwise };
+                return Ok(Some(vec![Vec::from_iter(due)]));
+            }
+            Choice::AnyOf(branches) | Choice::OneOf(branches) => branches,
+        };
+        let valid = self.passed(branches, value, usize::MAX)?;
+        Ok(match valid.len() {
+            0 => None,
+            1 => Some(vec![valid]),
+            _ => compatible_sets(self.graph, &valid, MAX_CASES, self.budget)?.or(Some(vec![valid])),
+        })
+    }
+}
+
+struct Search<'j, 'g> {
+    judge: &'j Judge<'g>,
     limit: usize,
     /// The results where several cases were tried, or nested unions would multiply the work.
     known: HashMap<(Place, Option<NodeIdentity>), Vec<Violation>>,
 }
 
-impl Search<'_> {
+impl Search<'_, '_> {
     /// The violations in the case that has the fewest, with paths that start at the value.
     fn at(&mut self, place: Place, value: Node<'_>) -> Result<Vec<Violation>, Exhausted> {
-        let Judge { graph, budget, .. } = &self.judge;
-        let cases = place.cases(graph, budget, MAX_CASES, |choice| self.ways(choice, value))?;
+        let cases = self.judge.cases(&place, value)?;
         if let [only] = &cases[..] {
             return self.within(only, value);
         }
@@ -56,25 +91,6 @@ impl Search<'_> {
             }
         }
         Ok(self.known.entry(key).or_insert(fewest.unwrap_or_default()).clone())
-    }
-
-    /// How a choice falls for this value. A union that the value fails stays open.
-    fn ways(&self, choice: &Choice, value: Node<'_>) -> Result<Option<Vec<Way>>, Exhausted> {
-        let judge = &self.judge;
-        let branches = match choice {
-            Choice::If(rule) => {
-                return Ok(Some(vec![Way::of(rule, judge.holds(rule.condition, value)?)]));
-            }
-            Choice::AnyOf(branches) | Choice::OneOf(branches) => branches,
-        };
-        let valid = judge.passed(branches, value, usize::MAX)?;
-        let sets = match valid.len() {
-            0 => None,
-            1 => Some(vec![valid]),
-            _ => compatible_sets(judge.graph, &valid, MAX_CASES, &judge.budget)?
-                .or(Some(vec![valid])),
-        };
-        Ok(sets.map(|sets| sets.into_iter().map(Way::applying).collect()))
     }
 
     fn within(&mut self, case: &Case<'_>, value: Node<'_>) -> Result<Vec<Violation>, Exhausted> {

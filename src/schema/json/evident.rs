@@ -1,7 +1,6 @@
 //! The proof that needs no reasoning about values: the schemas are the same, apart from
 //! annotations, references, optional fields and plainly looser keywords. That is most changes, at a
-//! cost so low that a long history can be checked, and it also holds for schemas that the library
-//! cannot model.
+//! cost so low that a long history can be checked.
 
 use std::collections::HashSet;
 
@@ -14,16 +13,16 @@ use crate::schema::{
     },
 };
 
+/// Whether a subschema of the reader's accepts what one of the writer's sends.
 pub fn reads(
-    reader: &Graph,
-    writer: &Graph,
+    reader: (&Graph, Id),
+    writer: (&Graph, Id),
     policy: Policy,
     unsent: &HashSet<Id>,
     budget: &Budget,
 ) -> Result<bool, Exhausted> {
-    let root =
-        Claim { reader: Graph::ROOT, writer: Graph::ROOT, relation: Relation::Reads(policy) };
-    Walk { reader, writer, unsent, budget, pending: vec![root] }.run()
+    let root = Claim { reader: reader.1, writer: writer.1, relation: Relation::Reads(policy) };
+    Walk { reader: reader.0, writer: writer.0, unsent, budget, pending: vec![root] }.run()
 }
 
 /// Whether a subschema of one graph is the same as a subschema of another.
@@ -73,13 +72,19 @@ impl Walk<'_> {
     /// Checks the part of a claim that is about the two subschemas themselves, and queues the rest.
     fn step(&mut self, claim: Claim) -> Result<bool, Exhausted> {
         let (reader, writer) = (&self.reader[claim.reader], &self.writer[claim.writer]);
-        self.budget.spend(1 + (reader.size() + writer.size()) / 16)?;
+        self.budget.spend(1)?;
+        if claim.relation != Relation::Same && writer.types == Types::NONE {
+            return Ok(true);
+        }
+        if !same_layout(reader, writer) {
+            return Ok(false);
+        }
+        self.budget.spend((reader.size() + writer.size()) / 16)?;
         let keywords_agree = match claim.relation {
             Relation::Same => same_keywords(reader, writer),
-            Relation::Reads(_) if writer.types == Types::NONE => return Ok(true),
             Relation::Reads(_) => asks_no_more(reader, writer),
         };
-        if !keywords_agree || !same_layout(reader, writer) {
+        if !keywords_agree {
             return Ok(false);
         }
         let plain = is_plain(writer);
@@ -108,7 +113,8 @@ impl Walk<'_> {
     fn read_properties(&mut self, claim: Claim, policy: Policy) -> Result<bool, Exhausted> {
         let (reader, writer) = (&self.reader[claim.reader], &self.writer[claim.writer]);
         let case = Place::of(claim.writer).merged(self.writer, self.budget)?;
-        self.budget.spend((reader.size() + writer.size()) * case.breadth() / 4)?;
+        self.budget
+            .spend((reader.properties.len() + writer.properties.len()) * case.breadth() / 4)?;
         let policy = if case.may_be_spelled_out() { Policy::Strict } else { policy };
         let ignores_others =
             reader.additional_properties.or(reader.unevaluated_properties).is_none();

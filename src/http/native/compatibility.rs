@@ -1,0 +1,115 @@
+use std::sync::Arc;
+
+use axum::extract::Request;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use strum::VariantNames;
+use utoipa::ToSchema;
+
+use super::{
+    examples,
+    request::{json_body, not_json},
+};
+use crate::{
+    http::{ApiError, AppState, Code, Limits, json::Json},
+    registry::RegistryError,
+    schema::{self, Finding, Format, InvalidSchema, Level, Policy, Rule, Source, Verdict, Warning},
+};
+
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct CompareRequest {
+    /// A JSON Schema as a JSON value, or any schema as text.
+    #[schema(value_type = Value)]
+    old: Box<RawValue>,
+    #[schema(value_type = Value)]
+    new: Box<RawValue>,
+    /// By default `JSON`.
+    #[schema(value_type = Option<Format>)]
+    schema_type: Option<String>,
+    /// One of Confluent's levels, or `EVENT` for the event rules. By default `BACKWARD`.
+    level: Option<String>,
+    /// By default `LENIENT`, which the event rules always use.
+    #[schema(value_type = Option<Policy>)]
+    policy: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct CompareResponse {
+    verdict: Verdict,
+    findings: Vec<Finding>,
+    warnings: Vec<Warning>,
+}
+
+/// Compare two schemas
+///
+/// `compatible` rests on a proof, and a `payload-rejected` finding on an example that the validator
+/// has confirmed. Nothing is stored.
+#[utoipa::path(post, path = "/compatibility", tag = "Revisions",
+    request_body(content = CompareRequest, example = json!(examples::comparison())),
+    responses((status = 200, description = "The verdict", body = CompareResponse)))]
+pub(super) async fn compare(
+    app: AppState,
+    request: Request,
+) -> Result<Json<CompareResponse>, ApiError> {
+    let body = json_body(request, app.limits.quoted_schema()).await?;
+    let request: CompareRequest =
+        serde_json::from_slice(&body).map_err(|error| match error.is_data() {
+            true => ApiError::new(Code::Unprocessable, error.to_string()),
+            false => not_json(error),
+        })?;
+    let rule = request.rule()?;
+    let format =
+        request.schema_type.as_deref().map_or(Ok(Format::Json), |name| name.to_uppercase().parse());
+    let format = format.map_err(RegistryError::from)?;
+    let (old, new) = (text(&request.old, &app.limits)?, text(&request.new, &app.limits)?);
+
+    let compared = app.node.check(|loader| {
+        let load = |name: &str, text: &str| {
+            let source =
+                schema::render(format, text, false).map(|it| Source::new(format, it, Vec::new()));
+            let loaded = source.and_then(|source| Ok((loader.load(&source)?, Arc::new(source))));
+            loaded.map_err(|InvalidSchema(fault)| InvalidSchema(format!("in `{name}`: {fault}")))
+        };
+        let ((_, old), (parsed, new)) = (load("old", &old)?, load("new", &new)?);
+        let comparison = schema::compare(&new, &[old], rule, loader)?;
+        let warnings = [parsed.warnings(), &comparison.warnings].concat();
+        Ok::<_, InvalidSchema>(CompareResponse {
+            verdict: comparison.verdict(),
+            findings: comparison.findings,
+            warnings,
+        })
+    });
+    Ok(Json(compared.await?.map_err(RegistryError::from)?))
+}
+
+impl CompareRequest {
+    fn rule(&self) -> Result<Rule, ApiError> {
+        let refuse = |field: &str, names: &[&str]| {
+            ApiError::new(
+                Code::InvalidLevel,
+                format!("Give `{field}` as one of {}.", names.join(", ")),
+            )
+        };
+        let policy = self.policy.as_deref().map_or(Ok(Policy::default()), str::parse);
+        let policy = policy.map_err(|_| refuse("policy", Policy::VARIANTS))?;
+        match self.level.as_deref() {
+            Some(level) if level.eq_ignore_ascii_case("EVENT") => Ok(Rule::Event),
+            level => match level.map_or(Ok(Level::default()), str::parse) {
+                Ok(level) => Ok(Rule::Level(level, policy)),
+                Err(_) => Err(refuse("level", &[Level::VARIANTS, &["EVENT"]].concat())),
+            },
+        }
+    }
+}
+
+fn text(schema: &RawValue, limits: &Limits) -> Result<String, ApiError> {
+    let text = serde_json::from_str(schema.get()).unwrap_or_else(|_| schema.get().to_owned());
+    if text.len() > limits.max_schema_bytes {
+        return Err(ApiError::new(
+            Code::TooLarge,
+            format!("A schema is over {}.", limits.schema()),
+        ));
+    }
+    Ok(text)
+}
