@@ -9,7 +9,7 @@ use crate::schema::{
     json::{
         budget::{Budget, Exhausted},
         graph::{Choice, Graph, Id, Subschema, Types},
-        reading::{Place, Step},
+        reading::{Case, Place, Step},
     },
 };
 
@@ -112,16 +112,20 @@ impl Walk<'_> {
     /// reads what the writer allows for other keys.
     fn read_properties(&mut self, claim: Claim, policy: Policy) -> Result<bool, Exhausted> {
         let (reader, writer) = (&self.reader[claim.reader], &self.writer[claim.writer]);
-        let case = Place::of(claim.writer).merged(self.writer, self.budget)?;
-        self.budget
-            .spend((reader.properties.len() + writer.properties.len()) * case.breadth() / 4)?;
-        let policy = if case.may_be_spelled_out() { Policy::Strict } else { policy };
+        // The declared reading, where it is assumed and nothing else may declare all.
+        let is_lenient = policy == Policy::Lenient;
+        let case = is_lenient.then(|| Place::of(claim.writer).merged(self.writer, self.budget));
+        let case = case.transpose()?.filter(|case| !case.may_be_spelled_out());
+        let names = reader.properties.len() + writer.properties.len();
+        self.budget.spend(names * case.as_ref().map_or(1, Case::breadth) / 4)?;
         let ignores_others =
             reader.additional_properties.or(reader.unevaluated_properties).is_none();
 
         for (name, &id) in &writer.properties {
             if let Some(&reader) = reader.properties.get(name) {
-                let alone = is_plain(writer) || case.child(Step::Key(name)) == Place::of(id);
+                let alone = case.as_ref().is_some_and(|case| {
+                    is_plain(writer) || case.child(Step::Key(name)) == Place::of(id)
+                });
                 // Another subschema of the member may declare more, or make it a map.
                 let relation = Relation::Reads(if alone { policy } else { Policy::Strict });
                 self.pending.push(Claim { reader, writer: id, relation });
@@ -129,9 +133,10 @@ impl Walk<'_> {
                 return Ok(false);
             }
         }
-        let sends_only_declared = policy == Policy::Lenient && case.is_surely_record();
+        let record = case.filter(Case::is_surely_record);
         for (name, &reader) in &reader.properties {
-            if writer.properties.contains_key(name) || (sends_only_declared && !case.declares(name))
+            if writer.properties.contains_key(name)
+                || record.as_ref().is_some_and(|it| !it.declares(name))
             {
                 continue;
             }

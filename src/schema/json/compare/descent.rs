@@ -20,15 +20,36 @@ use crate::schema::{
     },
 };
 
-/// The steps for the descent, and for confirming and wording the examples. Neither depends on what
-/// the proof has left.
-const MAX_STEPS: usize = 600_000;
+const MAX_STEPS: usize = 1_000_000;
 const MAX_WORDING_STEPS: usize = 5_000_000;
 
+/// The steps for descents, and for confirming and wording their examples. Neither depends on what
+/// the proofs have left.
+pub struct Allowance {
+    search: Budget,
+    wording: Budget,
+}
+
+impl Allowance {
+    pub fn new() -> Self {
+        Self { search: Budget::new(MAX_STEPS), wording: Budget::new(MAX_WORDING_STEPS) }
+    }
+
+    /// Whether a descent may have been cut short.
+    pub fn is_spent(&self) -> bool {
+        self.search.left() < MAX_STEPS / 20 || self.wording.left() < MAX_WORDING_STEPS / 20
+    }
+}
+
 /// At least one finding, and at most `limit`.
-pub fn findings(doubt: &Doubt<'_>, direction: Direction, limit: usize) -> Vec<Finding> {
+pub fn findings(
+    doubt: &Doubt<'_>,
+    direction: Direction,
+    limit: usize,
+    allowance: &Allowance,
+) -> Vec<Finding> {
     let Doubt { claim, outcome } = doubt;
-    let (budget, wording) = (&Budget::new(MAX_STEPS), &Budget::new(MAX_WORDING_STEPS));
+    let Allowance { search: budget, wording } = allowance;
     let search = Search::new(&claim.writer.graph, claim.unsent, budget);
     let limit = limit.min(MAX_FINDINGS);
     let mut descent = Descent {

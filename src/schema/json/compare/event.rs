@@ -1,13 +1,20 @@
 //! The event rules, as far as they concern the newest earlier schema.
 
-use super::{Check, Direction, changes::Changes, descent, fields, proof::Claim, unproven};
+use super::{
+    Check, Direction,
+    changes::Changes,
+    descent::{self, Allowance},
+    fields,
+    proof::Claim,
+    unproven,
+};
 use crate::schema::{
     Comparison, Finding, FindingRule, Policy, Warning,
     json::{budget::Budget, evident, graph::Graph},
 };
 
 /// The steps for the questions that refuse nothing, kept apart from those that do.
-const MAX_REMARK_STEPS: usize = 400_000;
+const MAX_REMARK_STEPS: usize = 1_000_000;
 
 pub fn compare(check: &Check<'_>) -> Comparison {
     let Check { new, latest, budget, .. } = check;
@@ -52,7 +59,9 @@ pub fn compare(check: &Check<'_>) -> Comparison {
     let old_fields_only =
         Claim { unsent: &changes.added, ..Direction::Forward.claim(new, latest, Policy::Lenient) };
     let doubt = if equivalent { None } else { old_fields_only.prove(budget).err() };
-    let widened = doubt.and_then(|doubt| descent::findings(&doubt, Direction::Forward, 1).pop());
+    let widened = doubt.filter(|doubt| doubt.outcome.is_ok()).and_then(|doubt| {
+        descent::findings(&doubt, Direction::Forward, 1, &Allowance::new()).pop()
+    });
     Comparison { findings, warnings: Vec::from_iter(widened.map(widening)), equivalent }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::{
     changes::{Changes, MAX_FINDINGS},
+    dispatch::Dispatch,
     variants::Variants,
 };
 use crate::schema::{
@@ -45,39 +46,70 @@ impl<'a> Walk<'a> {
         }
         self.known.insert(key.clone(), Changes::default());
         self.depth += 1;
-        let old = Variants::at(&key.0, self.old, self.budget)?;
-        let changes = self.variants(&old, &Variants::at(&key.1, self.new, self.budget)?)?;
+        let changes = self.unsettled_place(&key.0, &key.1)?;
         self.depth -= 1;
         self.known.insert(key, changes.clone());
         Ok(changes)
     }
 
-    fn variants(&mut self, old: &Variants<'a>, new: &Variants<'a>) -> Result<Changes, Exhausted> {
+    fn unsettled_place(&mut self, old: &Place, new: &Place) -> Result<Changes, Exhausted> {
+        let (sides, budget) = ([(old, self.old), (new, self.new)], self.budget);
+        let variants = |arm| {
+            Ok([
+                Variants::at(old, sides[0].1, arm, budget)?,
+                Variants::at(new, sides[1].1, arm, budget)?,
+            ])
+        };
+        let [old, new] = variants(None)?;
         let mut changes = Changes::default();
         let (before, after) = (old.types(), new.types());
         if before != after && before != Types::NONE {
             let message = format!("the type changed from {before} to {after}");
             changes.report(FindingRule::TypeChanged, "", message, false);
         }
+        let dispatch = Dispatch::at(sides, budget)?;
+        if dispatch.is_none() {
+            self.variants(&old, &new, &mut changes)?;
+        }
+        for arm in dispatch.iter().flat_map(Dispatch::arms) {
+            let [old, new] = variants(Some(arm))?;
+            self.variants(&old, &new, &mut changes)?;
+        }
+        Ok(changes)
+    }
+
+    fn variants(
+        &mut self,
+        old: &Variants<'a>,
+        new: &Variants<'a>,
+        changes: &mut Changes,
+    ) -> Result<(), Exhausted> {
         for variant in old.of_type(Types::CONTAINERS) {
-            let counterparts = new.counterparts(&variant, self.budget)?;
-            let mut closest: Option<Changes> = None;
-            for counterpart in &counterparts {
-                let mut found = self.case(variant.case, counterpart)?;
-                found.absorb("", self.conditionals(variant.case, counterpart)?);
-                no_longer_required(variant.case, counterpart, |_| true, &mut found);
-                let distance = |it: &Changes| (it.findings.len(), it.grew);
-                if closest.as_ref().is_none_or(|best| distance(&found) < distance(best)) {
-                    closest = Some(found);
+            for counterparts in new.counterparts(&variant, self.budget)? {
+                let mut closest: Option<Changes> = None;
+                for counterpart in &counterparts {
+                    let found = self.whole_case(variant.case, counterpart)?;
+                    let distance = |it: &Changes| (it.findings.len(), it.grew);
+                    if closest.as_ref().is_none_or(|best| distance(&found) < distance(best)) {
+                        closest = Some(found);
+                    }
+                }
+                changes.absorb("", closest.unwrap_or_default());
+                // What every object had, consumers rely on whichever counterpart a payload takes.
+                let always =
+                    |name: &str| old.of_type(Types::OBJECT).all(|it| it.case.requires(name));
+                for counterpart in counterparts {
+                    no_longer_required(variant.case, counterpart, always, changes);
                 }
             }
-            changes.absorb("", closest.unwrap_or_default());
-            // What every object had, consumers rely on whichever counterpart a payload takes.
-            let always = |name: &str| old.of_type(Types::OBJECT).all(|it| it.case.requires(name));
-            for counterpart in counterparts {
-                no_longer_required(variant.case, counterpart, always, &mut changes);
-            }
         }
+        Ok(())
+    }
+
+    fn whole_case(&mut self, old: &Case<'a>, new: &Case<'a>) -> Result<Changes, Exhausted> {
+        let mut changes = self.case(old, new)?;
+        changes.absorb("", self.conditionals(old, new)?);
+        no_longer_required(old, new, |_| true, &mut changes);
         Ok(changes)
     }
 
@@ -140,6 +172,9 @@ impl<'a> Walk<'a> {
             let similar = || new_patterns.iter().find(|it| key.iter().all(|key| it.matches(key)));
             match same.or_else(similar) {
                 Some(it) => changes.absorb("/*", self.place(field, new.child(Step::Matching(it)))?),
+                None if !new.is_record() && !new.child(Step::OtherKey).applied.is_empty() => {
+                    changes.absorb("/*", self.place(field, new.child(Step::OtherKey))?);
+                }
                 None => self.removed(&field, "/*", changes)?,
             }
         }
@@ -186,7 +221,7 @@ impl<'a> Walk<'a> {
             for branch in branches.into_iter().filter(|branch| branch(before).is_some()) {
                 let old = self.assuming(old, &own, branch)?;
                 let new = self.assuming(new, &twins, branch)?;
-                changes.absorb("", self.case(&old, &new)?);
+                changes.absorb("", self.whole_case(&old, &new)?);
             }
         }
         Ok(changes)

@@ -38,7 +38,7 @@ pub fn describe(example: &Example<'_>, reason: &Reason, direction: Direction) ->
     let message = match (change, direction) {
         (Some(change), Direction::Backward) => change,
         (Some(change), Direction::Forward) => {
-            format!("{change}, and readers of the earlier schema reject that")
+            format!("{change}, so readers of the earlier schema reject some new payloads")
         }
         (None, _) => {
             let (writer, reader) = direction.writer_and_reader("new", "earlier");
@@ -217,6 +217,7 @@ pub fn undecided(flaw: &Need<'_>, direction: Direction, over_budget: bool) -> St
         Need::Breaks(sub, keyword) => {
             sub.assertion(*keyword).map(|it| format!("`{}` {}", keyword.name(), brief(&it.value)))
         }
+        Need::Size(..) => Some("bound on its size".to_owned()),
         Need::NoBranch { .. } | Need::Branches { .. } => Some("union".to_owned()),
         _ => None,
     };

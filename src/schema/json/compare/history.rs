@@ -6,11 +6,12 @@
 
 use std::{cell::LazyCell, sync::Arc};
 
-use super::{Check, Direction, descent, json_schema};
-use crate::schema::{Finding, InvalidSchema, Loader, Policy, Rule, Source, json::search::Found};
-
-/// Finding all of a schema's breaks has a budget of its own, so it is done only so often.
-const MAX_DESCENTS: usize = 3;
+use super::{
+    Check, Direction,
+    descent::{self, Allowance},
+    json_schema, unproven,
+};
+use crate::schema::{Finding, InvalidSchema, Loader, Policy, Rule, Source};
 
 /// Adds the findings against the older schemas, which are newest first.
 pub fn extend(
@@ -31,7 +32,7 @@ pub fn extend(
         budget.share(budget.left() / 4, || claim.prove(budget).is_ok())
     });
 
-    let mut descents = 0;
+    let allowance = &Allowance::new();
     for (against, source) in (1..).zip(older) {
         // An admin may waive what has been found so far, so the rest is still to be checked.
         if findings.iter().any(|finding| !finding.waivable) {
@@ -52,19 +53,19 @@ pub fn extend(
             let Err(doubt) = claim.prove(budget) else { continue };
             let given_up = if trusts_latest { precedent.prove(budget).err() } else { None };
             let given_up = given_up.filter(|it| it.outcome.is_ok());
-            if given_up.is_some() && (check.rule != Rule::Event || descents >= MAX_DESCENTS) {
+            if given_up.is_some() && check.rule != Rule::Event {
                 continue;
             }
-            if descents >= MAX_DESCENTS && !matches!(doubt.outcome, Ok(Found::Value(_))) {
+            let describe = |doubt| descent::findings(&doubt, direction, usize::MAX, allowance);
+            let mut found = describe(doubt);
+            // Under the event rules only the places that an admin has given up on are let off.
+            let excused = given_up.map(describe).unwrap_or_default();
+            found.retain(|it| !excused.iter().chain(&*findings).any(|known| known.path == it.path));
+            if allowance.is_spent() && found.iter().all(|finding| finding.waivable) {
+                let message = "it takes too many steps to compare it with so long a history";
+                findings.push(Finding { against, ..unproven(String::new(), message.to_owned()) });
                 return Ok(());
             }
-            descents += 1;
-            let mut found = descent::findings(&doubt, direction, usize::MAX);
-            // Under the event rules only the places that an admin has given up on are let off.
-            let excused = given_up
-                .map(|it| descent::findings(&it, direction, usize::MAX))
-                .unwrap_or_default();
-            found.retain(|it| !excused.iter().chain(&*findings).any(|known| known.path == it.path));
             findings.extend(found.into_iter().map(|finding| Finding { against, ..finding }));
         }
     }

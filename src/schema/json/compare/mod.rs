@@ -3,6 +3,7 @@
 
 mod changes;
 mod descent;
+mod dispatch;
 mod event;
 mod examples;
 mod fields;
@@ -20,10 +21,11 @@ use super::{JsonSchema, budget::Budget, graph::Id};
 use crate::schema::{
     Comparison, Finding, FindingRule, InvalidSchema, Level, Loader, Policy, Rule, Schema, Source,
 };
+use descent::Allowance;
 use proof::Claim;
 
 /// The steps for the proofs of one comparison.
-const MAX_STEPS: usize = 2_500_000;
+const MAX_STEPS: usize = 5_000_000;
 
 static NO_FIELDS: LazyLock<HashSet<Id>> = LazyLock::new(HashSet::new);
 
@@ -116,7 +118,9 @@ impl Check<'_> {
         earlier: &JsonSchema,
     ) -> Vec<Finding> {
         let doubt = direction.claim(later, earlier, self.policy).prove(&self.budget).err();
-        doubt.map(|doubt| descent::findings(&doubt, direction, usize::MAX)).unwrap_or_default()
+        doubt
+            .map(|doubt| descent::findings(&doubt, direction, usize::MAX, &Allowance::new()))
+            .unwrap_or_default()
     }
 
     fn directions(&self) -> impl Iterator<Item = Direction> + use<> {

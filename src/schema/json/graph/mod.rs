@@ -98,6 +98,17 @@ impl Graph {
         (0..self.0.len()).map(Id)
     }
 
+    /// The key and the values of a subschema that does nothing but test one member against a list.
+    pub fn tag_test(&self, id: Id) -> Option<(&str, &[serde_json::Value])> {
+        let test = &self[self.target(id)];
+        let (key, member) = test.properties.first().filter(|_| test.children().count() == 1)?;
+        let is_all = test.assertions.is_empty()
+            && test.dependent_required.is_empty()
+            && test.in_place().next().is_none()
+            && test.required.iter().all(|required| required == key);
+        Some((key.as_str(), self[self.target(*member)].listed_values()?)).filter(|_| is_all)
+    }
+
     /// Follows subschemas that do nothing but refer to another.
     pub fn target(&self, mut id: Id) -> Id {
         while let [next] = self[id].all_of[..]

@@ -167,15 +167,17 @@ impl<'g> Case<'g> {
             .any(|id| !self.graph[id].blank)
     }
 
-    /// The JSON types here, by `type` or else by the listed values.
+    /// The JSON types here, by `type` and by the listed values.
     pub fn types(&self) -> Types {
-        match self.applied().fold(Types::ANY, |types, schema| types & schema.types) {
-            Types::ANY => self
-                .applied()
-                .filter_map(Subschema::listed_values)
-                .map(|values| values.iter().map(|value| Types::of(&value)).collect())
-                .fold(Types::ANY, |types, listed| types & listed),
-            named => named,
+        let named = self.applied().fold(Types::ANY, |types, schema| types & schema.types);
+        let lists = self.applied().filter_map(Subschema::listed_values);
+        let listed = lists.map(|values| values.iter().map(|value| Types::of(&value)).collect());
+        match listed.fold(Types::ANY, |all, listed: Types| all & listed) {
+            // A `number` stays one while its listed values happen to be whole.
+            listed if named != Types::ANY && listed.overlaps(Types::INTEGER) => {
+                named & (listed | Types::NUMBER)
+            }
+            listed => named & listed,
         }
     }
 }

@@ -37,7 +37,8 @@ impl<'g> Outline<'g> {
     }
 
     pub fn tag(&self, key: &str) -> Option<&'g [Value]> {
-        self.tags.iter().find(|(own, _)| *own == key).map(|(_, values)| *values)
+        let lists = self.tags.iter().filter(|(own, _)| *own == key).map(|(_, values)| *values);
+        lists.min_by_key(|values| values.len())
     }
 
     /// Whether the two describe different things: no type, or no value of some tag, in common.

@@ -68,8 +68,10 @@ impl Place {
                 unsettled.push(next);
                 continue;
             };
-            for (way, mut fork) in ways.into_iter().rev().zip(std::iter::repeat(next)) {
-                budget.spend(fork.case.applied.len() + fork.case.mentioned.len())?;
+            let copies = ways.len().saturating_sub(1);
+            budget.spend(copies * (next.case.applied.len() + next.case.mentioned.len()))?;
+            let forks = std::iter::repeat_n(next, ways.len());
+            for (way, mut fork) in ways.into_iter().rev().zip(forks) {
                 if let Choice::If(rule) = choice {
                     fork.case.mention([rule.condition], budget)?;
                 }

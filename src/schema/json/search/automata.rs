@@ -160,7 +160,7 @@ impl Walk<'_> {
                 let backwards: Vec<_> = steps.map(|(_, character)| character).collect();
                 return Ok(Some(Shortest::String(backwards.into_iter().rev().collect())));
             }
-            self.budget.spend(usize::from(next % 4 == 0) * (1 + onward[&at].next.len() / 2))?;
+            self.budget.spend(usize::from(next % 2 == 0) * (1 + onward[&at].next.len() / 2))?;
             for (&to, &character) in onward[&at].next.iter().filter(|_| length < lengths.max) {
                 reached
                     .entry((to, lengths.min.min(length + 1)))

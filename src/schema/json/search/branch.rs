@@ -80,6 +80,8 @@ impl<'g> Search<'g> {
     }
 
     fn explore_once(&mut self, goal: &Goal<'g>, mut state: State<'g>) -> Outcome {
+        self.budget.spend(state.open.len() / 16)?;
+        state.drop_rules_for_other_tags();
         if let Some(at) = self.forced(&state)? {
             return self.branch(goal, state, at);
         }

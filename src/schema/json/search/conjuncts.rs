@@ -19,6 +19,10 @@ pub fn conjuncts(pattern: &str) -> Option<Vec<(Hir, bool)>> {
         format!("(?<{}>", group_name(signs.len() - 1))
     });
     let tree = regex_syntax::parse(&jsonschema_regex::to_standard_regex(&marked).ok()?).ok()?;
+    // An automaton reads bytes, and would find `\B` in the middle of a character.
+    if tree.properties().look_set().contains(Look::WordAsciiNegate) {
+        return None;
+    }
     if signs.is_empty() {
         return Some(vec![(tree, true)]);
     }

@@ -60,7 +60,10 @@ macro_rules! host {
 }
 macro_rules! email {
     () => {
-        whole!(r"(?:[A-Za-z0-9_+-]{1,64}|[A-Za-z0-9]{1,8}\.[A-Za-z0-9]{1,8})@", host!())
+        whole!(
+            r#"(?:[A-Za-z0-9_+-]{1,64}|[A-Za-z0-9]{1,8}\.[A-Za-z0-9]{1,8}|"quoted name")@"#,
+            host!()
+        )
     };
 }
 macro_rules! path {
@@ -125,8 +128,10 @@ pub const FORMATS: &[Format] = &[
         name: "email",
         sample: "name@example.com",
         inner: email!(),
-        outer: r"^[\s\S]+@[\s\S]+$",
-        max_length: Some(320),
+        outer: whole!(
+            r#"(?:"[\s\S]*"|[A-Za-z0-9!#$%&'*+/=?^_`{|}~.-]+)@(?:[A-Za-z0-9.-]+|\[[!-~]+\])"#
+        ),
+        max_length: Some(318),
         within: &["idn-email"],
     },
     Format {

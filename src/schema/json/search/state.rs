@@ -1,8 +1,9 @@
 //! What is known of a value at one point of the search.
 
-use std::{rc::Rc, slice};
+use std::{collections::HashMap, rc::Rc, slice};
 
 use indexmap::IndexSet;
+use jsonschema::json::cmp;
 use serde_json::Value;
 
 use super::{
@@ -14,7 +15,7 @@ use crate::schema::{
     json::{
         budget::Exhausted,
         evident,
-        graph::{Assertion, Choice, Types},
+        graph::{Assertion, Choice, Conditional, Types},
         reading::Case,
     },
 };
@@ -205,6 +206,23 @@ impl<'g> State<'g> {
         let given = self.passed.iter().filter_map(|sub| Some(sub.to(*sub.properties.get(tag)?)));
         let listed = given.filter_map(|member| member.schema().listed_values());
         needs.filter_map(exactly).chain(listed.map(|it| it as &[Value])).min_by_key(|it| it.len())
+    }
+
+    /// Where conditionals dispatch on a tag that is known, all but one of them ask nothing.
+    pub fn drop_rules_for_other_tags(&mut self) {
+        let mut known = HashMap::new();
+        let mut is_idle = |open: &Open<'g>| {
+            let (Open::Applied(of) | Open::Need(Need::Choose(of))) = open else { return None };
+            let Choice::If(Conditional { condition, otherwise: None, .. }) = of.choice() else {
+                return None;
+            };
+            let (tag, tested) = of.owner.graph.tag_test(*condition)?;
+            let values = (*known.entry(tag).or_insert_with(|| self.tag_values(tag)))?;
+            let is_met = values.iter().any(|value| tested.iter().any(|it| cmp::equal(it, value)));
+            Some(!is_met)
+        };
+        let asking = self.open.iter().filter(|open| is_idle(open) != Some(true));
+        self.open = asking.cloned().collect();
     }
 
     /// The writer's reading of the value, in which whatever is still open may apply. It is empty

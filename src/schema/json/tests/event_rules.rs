@@ -156,3 +156,69 @@ fn payloads_are_compared_with_every_revision_and_fields_with_the_newest() {
     assert_eq!(outcome(&[&two(), &one(), &one()]), ["equivalent"]);
     assert_eq!(outcome(&[&one()]), [""; 0]);
 }
+
+fn tagged(kind: Value, schema: Value) -> Value {
+    let tag = json!({"type": "object", "required": ["kind"], "properties": {"kind": kind}});
+    json!({"allOf": [tag, schema]})
+}
+
+#[test]
+fn a_variant_that_is_split_keeps_its_fields_for_each_tag() {
+    let whole = tagged(json!({"enum": ["x", "y"]}), two());
+    let split = |y| json!({"oneOf": [tagged(json!({"const": "x"}), two()), tagged(json!({"const": "y"}), y)]});
+    assert_changes(&[
+        (whole.clone(), split(two()), &["equivalent"]),
+        (whole, split(one()), &["property-removed /b"]),
+    ]);
+}
+
+#[test]
+fn conditionals_on_a_tag_are_a_union_written_another_way() {
+    let when = |kind, then| json!({"if": {"properties": {"kind": kind}}, "then": then});
+    let chain = |y| {
+        let otherwise = when(json!({"const": "y"}), y);
+        tagged(
+            json!({"enum": ["x", "y"]}),
+            with(when(json!({"enum": ["x"]}), one()), "else", otherwise),
+        )
+    };
+    let integer = || field(typed("integer"));
+    let union = json!({"oneOf": [tagged(json!({"const": "x"}), one()), tagged(json!({"const": "y"}), integer())]});
+    assert_changes(&[
+        (union.clone(), chain(integer()), &["equivalent"]),
+        (chain(integer()), union, &["equivalent"]),
+        (chain(integer()), chain(field(typed("number"))), &["type-changed /a"]),
+        (
+            chain(with(integer(), "required", json!(["a"]))),
+            chain(integer()),
+            &["required-removed /a"],
+        ),
+    ]);
+}
+
+#[test]
+fn a_fields_types_are_those_that_it_can_have() {
+    let nullable = |values: Value| field(json!({"type": ["string", "null"], "enum": values}));
+    assert_changes(&[
+        (nullable(json!(["x"])), field(json!({"type": "string", "enum": ["x"]})), &["equivalent"]),
+        (nullable(json!(["x"])), nullable(json!(["x", null])), &["type-changed /a"]),
+    ]);
+}
+
+#[test]
+fn a_waiver_far_down_the_history_hides_no_older_revision() {
+    let revision = |names: &[&str], code: Option<&str>, boxed: Value| {
+        let mut schema =
+            fields(json!({"box": with(fields(boxed), "additionalProperties", json!(false))}));
+        names.iter().for_each(|name| schema["properties"][name] = json!({}));
+        code.into_iter().for_each(|kind| schema["properties"]["code"] = typed(kind));
+        schema
+    };
+    let full = || json!({"d": {"deprecated": true}});
+    let mut history = vec![revision(&[], Some("string"), full())];
+    history.extend((0..5).map(|count| revision(&["p", "q", "r", "s"][..count], None, full())));
+    history.extend(
+        [None, Some("integer")].map(|code| revision(&["p", "q", "r", "s"], code, json!({}))),
+    );
+    assert_eq!(outcome(&Vec::from_iter(&history)), ["payload-rejected /code"]);
+}

@@ -47,7 +47,9 @@ fn a_forward_break_is_told_from_the_old_schema_to_the_new() {
     let [old, new] = [2, 1].map(|least| json!({"properties": {"a": {"minimum": least}}}));
     assert_eq!(
         said(&compared(&[&old, &new], Rule::Level(Level::Forward, Policy::Lenient))),
-        ["/a: the minimum fell from 2 to 1, and readers of the earlier schema reject that"]
+        [
+            "/a: the minimum fell from 2 to 1, so readers of the earlier schema reject some new payloads"
+        ]
     );
 }
 

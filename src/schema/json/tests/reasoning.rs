@@ -57,6 +57,8 @@ fn formats_against_lengths_patterns_and_each_other() {
             (format("email"), json!({"minLength": 6}), false),
             (format("email"), json!({"pattern": "@"}), true),
             (format("email"), json!({"pattern": r"\.com$"}), false),
+            (json!({"pattern": r"^\S+@\S+$"}), format("email"), false),
+            (format("email"), json!({"pattern": r"^[^@\s]+@[^@\s]+$"}), false),
             (format("date"), longest(10), true),
             (format("date-time"), longest(64), false),
             (format("date-time"), json!({"minLength": 20}), true),
@@ -177,4 +179,11 @@ fn what_cannot_be_decided_says_where_and_is_not_passed() {
     assert_eq!(comparison.verdict(), Verdict::Unproven);
     assert_eq!(comparison.findings[0].path, "/code");
     assert!(comparison.findings[0].message.contains("`pattern`"), "{comparison:?}");
+}
+
+#[test]
+fn a_boundary_is_not_looked_for_inside_a_character() {
+    let [old, new] = [r"^\W$", r"\B"].map(|it| json!({"type": "string", "pattern": it}));
+    let is_refuted = accepts(&parsed(&old), json!("ä")) && !accepts(&parsed(&new), json!("ä"));
+    assert!(!is_refuted || !passes(&[&old, &new], Level::Backward, Policy::Strict));
 }

@@ -123,3 +123,35 @@ fn a_widening_that_takes_a_search_is_not_searched_again_for_each_of_200_revision
         revisions.pop();
     }
 }
+
+#[test]
+fn a_field_added_to_each_variant_however_the_union_is_written() {
+    let kinds = |count: usize| Vec::from_iter((0..count).map(|number| format!("k{number}")));
+    let base = |count| json!({"type": "object", "required": ["kind"], "properties": {"kind": {"enum": kinds(count)}}});
+    let tag = |kind: &String| json!({"properties": {"kind": {"const": kind}}});
+    let shapes: [&dyn Fn(&Value) -> Value; 3] = [
+        &|own| {
+            let rules = kinds(150).into_iter().map(|kind| json!({"if": tag(&kind), "then": own}));
+            json!({"allOf": Vec::from_iter([base(150)].into_iter().chain(rules))})
+        },
+        &|own| {
+            let variants = kinds(400)
+                .into_iter()
+                .map(|it| json!({"allOf": [{"$ref": "#/definitions/base"}, tag(&it), own]}));
+            json!({"oneOf": Vec::from_iter(variants), "definitions": {"base": base(400)}})
+        },
+        &|own| {
+            let variants = kinds(2000).into_iter().map(|kind| json!({"allOf": [tag(&kind), own]}));
+            json!({"allOf": [base(2000), {"oneOf": Vec::from_iter(variants)}]})
+        },
+    ];
+    let old = json!({"properties": {"id": {"type": "string"}}});
+    let new = json!({"properties": {"id": {"type": "string"}, "note": {"type": "string"}}});
+    for (number, shape) in shapes.iter().enumerate() {
+        assert_eq!(
+            compared(&[&shape(&old), &shape(&new)], Rule::Event).findings,
+            [],
+            "shape {number}"
+        );
+    }
+}
