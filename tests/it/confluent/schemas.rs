@@ -76,6 +76,5 @@ fn all_schemas_are_listed_by_subject_and_version() {
             let expected = ids.iter().map(|id| json!({"id": id})).collect();
             api.get("/schemas").query(query).gives(200).has(expected);
         }
-        api.get("/schemas/types").gives(200).mentions("JSON");
     }
 }

@@ -42,6 +42,11 @@ impl Client {
         self.request(Method::POST, path).body(body)
     }
 
+    pub fn post_bytes(&self, path: &str, body: &[u8]) -> Request {
+        let request = Request { body: Some(body.to_vec()), ..self.request(Method::POST, path) };
+        request.header("content-type", "application/octet-stream")
+    }
+
     pub fn put(&self, path: &str, body: impl Display) -> Request {
         self.request(Method::PUT, path).body(body)
     }
@@ -58,7 +63,7 @@ pub struct Request {
     method: Method,
     url: String,
     headers: HeaderMap,
-    body: Option<String>,
+    body: Option<Vec<u8>>,
 }
 
 impl Request {
@@ -78,7 +83,7 @@ impl Request {
     }
 
     fn body(mut self, body: impl Display) -> Self {
-        self.body = Some(body.to_string());
+        self.body = Some(body.to_string().into_bytes());
         self.header("content-type", "application/json")
     }
 
@@ -126,7 +131,7 @@ impl Request {
         let mut request = http::Request::builder().method(&self.method).uri(&self.url).body(())?;
         *request.headers_mut() = self.headers.clone();
         let answer = match &self.body {
-            Some(body) => self.agent.run(request.map(|()| body)),
+            Some(body) => self.agent.run(request.map(|()| body.as_slice())),
             None => self.agent.run(request),
         };
         let (head, mut body) = answer?.into_parts();
@@ -136,7 +141,7 @@ impl Request {
 
 impl Display for Request {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let body = self.body.as_deref().unwrap_or_default();
+        let body = String::from_utf8_lossy(self.body.as_deref().unwrap_or_default());
         write!(f, "{} {} {:?}\n{body:.2000}", self.method, self.url, self.headers)
     }
 }

@@ -19,7 +19,7 @@ pub use database::{Database, announce};
 pub use json::{Edit, contains};
 pub use ledger::Ledger;
 use response::Response;
-pub use routes::schema_body;
+pub use routes::{avro_body, protobuf_body, schema_body};
 pub use samples::{ORDER, SEED, cloud_event, numbered, order, order_schema, seed_file};
 pub use server::{Launch, Server, serve, servers};
 pub use store::Store;

@@ -37,11 +37,19 @@ impl Client {
 /// Confluent's routes.
 impl Client {
     pub fn register(&self, subject: &str, schema: impl Display) -> Request {
-        self.post(&format!("/subjects/{subject}/versions"), schema_body(schema))
+        self.register_body(subject, schema_body(schema))
+    }
+
+    pub fn register_body(&self, subject: &str, body: impl Display) -> Request {
+        self.post(&format!("/subjects/{subject}/versions"), body)
     }
 
     pub fn look_up(&self, subject: &str, schema: impl Display) -> Request {
-        self.post(&format!("/subjects/{subject}"), schema_body(schema))
+        self.look_up_body(subject, schema_body(schema))
+    }
+
+    pub fn look_up_body(&self, subject: &str, body: impl Display) -> Request {
+        self.post(&format!("/subjects/{subject}"), body)
     }
 
     pub fn check(&self, subject: &str, version: &str, schema: impl Display) -> Request {
@@ -55,11 +63,29 @@ impl Client {
 
     #[track_caller]
     pub fn set_level(&self, subject: &str, level: &str) {
-        self.put(&format!("/config/{subject}"), json!({"compatibility": level})).gives(200);
+        self.configure(subject, json!({"compatibility": level}));
+    }
+
+    #[track_caller]
+    pub fn configure(&self, subject: &str, patch: Value) {
+        self.put(&format!("/config/{subject}"), patch).gives(200);
+    }
+
+    pub fn put_mode(&self, subject: &str, mode: &str) -> Request {
+        self.put(&format!("/mode/{subject}"), json!({"mode": mode}))
     }
 }
 
 /// A JSON Schema as Confluent's routes take it.
 pub fn schema_body(schema: impl Display) -> Value {
     json!({"schemaType": "JSON", "schema": schema.to_string()})
+}
+
+pub fn avro_body(schema: impl Display) -> Value {
+    json!({"schemaType": "AVRO", "schema": schema.to_string()})
+}
+
+/// A proto3 file with these declarations.
+pub fn protobuf_body(declarations: impl Display) -> Value {
+    json!({"schemaType": "PROTOBUF", "schema": format!(r#"syntax = "proto3"; {declarations}"#)})
 }

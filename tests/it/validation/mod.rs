@@ -3,5 +3,6 @@
 mod batches;
 mod cloudevents;
 mod events;
+mod formats;
 mod normalize;
 mod payloads;
