@@ -10,6 +10,7 @@
 mod floor;
 mod report;
 mod rows;
+mod specimen;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/it/support/mod.rs"]
 mod support;
@@ -22,7 +23,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
 use floor::Floor;
-use rows::{ROWS, Row};
+use rows::Row;
 use support::{Client, Cluster, Database, Fsync, Store, serve};
 use target::{Role, Target};
 use wrk::Measurement;
@@ -30,7 +31,6 @@ use wrk::Measurement;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const ROUNDS: usize = 3;
 const WARM_UP_SECONDS: u32 = 1;
 
 #[derive(Parser)]
@@ -58,34 +58,32 @@ fn main() -> Result<()> {
         return floor::serve(database_url);
     }
     let filter = options.filter.to_lowercase();
-    let rows: Vec<_> = ROWS.iter().filter(|r| r.name.to_lowercase().contains(&filter)).collect();
+    let rows: Vec<_> = rows::all().filter(|r| r.title().to_lowercase().contains(&filter)).collect();
     ensure!(!rows.is_empty(), "no row's name contains `{filter}`");
 
     let cluster = Cluster::start(Fsync::On).context("PostgreSQL is not installed")?;
     let server = serve().seeded().on(&Store::from(&Database::create_on(&cluster.url())));
     let floor = Floor::start(&cluster.url())?;
-    let mut targets = vec![
-        Target::prepare(Role::Eventry, Client::new(server.url())),
-        Target::prepare(Role::Floor, Client::new(floor.url())),
-    ];
-    targets.extend(options.peer.map(|url| Target::prepare(Role::Peer, Client::new(&url))));
+    let mut urls = vec![(Role::Eventry, server.url()), (Role::Floor, floor.url())];
+    urls.extend(options.peer.as_deref().map(|url| (Role::Peer, url)));
 
-    report::print_heading(ROUNDS, options.seconds);
-    for row in rows {
-        report::print_row(row, &measure(row, &targets, options.seconds)?);
+    report::print_heading(options.seconds);
+    for row in &rows {
+        report::print_row(row, &measure(row, &urls, options.seconds)?);
     }
     Ok(())
 }
 
 /// The median run of each target that can do the row's work.
-fn measure(row: &Row, targets: &[Target], seconds: u32) -> Result<Vec<(Role, Measurement)>> {
-    let able = targets.iter().filter(|t| t.role == Role::Eventry || row.rivals.contains(&t.role));
-    let mut runs: Vec<_> = able.map(|target| (target, Vec::new())).collect();
+fn measure(row: &Row, urls: &[(Role, &str)], seconds: u32) -> Result<Vec<(Role, Measurement)>> {
+    let able = urls.iter().filter(|(role, _)| *role == Role::Eventry || row.rivals.contains(role));
+    let targets = able.map(|&(role, url)| Target::prepare(role, Client::new(url), row));
+    let mut runs: Vec<_> = targets.map(|target| (target, Vec::new())).collect();
     for (target, _) in &runs {
         target.probe(row);
         target.run(row, WARM_UP_SECONDS)?;
     }
-    for _ in 0..ROUNDS {
+    for _ in 0..row.rounds {
         for (target, measurements) in &mut runs {
             measurements.push(target.run(row, seconds)?);
         }

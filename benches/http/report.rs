@@ -4,8 +4,9 @@ use crate::rows::Row;
 use crate::target::Role;
 use crate::wrk::Measurement;
 
-pub fn print_heading(rounds: usize, seconds: u32) {
-    println!("Rates a second, with p99 latency: the median of {rounds} runs of {seconds} s.\n");
+pub fn print_heading(seconds: u32) {
+    println!("Rates a second, with p99 latency: the median of three runs of {seconds} s,");
+    println!("or one run for the rows that name a format.\n");
     print_line(["Work", "Eventry", "Floor", "Ratio", "Peer", "Ratio", "Goal"]);
     print_line(["---", "---:", "---:", "---:", "---:", "---:", "---"]);
 }
@@ -17,7 +18,7 @@ pub fn print_row(row: &Row, results: &[(Role, Measurement)]) {
         of(role).map(|run| format!("{:.0} ({:.1} ms)", run.rate * row.items as f64, run.p99_ms))
     };
     print_line([
-        row.name,
+        &row.title(),
         &speed(Role::Eventry).unwrap_or_default(),
         &speed(Role::Floor).unwrap_or_default(),
         &ratio(Role::Floor).map(|ratio| format!("{:.0}%", ratio * 100.0)).unwrap_or_default(),

@@ -2,34 +2,59 @@
 
 use serde_json::{Value, json};
 
+use crate::specimen::Specimen;
 use crate::support::{Edit, schema_body, seed_file};
 use crate::target::Role::{self, Floor, Peer};
 use crate::target::Sample;
 use crate::wrk::{Call, UNIQUE};
 
+#[derive(Clone, Copy)]
 pub struct Row {
     pub name: &'static str,
+    /// What the target holds for it, if not the usual sample.
+    pub specimen: Option<Specimen>,
     pub goal: &'static str,
     /// Who else can do this work.
     pub rivals: &'static [Role],
     pub connections: u32,
+    pub rounds: usize,
     /// What the rate counts for each request.
     pub items: usize,
     pub call: fn(&Sample) -> Call,
+}
+
+impl Row {
+    pub fn title(&self) -> String {
+        match self.specimen {
+            Some(specimen) => format!("{}: {specimen}", self.name),
+            None => self.name.to_owned(),
+        }
+    }
+}
+
+pub fn all() -> impl Iterator<Item = Row> {
+    let per_specimen = Specimen::all().flat_map(|specimen| {
+        let connections = if specimen.is_large() { 4 } else { 16 };
+        let specimen = Some(specimen);
+        PER_SPECIMEN.iter().map(move |row| Row { specimen, connections, rounds: 1, ..*row })
+    });
+    GENERAL.iter().copied().chain(per_specimen)
 }
 
 const BATCH_SIZE: usize = 1000;
 
 const USUAL: Row = Row {
     name: "",
+    specimen: None,
     goal: "",
     rivals: &[Floor, Peer],
     connections: 64,
+    rounds: 3,
     items: 1,
     call: |_| Call::get("/"),
 };
 
-pub const ROWS: &[Row] = &[
+const GENERAL: &[Row] = &[
     Row {
         name: "Validate one event",
         goal: "85% of the floor",
@@ -104,6 +129,45 @@ pub const ROWS: &[Row] = &[
         call: |_| {
             let path = format!("/subjects/bench-{UNIQUE}/versions");
             Call::post(path, schema_body(schema_with_a_new_field()))
+        },
+        ..USUAL
+    },
+];
+
+/// Each is measured on every [`Specimen`].
+const PER_SPECIMEN: &[Row] = &[
+    Row {
+        name: "Look up",
+        rivals: &[],
+        call: |sample| {
+            Call::post(format!("/subjects/{}", sample.subject), sample.specimen().body())
+        },
+        ..USUAL
+    },
+    Row {
+        name: "Check",
+        rivals: &[],
+        call: |sample| {
+            let path = format!("/compatibility/subjects/{}/versions/latest", sample.subject);
+            Call::post(path, sample.specimen().body_with_a_new_field())
+        },
+        ..USUAL
+    },
+    Row {
+        name: "Register",
+        rivals: &[],
+        call: |sample| {
+            let path = format!("/subjects/bench-{UNIQUE}/versions");
+            Call::post(path, sample.specimen().body_with_a_new_field())
+        },
+        ..USUAL
+    },
+    Row {
+        name: "Validate",
+        rivals: &[],
+        call: |sample| {
+            let path = format!("/api/v1/schemas/{}/validate", sample.id);
+            Call::post(path, sample.specimen().payload())
         },
         ..USUAL
     },

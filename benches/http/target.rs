@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 use uuid::Uuid;
 
 use crate::rows::{self, Row};
-use crate::support::Client;
+use crate::specimen::Specimen;
+use crate::support::{Client, schema_body};
 use crate::wrk::{self, Measurement, UNIQUE};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,10 +15,17 @@ pub enum Role {
     Peer,
 }
 
-/// Where a target keeps the sample schema.
+/// Where a target keeps the schema that a row works on.
 pub struct Sample {
     pub subject: String,
     pub id: u64,
+    specimen: Option<Specimen>,
+}
+
+impl Sample {
+    pub fn specimen(&self) -> Specimen {
+        self.specimen.expect("the row names a specimen")
+    }
 }
 
 pub struct Target {
@@ -27,10 +35,12 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn prepare(role: Role, client: Client) -> Self {
+    /// Registers the row's schema under a new subject.
+    pub fn prepare(role: Role, client: Client, row: &Row) -> Self {
+        let body = row.specimen.map_or_else(|| schema_body(rows::schema()), Specimen::body);
         let subject = format!("bench-{}", Uuid::new_v4().simple());
-        let id = client.register(&subject, rows::schema()).gives(200)["id"].as_u64().unwrap();
-        Self { role, client, sample: Sample { subject, id } }
+        let id = client.register_body(&subject, body).gives(200)["id"].as_u64().unwrap();
+        Self { role, client, sample: Sample { subject, id, specimen: row.specimen } }
     }
 
     /// Makes the row's call once, so that a refusal is shown in full.
@@ -50,6 +60,6 @@ impl Target {
             wrk::run(self.client.url(), &(row.call)(&self.sample), row.connections, seconds);
         // What `wrk` left in flight must not be served on the next target's time.
         self.probe(row);
-        measured.with_context(|| format!("{} on {:?}", row.name, self.role))
+        measured.with_context(|| format!("{} on {:?}", row.title(), self.role))
     }
 }
