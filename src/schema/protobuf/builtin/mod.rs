@@ -1,0 +1,56 @@
+//! The imports that need no reference, compiled once.
+
+use std::sync::LazyLock;
+
+use prost_reflect::DescriptorPool;
+use prost_types::FileDescriptorProto;
+
+pub const META: &str = "confluent/meta.proto";
+
+macro_rules! embedded {
+    ($($path:literal,)*) => { &[$(($path, include_str!($path))),*] };
+}
+
+/// The files beyond `google/protobuf`, which the library brings.
+pub const FILES: &[(&str, &str)] = embedded![
+    "google/type/calendar_period.proto",
+    "google/type/color.proto",
+    "google/type/date.proto",
+    "google/type/datetime.proto",
+    "google/type/dayofweek.proto",
+    "google/type/decimal.proto",
+    "google/type/expr.proto",
+    "google/type/fraction.proto",
+    "google/type/interval.proto",
+    "google/type/latlng.proto",
+    "google/type/money.proto",
+    "google/type/month.proto",
+    "google/type/phone_number.proto",
+    "google/type/postal_address.proto",
+    "google/type/quaternion.proto",
+    "google/type/timeofday.proto",
+    "confluent/meta.proto",
+    "confluent/type/decimal.proto",
+    "confluent/type/variant.proto",
+];
+
+pub fn pool() -> &'static DescriptorPool {
+    static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
+        let standard = DescriptorPool::global();
+        let ours = FILES
+            .iter()
+            .map(|(path, text)| protox_parse::parse(path, text).expect("a built-in file parses"));
+        let files = standard.file_descriptor_protos().cloned().chain(ours);
+        let mut pool = DescriptorPool::new();
+        pool.add_file_descriptor_protos(
+            files.map(|file| FileDescriptorProto { source_code_info: None, ..file }),
+        )
+        .expect("the built-in files link");
+        pool
+    });
+    &POOL
+}
+
+pub fn file(path: &str) -> Option<FileDescriptorProto> {
+    Some(pool().get_file_by_name(path)?.file_descriptor_proto().clone())
+}

@@ -1,0 +1,224 @@
+//! Whether one schema reads what another writes. Messages pair by name and fields by number.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use prost_reflect::{
+    Cardinality, FieldDescriptor, Kind, MessageDescriptor, OneofDescriptor, Syntax,
+};
+
+use super::ProtobufSchema;
+use crate::schema::{Direction, Finding, FindingRule, wording::brief};
+
+const MAX_FINDINGS: usize = 100;
+
+pub fn breaks(new: &ProtobufSchema, old: &ProtobufSchema, direction: Direction) -> Vec<Finding> {
+    let (writer, reader) = direction.writer_and_reader(new.file(), old.file());
+    let mut check = Check {
+        direction,
+        packages: [writer.package_name(), reader.package_name()],
+        pending: VecDeque::new(),
+        paired: HashSet::new(),
+        findings: Vec::new(),
+    };
+    if writer.package_name() != reader.package_name() {
+        let change = check.change(writer.package_name(), reader.package_name());
+        check.report(FindingRule::PackageChanged, "", format!("the package changed {change}"));
+    }
+    let own = writer.parent_pool().all_messages().filter(|it| it.parent_file() == *writer);
+    for message in own.filter(|it| !it.is_map_entry()) {
+        match reader.parent_pool().get_message_by_name(&check.name_for_reader(&message)) {
+            Some(counterpart) => check.pair(message, counterpart),
+            None => {
+                let (name, fate) = (message.name(), check.fate_of_writers());
+                let sentence = format!("the message `{name}` was {fate}");
+                check.report(FindingRule::MessageRemoved, &path_of(&message), sentence);
+            }
+        }
+    }
+    while let Some((written, read)) = check.pending.pop_front() {
+        check.fields(&written, &read);
+        check.oneofs(&written, &read);
+    }
+    check.findings
+}
+
+struct Check<'a> {
+    direction: Direction,
+    /// The writer's and the reader's.
+    packages: [&'a str; 2],
+    pending: VecDeque<(MessageDescriptor, MessageDescriptor)>,
+    paired: HashSet<String>,
+    findings: Vec<Finding>,
+}
+
+impl Check<'_> {
+    fn pair(&mut self, written: MessageDescriptor, read: MessageDescriptor) {
+        if self.paired.insert(written.full_name().to_owned()) {
+            self.pending.push_back((written, read));
+        }
+    }
+
+    /// A changed package is one finding, and not one more for each message in it.
+    fn name_for_reader(&self, message: &MessageDescriptor) -> String {
+        match self.packages {
+            [from, _] if message.package_name() != from => message.full_name().to_owned(),
+            [_, ""] => relative_name(message).to_owned(),
+            [_, to] => format!("{to}.{}", relative_name(message)),
+        }
+    }
+
+    fn fields(&mut self, writer: &MessageDescriptor, reader: &MessageDescriptor) {
+        for written in writer.fields() {
+            match reader.get_field(written.number()) {
+                Some(read) => self.field(&written, &read),
+                None => self.unpaired(&written, self.fate_of_writers()),
+            }
+        }
+        let (fate, _) = self.direction.writer_and_reader("removed", "added");
+        for read in reader.fields().filter(|it| writer.get_field(it.number()).is_none()) {
+            self.unpaired(&read, fate);
+        }
+    }
+
+    fn unpaired(&mut self, field: &FieldDescriptor, fate: &str) {
+        if field.cardinality() == Cardinality::Required {
+            self.report_field(
+                FindingRule::LabelChanged,
+                field,
+                &format!("is required and was {fate}"),
+            );
+        }
+    }
+
+    fn field(&mut self, written: &FieldDescriptor, read: &FieldDescriptor) {
+        let (newer, _) = self.direction.writer_and_reader(written, read);
+        if !self.types_agree(written, read) {
+            let change = self.change(&type_of(written), &type_of(read));
+            self.report_field(FindingRule::TypeChanged, newer, &format!("changed type {change}"));
+        } else if let (Some(from), Some(to)) = (explicit_label(written), explicit_label(read))
+            && from != to
+            && !matches!(written.kind(), Kind::String | Kind::Bytes | Kind::Message(_))
+        {
+            let change = self.change(from, to);
+            self.report_field(FindingRule::LabelChanged, newer, &format!("changed {change}"));
+        }
+    }
+
+    fn types_agree(&mut self, written: &FieldDescriptor, read: &FieldDescriptor) -> bool {
+        let shape = |field: &FieldDescriptor| (field.is_map(), field.is_group());
+        match (written.kind(), read.kind()) {
+            _ if shape(written) != shape(read) => false,
+            (Kind::Message(from), Kind::Message(to)) if written.is_map() => {
+                (from.fields().zip(to.fields())).all(|(from, to)| self.types_agree(&from, &to))
+            }
+            (Kind::Message(from), Kind::Message(to)) => {
+                let same = from.full_name() == to.full_name()
+                    || self.name_for_reader(&from) == to.full_name();
+                if same {
+                    self.pair(from, to);
+                }
+                same
+            }
+            (from, to) => representative(from) == representative(to),
+        }
+    }
+
+    fn oneofs(&mut self, writer: &MessageDescriptor, reader: &MessageDescriptor) {
+        let surviving: HashSet<_> = reader.oneofs().map(|it| it.name().to_owned()).collect();
+        // For each oneof of the reader, the first of its fields that the writer has.
+        let mut first_members = HashMap::new();
+        for written in writer.fields() {
+            let from = oneof_name(&written);
+            let to = reader.get_field(written.number()).as_ref().and_then(oneof_name);
+            if let Some(name) = from.as_ref().filter(|it| surviving.contains(*it) && from != to) {
+                let (fate, _) = self.direction.writer_and_reader("added to", "removed from");
+                let change = format!("was {fate} the oneof `{}`", brief(name));
+                self.report_field(FindingRule::OneofChanged, &written, &change);
+            }
+            let Some(to) = to else { continue };
+            let first = first_members.entry(to.clone()).or_insert_with(|| written.clone());
+            if *first != written && (from.is_none() || from != oneof_name(first)) {
+                let (tense, _) = self.direction.writer_and_reader("no longer", "now");
+                let (to, other) = (brief(to), brief(first.name()));
+                let change = format!("{tense} shares the oneof `{to}` with `{other}`");
+                self.report_field(FindingRule::OneofChanged, &written, &change);
+            }
+        }
+    }
+
+    /// What happened, from old to new, to something that only the writer has.
+    fn fate_of_writers(&self) -> &'static str {
+        self.direction.writer_and_reader("added", "removed").0
+    }
+
+    fn change(&self, written: &str, read: &str) -> String {
+        let (new, old) = self.direction.writer_and_reader(written, read);
+        let shown =
+            |it: &str| if it.is_empty() { "none".to_owned() } else { format!("`{}`", brief(it)) };
+        format!("from {} to {}", shown(old), shown(new))
+    }
+
+    fn report_field(&mut self, rule: FindingRule, field: &FieldDescriptor, change: &str) {
+        let name = brief(field.name());
+        let path = format!("{}/{name}", path_of(field.parent_message()));
+        self.report(
+            rule,
+            &path,
+            format!("the field `{name}` (number {}) {change}", field.number()),
+        );
+    }
+
+    fn report(&mut self, rule: FindingRule, path: &str, sentence: String) {
+        if self.findings.len() < MAX_FINDINGS {
+            self.findings.push(Finding::new(rule, path, sentence));
+        }
+    }
+}
+
+fn relative_name(message: &MessageDescriptor) -> &str {
+    message.full_name()[message.package_name().len()..].trim_start_matches('.')
+}
+
+fn path_of(message: &MessageDescriptor) -> String {
+    format!("/{}", relative_name(message).replace('.', "/"))
+}
+
+/// One kind for each group of scalars that read each other's encoding.
+fn representative(kind: Kind) -> Kind {
+    match kind {
+        Kind::Int32 | Kind::Uint32 | Kind::Uint64 | Kind::Bool | Kind::Enum(_) => Kind::Int64,
+        Kind::Sint32 => Kind::Sint64,
+        Kind::Sfixed32 => Kind::Fixed32,
+        Kind::Sfixed64 => Kind::Fixed64,
+        Kind::String => Kind::Bytes,
+        other => other,
+    }
+}
+
+fn type_of(field: &FieldDescriptor) -> String {
+    match field.kind() {
+        Kind::Message(entry) if field.is_map() => {
+            let [key, value] = [entry.map_entry_key_field(), entry.map_entry_value_field()];
+            format!("map<{:?}, {:?}>", key.kind(), value.kind())
+        }
+        kind if field.is_group() => format!("group {kind:?}"),
+        kind => format!("{kind:?}"),
+    }
+}
+
+fn explicit_label(field: &FieldDescriptor) -> Option<&'static str> {
+    let labelled = field.field_descriptor_proto().proto3_optional()
+        || field.parent_file().syntax() == Syntax::Proto2 && field.containing_oneof().is_none();
+    match field.cardinality() {
+        Cardinality::Repeated => Some("repeated"),
+        Cardinality::Required => Some("required"),
+        Cardinality::Optional => labelled.then_some("optional"),
+    }
+}
+
+/// The oneof that proto3 makes up for an `optional` field is none.
+fn oneof_name(field: &FieldDescriptor) -> Option<String> {
+    let oneof =
+        field.containing_oneof().filter(|_| !field.field_descriptor_proto().proto3_optional());
+    oneof.as_ref().map(OneofDescriptor::name).map(str::to_owned)
+}

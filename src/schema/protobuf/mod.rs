@@ -1,0 +1,107 @@
+//! Protobuf schemas, submitted as `.proto` text or as a base64 descriptor.
+//!
+//! Both are read into one syntax tree: a `FileDescriptorProto` with its names as written and its
+//! options uninterpreted. Printing needs only that tree. Comparing and validating need it linked.
+
+mod builtin;
+mod compare;
+mod descriptor;
+mod limits;
+mod link;
+mod literal;
+mod normalize;
+mod option;
+mod payload;
+mod print;
+#[cfg(test)]
+mod tests;
+mod text;
+mod tree;
+
+use prost_reflect::{FileDescriptor, Syntax};
+use prost_types::FileDescriptorProto;
+
+use super::{InvalidSchema, Payload, Source, Violation};
+pub use compare::breaks;
+use link::Linked;
+
+/// A file with its imports linked and every type name resolved.
+pub struct ProtobufSchema {
+    source_text: std::sync::Arc<str>,
+    linked: Linked,
+    required: payload::RequiredFields,
+}
+
+/// The text to store. Type names are resolved only to normalize them: [`ProtobufSchema::parse`]
+/// is what validates.
+pub fn render(submitted: &Source, normalize: bool) -> Result<String, InvalidSchema> {
+    let mut file = read(submitted)?;
+    if normalize {
+        let linked = link::link(file.clone(), submitted)?;
+        normalize::normalize(&mut file, &linked.file)?;
+    }
+    print::file(&file)
+}
+
+fn read(source: &Source) -> Result<FileDescriptorProto, InvalidSchema> {
+    match descriptor::from_base64(source.text()) {
+        Some(bytes) => descriptor::read(&bytes, source),
+        None => text::read(source.text()),
+    }
+}
+
+impl ProtobufSchema {
+    pub fn parse(source: &Source) -> Result<Self, InvalidSchema> {
+        let linked = link::link(read(source)?, source)?;
+        let required = payload::RequiredFields::of(linked.file.parent_pool());
+        Ok(Self { source_text: source.text().clone(), linked, required })
+    }
+
+    /// Roughly the bytes of memory that the schema holds.
+    pub fn weight(&self) -> usize {
+        // A pool keeps two trees and several indexes for each declaration.
+        const PER_ENCODED_BYTE: usize = 60;
+        let files = self.file().parent_pool().file_descriptor_protos();
+        let encoded: usize = files.map(prost::Message::encoded_len).sum();
+        self.source_text.len() + encoded * PER_ENCODED_BYTE
+    }
+
+    /// The names of the fields of the top-level messages.
+    pub fn field_names(&self) -> Vec<String> {
+        let messages = &self.file().file_descriptor_proto().message_type;
+        messages.iter().flat_map(|it| &it.field).map(|it| it.name().to_owned()).collect()
+    }
+
+    pub fn violations(&self, payload: Payload<'_>, limit: usize) -> Vec<Violation> {
+        payload::violations(self, payload, limit)
+    }
+
+    /// What `protoc` would refuse although linking lets it through.
+    pub fn descriptor_fault(&self) -> Option<InvalidSchema> {
+        let file = self.file();
+        let enums = file.parent_pool().all_enums();
+        let mut open =
+            enums.filter(|it| file.syntax() == Syntax::Proto3 && it.parent_file() == *file);
+        let fault = open.find(|it| {
+            it.enum_descriptor_proto().value.first().is_some_and(|value| value.number() != 0)
+        })?;
+        Some(InvalidSchema(format!("the first value of `{}` must be zero", fault.full_name())))
+    }
+
+    /// The base64 descriptor of this file alone.
+    pub fn serialized(&self) -> Result<String, InvalidSchema> {
+        descriptor::to_base64(&self.linked)
+    }
+
+    /// The text without `extend` blocks, extension ranges, and custom options but Confluent's.
+    pub fn without_extensions(&self) -> Result<String, InvalidSchema> {
+        let alone = Source::new(super::Format::Protobuf, self.source_text.clone(), Vec::new());
+        let mut file = read(&alone)?;
+        tree::drop_extensions(&mut file);
+        print::file(&file)
+    }
+
+    fn file(&self) -> &FileDescriptor {
+        &self.linked.file
+    }
+}

@@ -1,0 +1,60 @@
+use super::*;
+use crate::schema::{Encoding, Payload, json::Document};
+
+fn faults(schema: &str, payload: Payload<'_>) -> Vec<String> {
+    let violations = parsed(schema).violations(payload, 10);
+    violations.iter().map(|it| format!("{} {}", it.keyword, it.path)).collect()
+}
+
+fn json_faults(schema: &str, json: &str, strict: bool) -> Vec<String> {
+    let document = Document::parse(json.as_bytes()).unwrap();
+    faults(schema, Payload { strict, ..Payload::new(Encoding::Json(document.root())) })
+}
+
+fn binary(bytes: &[u8]) -> Payload<'_> {
+    Payload::new(Encoding::Binary(bytes))
+}
+
+#[test]
+fn json_follows_the_canonical_mapping() {
+    let valid = r#"{"ID": "a", "quantity": "3", "lines": {"x": {"sku": null}}, "deltas": [1e2],
+        "status": "VOID", "placed_at": "2020-01-01T00:00:00Z", "other": 1}"#;
+    assert!(json_faults(SHOP, valid, false).is_empty());
+    assert_eq!(json_faults(SHOP, valid, true), ["undeclared /other"]);
+    let invalid = r#"{"quantity": 1.5, "lines": {"x": {"sku": 1}}, "card": "", "status": 0,
+        "placedAt": "now"}"#;
+    let expected = ["type /quantity", "type /lines/x/sku", "oneof /status", "type /placedAt"];
+    assert_eq!(json_faults(SHOP, invalid, false), expected);
+}
+
+#[test]
+fn required_fields_must_be_present() {
+    let expected = ["required /part/0/size", "required /id"];
+    assert_eq!(json_faults(LEGACY, r#"{"part": [{}]}"#, false), expected);
+    assert_eq!(faults(LEGACY, binary(b"\x2b\x2c")), expected);
+}
+
+#[test]
+fn binary_faults_name_their_field() {
+    assert!(faults(SHOP, binary(b"\x08\x01\x12\x01a\x2a\x02\x01\x02\x78\x01")).is_empty());
+    assert_eq!(faults(SHOP, Payload { strict: true, ..binary(b"\x78\x01") }), ["undeclared /15"]);
+    assert_eq!(faults(SHOP, binary(b"\x10\x01")), ["type /id"]);
+    assert_eq!(faults(SHOP, binary(b"\x12\x01\xff")), ["type /id"]);
+    assert_eq!(faults(SHOP, binary(b"\x08\x80")), ["encoding /quantity"]);
+    assert_eq!(faults(SHOP, binary(b"\x12\xff\xff\xff\xff\xff\xff\x7f")), ["encoding /id"]);
+    assert_eq!(faults(SHOP, binary(&[0x7b; 10_000])), ["encoding "]);
+}
+
+#[test]
+fn indexes_or_a_name_choose_the_message() {
+    let framed = |bytes| faults(SHOP, Payload::new(Encoding::Framed(bytes)));
+    assert!(framed(b"\x00\x08\x01").is_empty());
+    assert_eq!(framed(b"\x02\x02\x08\x01"), ["type /child"]);
+    assert_eq!(framed(b"\x04\x00\x00\x08\x01"), ["type /sku"]);
+    for bytes in [&b""[..], b"\x01", b"\x02\x7e", b"\xfe\xff\xff\x7f\x00"] {
+        assert_eq!(framed(bytes), ["message "]);
+    }
+    for message in ["Order.Line", "shop.Order.Line", ".shop.Order.Line"].map(Some) {
+        assert_eq!(faults(SHOP, Payload { message, ..binary(b"\x08\x01") }), ["type /sku"]);
+    }
+}
