@@ -4,8 +4,8 @@ use prost_types::{DescriptorProto, EnumDescriptorProto, FileDescriptorProto};
 
 use crate::schema::{InvalidSchema, wording::brief};
 
-/// Of braces and brackets, and of the parts of an option.
-pub const MAX_DEPTH: usize = 32;
+/// Of braces and brackets, and of the parts of an option. The parser takes no deeper messages.
+pub const MAX_DEPTH: usize = 31;
 /// Of a full name. The linker repeats it for everything that is declared inside.
 const MAX_NAME_BYTES: usize = 1024;
 /// Of one message or enum. The linker holds each field against each range.
@@ -17,7 +17,7 @@ pub fn too_deep() -> InvalidSchema {
     InvalidSchema(format!("the schema nests deeper than {MAX_DEPTH} levels"))
 }
 
-/// Runs before the parser, which recurses without a bound.
+/// Runs before the parser, which bounds the nesting of messages but not of options.
 pub fn check_text(text: &str) -> Result<(), InvalidSchema> {
     let mut rest = text.as_bytes();
     let mut open = Vec::new();

@@ -6,7 +6,7 @@ use proptest::{
     test_runner::RngSeed,
 };
 use prost::Message;
-use prost_types::FileDescriptorProto;
+use prost_types::{FileDescriptorProto, FileOptions};
 
 use super::*;
 use crate::schema::{Direction, Encoding, Payload, protobuf::breaks};
@@ -86,9 +86,11 @@ proptest! {
 fn a_descriptors_strings_stay_text() {
     let sly = "x\"; message Extra {} //".to_owned();
     let encoded = |file: FileDescriptorProto| STANDARD.encode(file.encode_to_vec());
-    let import =
-        encoded(FileDescriptorProto { dependency: vec![sly.clone()], ..Default::default() });
-    assert_eq!(rendered(&import, false), "\nimport \"x\\\"; message Extra {} //\";\n");
+    let options = Some(FileOptions { go_package: Some(sly.clone()), ..Default::default() });
+    let option = encoded(FileDescriptorProto { options, ..Default::default() });
+    assert_eq!(rendered(&option, false), "\noption go_package = \"x\\\"; message Extra {} //\";\n");
+    let import = FileDescriptorProto { dependency: vec![sly.clone()], ..Default::default() };
+    assert!(render(&source(&encoded(import)), false).is_err());
     let package = encoded(FileDescriptorProto { package: Some(sly), ..Default::default() });
     assert!(refusal(&package).contains("is not a name"));
 }
@@ -96,8 +98,8 @@ fn a_descriptors_strings_stay_text() {
 #[test]
 fn what_is_past_a_limit_is_refused() {
     let nested = |depth| "message M {".repeat(depth) + &"}".repeat(depth);
-    parsed(&nested(32));
-    assert!(refusal(&nested(33)).contains("deeper"));
+    parsed(&nested(31));
+    assert!(refusal(&nested(32)).contains("deeper"));
     assert!(refusal(&nested(100_000)).contains("deeper"));
     assert!(refusal(&format!("option (a) = {{ {} }};", "a <".repeat(100_000))).contains("deeper"));
     assert!(refusal(&format!("option (a){} = 1;", ".a".repeat(100_000))).contains("deeper"));
