@@ -1,0 +1,47 @@
+//! Logical types. They matter only to the order of attributes in normalized text.
+
+use serde_json::Value;
+
+use super::model::{Kind, Primitive, Type};
+
+/// The attributes that come first. There are none if the logical type is unknown or misplaced.
+pub fn leading_keys(annotated: &Type) -> &'static [&'static str] {
+    use Primitive::{Bytes, Int, Long, String};
+
+    let Some(name) = annotated.attributes.get("logicalType").and_then(Value::as_str) else {
+        return &[];
+    };
+    match (name, &annotated.kind) {
+        ("decimal", Kind::Primitive(Bytes)) => decimal_keys(annotated, i32::MAX as u64),
+        ("decimal", Kind::Fixed(size)) => decimal_keys(annotated, digits_in(*size)),
+        ("big-decimal", Kind::Primitive(Bytes))
+        | ("uuid", Kind::Primitive(String) | Kind::Fixed(16))
+        | ("duration", Kind::Fixed(12))
+        | ("date" | "time-millis", Kind::Primitive(Int))
+        | ("time-micros", Kind::Primitive(Long)) => &["logicalType"],
+        (name, Kind::Primitive(Long)) if is_timestamp(name) => &["logicalType"],
+        _ => &[],
+    }
+}
+
+fn is_timestamp(name: &str) -> bool {
+    let name = name.strip_prefix("local-").unwrap_or(name);
+    matches!(name, "timestamp-millis" | "timestamp-micros" | "timestamp-nanos")
+}
+
+fn decimal_keys(decimal: &Type, max_precision: u64) -> &'static [&'static str] {
+    let precision = decimal.attributes.get("precision").and_then(Value::as_u64);
+    let precision = precision.filter(|precision| (1..=max_precision).contains(precision));
+    match (precision, decimal.attributes.get("scale").map_or(Some(0), Value::as_u64)) {
+        (Some(_), Some(0)) => &["logicalType", "precision"],
+        (Some(precision), Some(scale)) if scale <= precision => {
+            &["logicalType", "precision", "scale"]
+        }
+        _ => &[],
+    }
+}
+
+/// How many decimal digits always fit in a signed integer of this size.
+fn digits_in(bytes: usize) -> u64 {
+    ((8.0 * bytes as f64 - 1.0) * std::f64::consts::LOG10_2) as u64
+}

@@ -1,0 +1,81 @@
+//! Avro. One [`Model`] of a schema serves printing, schema resolution and validation.
+
+mod binary;
+mod json;
+mod literal;
+mod logical;
+mod model;
+mod name;
+mod parse;
+mod print;
+mod resolution;
+mod strict;
+#[cfg(test)]
+mod tests;
+
+use std::sync::OnceLock;
+
+use self::model::{Kind, Model};
+use super::{Direction, Encoding, Finding, InvalidSchema, Payload, Source, Violation};
+
+/// An Avro schema with its references resolved.
+pub struct AvroSchema {
+    model: Model,
+    digest: OnceLock<[u8; 32]>,
+}
+
+/// The text to store, as Avro's Java library prints it.
+pub fn render(submitted: &Source, normalize: bool) -> Result<String, InvalidSchema> {
+    print::stored(&parse::model(submitted)?, normalize)
+}
+
+/// Why the reader that `direction` picks cannot read what the other schema writes.
+pub fn breaks(new: &AvroSchema, old: &AvroSchema, direction: Direction) -> Vec<Finding> {
+    resolution::breaks(&new.model, &old.model, direction)
+}
+
+impl AvroSchema {
+    /// Lenient: namespaces and field defaults are left to [`Self::strict_fault`].
+    pub fn parse(source: &Source) -> Result<Self, InvalidSchema> {
+        Ok(Self { model: parse::model(source)?, digest: OnceLock::new() })
+    }
+
+    pub fn weight(&self) -> usize {
+        self.model.weight()
+    }
+
+    pub fn field_names(&self) -> Vec<String> {
+        match &self.model[self.model.root].kind {
+            Kind::Record(record) => record.fields.keys().cloned().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn violations(&self, payload: Payload<'_>, limit: usize) -> Vec<Violation> {
+        match payload.encoding {
+            _ if limit == 0 => Vec::new(),
+            Encoding::Json(value) => json::violations(&self.model, value, payload.strict, limit),
+            Encoding::Binary(bytes) | Encoding::Framed(bytes) => {
+                Vec::from_iter(binary::violation(&self.model, bytes))
+            }
+        }
+    }
+
+    pub fn strict_fault(&self) -> Option<InvalidSchema> {
+        strict::check(&self.model).err()
+    }
+
+    /// The text with each referenced type defined where it is first used.
+    pub fn resolved(&self) -> Result<String, InvalidSchema> {
+        print::resolved(&self.model)
+    }
+
+    /// Whether they differ at most in where types are defined and in the order of attributes.
+    pub fn is_equivalent(&self, other: &Self) -> bool {
+        self.digest() == other.digest()
+    }
+
+    fn digest(&self) -> &[u8; 32] {
+        self.digest.get_or_init(|| print::digest(&self.model))
+    }
+}
