@@ -163,7 +163,8 @@ impl<'a> Checker<'a> {
     }
 
     fn fits(&mut self, value: Node<'a>, id: TypeId, strict: bool) -> Result<bool, Stop> {
-        self.spend(1)?;
+        // Each trial of a string reads all of it.
+        self.spend(if value.is_string() { text_of(value).len().div_ceil(16) } else { 1 })?;
         let trial = value.container_identity().map(|identity| (identity, id, strict));
         if let Some(fits) = trial.and_then(|trial| self.trials.get(&trial)) {
             return Ok(*fits);

@@ -41,8 +41,7 @@ pub fn byte_count(value: Node<'_>) -> Option<usize> {
 }
 
 pub fn members<'a>(value: Node<'a>) -> impl Iterator<Item = (Cow<'a, str>, Node<'a>)> {
-    let members = value.as_object().into_iter().flat_map(|object| object.members());
-    members.map(|(key, member)| (key.into(), member))
+    value.as_object().into_iter().flat_map(|object| object.members())
 }
 
 /// The label, value and branch of an object whose only key names a branch.

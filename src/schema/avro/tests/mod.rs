@@ -1,9 +1,15 @@
+mod compatibility;
+mod limits;
+mod payloads;
+mod properties;
+mod rendering;
+
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{AvroSchema, breaks};
-use crate::schema::{Direction, Format, Import, Source};
+use super::AvroSchema;
+use crate::schema::{Encoding, Format, Import, Payload, Source, Violation, json::Document};
 
 fn source(text: impl ToString, imports: &[&Value]) -> Source {
     let import = |(index, text): (usize, &&Value)| Import {
@@ -17,16 +23,26 @@ fn schema(text: impl ToString) -> AvroSchema {
     AvroSchema::parse(&source(text, &[])).unwrap()
 }
 
-#[test]
-fn the_cases_hold_in_both_directions() {
-    for line in include_str!("../../../../tests/cases/avro.jsonl").lines() {
-        let case: Value = serde_json::from_str(line).unwrap();
-        let [old, new] = ["old", "new"].map(|side| schema(case[side].as_str().unwrap()));
-        assert_eq!(new.strict_fault(), None);
-        for findings in
-            [breaks(&new, &old, Direction::Backward), breaks(&old, &new, Direction::Forward)]
-        {
-            assert_eq!(json!(findings.is_empty()), case["backward"], "{}", case["name"]);
-        }
-    }
+fn record(name: &str, fields: Value) -> Value {
+    json!({"type": "record", "name": name, "fields": fields})
+}
+
+/// The record `R` with the one field `a`.
+fn holding(field_type: Value) -> Value {
+    record("R", json!([{"name": "a", "type": field_type}]))
+}
+
+fn in_json(schema: &AvroSchema, payload: impl ToString, strict: bool) -> Vec<String> {
+    let text = payload.to_string();
+    let document = Document::parse(text.as_bytes()).unwrap();
+    let payload = Payload { strict, ..Payload::new(Encoding::Json(document.root())) };
+    places(schema.violations(payload, 10))
+}
+
+fn in_binary(schema: &AvroSchema, bytes: &[u8]) -> Vec<String> {
+    places(schema.violations(Payload::new(Encoding::Binary(bytes)), 10))
+}
+
+fn places(violations: Vec<Violation>) -> Vec<String> {
+    violations.iter().map(|it| format!("{}@{}", it.keyword, it.path)).collect()
 }
