@@ -3,10 +3,9 @@
 CREATE TABLE head (
     only_row integer PRIMARY KEY CHECK (only_row = 1),
     sequence integer NOT NULL,
-    token text NOT NULL,
-    last_schema_id integer NOT NULL
+    token text NOT NULL
 );
-INSERT INTO head VALUES (1, 0, '', 0);
+INSERT INTO head VALUES (1, 0, '');
 CREATE TABLE changes (
     sequence integer PRIMARY KEY,
     token text NOT NULL,
@@ -18,40 +17,57 @@ CREATE TABLE changes (
     keys text NOT NULL
 );
 
+CREATE TABLE contexts (
+    name text PRIMARY KEY,
+    last_schema_id integer NOT NULL,
+    listed integer NOT NULL,
+    sequence integer NOT NULL
+);
+
 CREATE TABLE schemas (
-    id integer PRIMARY KEY CHECK (id > 0),
+    context text NOT NULL,
+    id integer NOT NULL CHECK (id >= 0),
     guid text NOT NULL,
+    hash text NOT NULL,
     format text NOT NULL,
     text text NOT NULL,
-    sequence integer NOT NULL
+    metadata text,
+    rule_set text,
+    sequence integer NOT NULL,
+    PRIMARY KEY (context, id)
 );
 CREATE INDEX schemas_by_sequence ON schemas (sequence);
 
 CREATE TABLE subject_versions (
     subject text NOT NULL,
     version integer NOT NULL CHECK (version > 0),
-    schema_id integer NOT NULL REFERENCES schemas DEFERRABLE INITIALLY DEFERRED,
+    context text NOT NULL,
+    schema_id integer NOT NULL,
     deleted integer NOT NULL,
     written_at_ms integer NOT NULL,
     revision text,
     sequence integer NOT NULL,
-    PRIMARY KEY (subject, version)
+    PRIMARY KEY (subject, version),
+    FOREIGN KEY (context, schema_id) REFERENCES schemas DEFERRABLE INITIALLY DEFERRED
 );
 CREATE UNIQUE INDEX subject_versions_by_revision ON subject_versions (subject, revision)
     WHERE revision IS NOT NULL;
-CREATE INDEX subject_versions_by_schema ON subject_versions (schema_id);
+CREATE INDEX subject_versions_by_schema ON subject_versions (schema_id, context);
 CREATE INDEX subject_versions_by_sequence ON subject_versions (sequence);
 
 CREATE TABLE schema_references (
-    schema_id integer NOT NULL REFERENCES schemas ON DELETE CASCADE,
+    context text NOT NULL,
+    schema_id integer NOT NULL,
     position integer NOT NULL,
     name text NOT NULL,
     subject text NOT NULL,
+    target text NOT NULL,
     version integer NOT NULL,
-    PRIMARY KEY (schema_id, position),
-    FOREIGN KEY (subject, version) REFERENCES subject_versions DEFERRABLE INITIALLY DEFERRED
+    PRIMARY KEY (context, schema_id, position),
+    FOREIGN KEY (context, schema_id) REFERENCES schemas ON DELETE CASCADE,
+    FOREIGN KEY (target, version) REFERENCES subject_versions DEFERRABLE INITIALLY DEFERRED
 );
-CREATE INDEX schema_references_by_target ON schema_references (subject, version);
+CREATE INDEX schema_references_by_target ON schema_references (target, version);
 
 CREATE TABLE configs (
     scope text PRIMARY KEY,
@@ -59,6 +75,12 @@ CREATE TABLE configs (
     sequence integer NOT NULL
 );
 CREATE INDEX configs_by_sequence ON configs (sequence);
+
+CREATE TABLE modes (
+    scope text PRIMARY KEY,
+    mode text NOT NULL,
+    sequence integer NOT NULL
+);
 
 CREATE TABLE envelopes (
     name text PRIMARY KEY,

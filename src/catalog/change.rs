@@ -13,7 +13,7 @@ pub struct Change {
     /// Who asked for it.
     pub actor: Arc<str>,
     pub action: Action,
-    /// The name of the subject, event type or envelope.
+    /// The name of the subject, context, event type or envelope.
     pub target: String,
     /// An admin overrode a rule.
     pub forced: bool,
@@ -32,6 +32,10 @@ pub enum Action {
     RevisionDeleted,
     ConfigChanged,
     ConfigDeleted,
+    ModeChanged,
+    ModeDeleted,
+    ContextDeleted,
+    IdsReserved,
     EventTypeDeclared,
     EventTypeChanged,
     EventTypeDeleted,

@@ -32,6 +32,8 @@ pub enum Refusal {
         if consumers.is_empty() { "none declared".to_owned() } else { consumers.join(", ") }
     )]
     StopsEvents { what: String, consumers: Vec<String>, findings: Vec<Finding> },
+    #[error("The event type would take over the subject '{subject}', which {fault}.")]
+    SubjectNotAdoptable { subject: String, fault: &'static str },
     #[error("The cloudevents envelope is built in. Declare one that extends it.")]
     BuiltInEnvelope,
     #[error(
@@ -58,6 +60,7 @@ impl Refusal {
                         | IdNotFound(_)
                         | SchemaNotFound
                         | ConfigNotFound(_)
+                        | ModeNotFound(_)
                 )
         )
     }

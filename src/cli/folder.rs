@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     catalog::{Definition, Envelope, EventType, EventVersion, Seed, SeedSchema},
-    registry::{Registration, Submission},
+    registry::{Requested, Submission},
     schema::Format,
 };
 
@@ -29,7 +29,7 @@ pub fn read(root: &Path, max_file_bytes: usize) -> anyhow::Result<Seed> {
     let [envelopes, subjects, event_types] = parts;
     let misfits = [
         (&envelopes, &["json"][..]),
-        (&subjects, &["avsc", "proto", "yaml", "yml"]),
+        (&subjects, &["yaml", "yml"]),
         (&event_types, &["json", "yaml", "yml"]),
     ];
     for (directory, extensions) in misfits {
@@ -39,7 +39,7 @@ pub fn read(root: &Path, max_file_bytes: usize) -> anyhow::Result<Seed> {
     for file in entries(&envelopes)?.iter().filter(|file| is_yaml(file)) {
         reader.envelope(file).with_context(|| file.display().to_string())?;
     }
-    for file in entries(&subjects)?.iter().filter(|file| extension(file) == "json") {
+    for file in entries(&subjects)?.iter().filter(|file| schema_format(file).is_some()) {
         reader.schema(file, &stem(file)).with_context(|| file.display().to_string())?;
     }
     for directory in entries(&event_types)?.iter().filter(|entry| entry.is_dir()) {
@@ -83,9 +83,14 @@ impl Reader {
     }
 
     fn schema(&mut self, file: &Path, subject: &str) -> anyhow::Result<()> {
-        let submission = Submission::plain(Format::Json, self.text(file)?);
-        let registration = Registration::new(subject.parse()?, submission);
-        self.seed.schemas.push(SeedSchema { origin: file.display().to_string(), registration });
+        let format = schema_format(file).context("it is no schema file")?;
+        let (subject, registration) =
+            (Requested::named(subject), Submission::plain(format, self.text(file)?).into());
+        self.seed.schemas.push(SeedSchema {
+            origin: file.display().to_string(),
+            subject,
+            registration,
+        });
         Ok(())
     }
 
@@ -137,6 +142,15 @@ fn extension(file: &Path) -> String {
 
 fn is_yaml(file: &Path) -> bool {
     matches!(extension(file).as_str(), "yaml" | "yml")
+}
+
+fn schema_format(file: &Path) -> Option<Format> {
+    match extension(file).as_str() {
+        "json" => Some(Format::Json),
+        "avsc" => Some(Format::Avro),
+        "proto" => Some(Format::Protobuf),
+        _ => None,
+    }
 }
 
 /// 2 for `v2.schema.json`.

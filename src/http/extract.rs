@@ -38,22 +38,31 @@ pub(super) fn media_type(headers: &HeaderMap) -> String {
     String::from_utf8_lossy(essence.trim_ascii()).to_ascii_lowercase()
 }
 
-/// The whole body, without the byte order mark that a file may start with.
+/// The whole body, as text to be.
 pub(super) async fn read_body(
+    headers: &HeaderMap,
+    body: Body,
+    limit: SizeLimit,
+) -> Result<Bytes, ApiError> {
+    read_bytes(headers, body, limit).await.map(without_bom)
+}
+
+/// A file may start with a byte order mark.
+pub(super) fn without_bom(mut text: Bytes) -> Bytes {
+    const BOM: &[u8] = "\u{feff}".as_bytes();
+    text.advance(if text.starts_with(BOM) { BOM.len() } else { 0 });
+    text
+}
+
+pub(super) async fn read_bytes(
     headers: &HeaderMap,
     mut body: Body,
     limit: SizeLimit,
 ) -> Result<Bytes, ApiError> {
-    const BOM: &[u8] = "\u{feff}".as_bytes();
-
     let declared_too_large = body.size_hint().lower() > limit.bytes as u64;
     if !declared_too_large {
         match Limited::new(&mut body, limit.bytes).collect().await {
-            Ok(collected) => {
-                let mut bytes = collected.to_bytes();
-                bytes.advance(if bytes.starts_with(BOM) { BOM.len() } else { 0 });
-                return Ok(bytes);
-            }
+            Ok(collected) => return Ok(collected.to_bytes()),
             Err(error) if error.is::<LengthLimitError>() => {}
             Err(_) => return Err(ApiError::new(Code::BadRequest, "The body was cut short.")),
         }

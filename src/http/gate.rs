@@ -71,6 +71,9 @@ impl Gate {
         if let Some(uri) = without_trailing_slash(request.uri()) {
             *request.uri_mut() = uri;
         }
+        if let Some(uri) = confluent::without_context_prefix(request.uri())? {
+            *request.uri_mut() = uri;
+        }
         Ok(())
     }
 

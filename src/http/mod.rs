@@ -13,7 +13,7 @@ mod openapi;
 
 use std::{io, sync::Arc};
 
-use axum::{Router, ServiceExt, serve::ListenerExt};
+use axum::{Router, ServiceExt, http::Uri, serve::ListenerExt};
 use tokio::net::TcpListener;
 use utoipa_axum::router::OpenApiRouter;
 
@@ -68,7 +68,10 @@ fn router(app: Arc<App>) -> Router {
     let (router, document) = routes.split_for_parts();
     router
         .merge(openapi::swagger_ui(document))
-        .fallback(async || ApiError::new(Code::NoSuchRoute, "No such route. See /docs."))
+        .fallback(async |uri: Uri| {
+            confluent::unsupported(uri.path())
+                .unwrap_or_else(|| ApiError::new(Code::NoSuchRoute, "No such route. See /docs."))
+        })
         .method_not_allowed_fallback(async || {
             ApiError::new(Code::MethodNotAllowed, "This route does not take that method.")
         })

@@ -32,6 +32,7 @@ const DOCUMENT_PATH: &str = "/openapi.json";
         (name = "Confluent: schemas"),
         (name = "Confluent: compatibility"),
         (name = "Confluent: config"),
+        (name = "Confluent: server"),
         (name = "Health"),
     ),
     components(schemas(native::Problem, confluent::ErrorBody))

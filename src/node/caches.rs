@@ -3,10 +3,7 @@ use std::sync::Arc;
 use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::{
-    registry::{Guid, StoredSchema},
-    schema::{Fingerprint, InvalidSchema, Loader, Schema, Source},
-};
+use crate::schema::{Fingerprint, InvalidSchema, Loader, Schema, Source, Style};
 
 const PARSED_BYTES: u64 = 128 << 20;
 const QUOTED_BYTES: u64 = 32 << 20;
@@ -15,25 +12,31 @@ const SHARDS: u64 = 4;
 /// What is derived from a schema's content alone, and so never goes stale. Filled on first use.
 pub struct Caches {
     parsed: Cache<Fingerprint, Arc<Schema>, BySize>,
-    quoted: Cache<Guid, Arc<Quoted>, BySize>,
-}
-
-/// A schema's text as a JSON string. Escaping it is most of the work of a response.
-pub struct Quoted {
-    text: Arc<str>,
-    pub json: Box<RawValue>,
+    quoted: Cache<(Fingerprint, Option<Style>), Arc<RawValue>, BySize>,
 }
 
 impl Caches {
-    pub fn quoted(&self, schema: &StoredSchema) -> Arc<Quoted> {
-        let text = &schema.content.text;
-        let is_this_text = |cached: &Arc<Quoted>| Arc::ptr_eq(&cached.text, text);
-        self.quoted.get(&schema.guid).filter(is_this_text).unwrap_or_else(|| {
-            let json = to_raw_value(text).expect("a string serializes");
-            let quoted = Arc::new(Quoted { text: text.clone(), json });
-            self.quoted.insert(schema.guid, quoted.clone());
-            quoted
+    /// A schema's text, in a style if its format has it, as a JSON string. Escaping it is most of
+    /// the work of a response.
+    pub fn quoted(
+        &self,
+        source: &Source,
+        style: Option<Style>,
+    ) -> Result<Arc<RawValue>, InvalidSchema> {
+        let key = (source.fingerprint(), style);
+        self.quoted.get(&key).map(Ok).unwrap_or_else(|| {
+            let quoted =
+                Arc::from(to_raw_value(&self.text(source, style)?).expect("a string serializes"));
+            self.quoted.insert(key, Arc::clone(&quoted));
+            Ok(quoted)
         })
+    }
+
+    pub fn text(&self, source: &Source, style: Option<Style>) -> Result<Arc<str>, InvalidSchema> {
+        let styled = style.map(|style| {
+            tokio::task::block_in_place(|| self.load(source)?.styled(style).transpose())
+        });
+        Ok(styled.transpose()?.flatten().map_or_else(|| source.text().clone(), Arc::from))
     }
 }
 
@@ -80,8 +83,8 @@ impl Weighter<Fingerprint, Arc<Schema>> for BySize {
     }
 }
 
-impl Weighter<Guid, Arc<Quoted>> for BySize {
-    fn weight(&self, _: &Guid, quoted: &Arc<Quoted>) -> u64 {
-        (quoted.json.get().len() as u64 + 128).min(self.heaviest)
+impl<K> Weighter<K, Arc<RawValue>> for BySize {
+    fn weight(&self, _: &K, quoted: &Arc<RawValue>) -> u64 {
+        (quoted.get().len() as u64 + 128).min(self.heaviest)
     }
 }

@@ -14,14 +14,14 @@ use std::sync::Arc;
 
 use tokio::task::JoinSet;
 
-pub use caches::{Caches, Quoted};
+pub use caches::Caches;
 pub use error::NodeError;
 pub use reads::Reply;
 
 use self::{follower::Follower, pool::Pool, replica::Replica, writer::Writer, writes::Turns};
 use crate::{
     catalog::Settings,
-    store::{Connection, Database, StoreError},
+    store::{Connection, Database, Snapshot, StoreError},
 };
 
 pub struct Node {
@@ -69,6 +69,11 @@ impl Node {
     /// The number of the last change that this node has seen.
     pub fn sequence(&self) -> i64 {
         self.replica.current().state.sequence
+    }
+
+    /// The newest state that this node has seen, unconfirmed.
+    pub fn snapshot(&self) -> Arc<Snapshot> {
+        self.replica.current()
     }
 
     pub fn caches(&self) -> &Caches {

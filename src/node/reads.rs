@@ -19,6 +19,12 @@ pub enum Reply<T> {
     Provisional(T),
 }
 
+impl<T> Reply<T> {
+    pub fn final_if(is_final: bool, answer: T) -> Self {
+        if is_final { Self::Final(answer) } else { Self::Provisional(answer) }
+    }
+}
+
 /// The newest snapshot, after a try at confirming it.
 pub(super) struct View {
     pub snapshot: Arc<Snapshot>,

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 
 use super::replica::Replica;
 use crate::{
-    registry::{Registry, Version},
-    store::{Connection, StoreError},
+    catalog::{Settings, Transaction},
+    registry::{Checks, Registry, Version},
+    store::{Connection, Snapshot, StoreError},
 };
 
 /// Messages still carry the lost ids, so they are never given out again, and the lost versions
@@ -18,9 +19,9 @@ pub(super) async fn recover(
     replica: &Replica,
 ) -> Result<(), StoreError> {
     let known = replica.current();
-    connection.reserve_ids(known.state.registry.last_id()).await?;
     let restored = connection.catch_up(Arc::default()).await?;
     let (from, to) = (known.state.sequence, restored.state.sequence);
+    let restored = reserve_ids(connection, restored, &known.state.registry).await?;
     tracing::error!(from, to, "the database was restored to an earlier state");
 
     let lost = lost_versions(&known.state.registry, &restored.state.registry);
@@ -37,11 +38,34 @@ pub(super) async fn recover(
     Ok(())
 }
 
+async fn reserve_ids(
+    connection: &mut Connection,
+    restored: Arc<Snapshot>,
+    used: &Registry,
+) -> Result<Arc<Snapshot>, StoreError> {
+    let locked = connection.lock(restored).await?;
+    let (mut checks, settings) = (Checks::default(), Settings { deprecation_notice_days: 0 });
+    let mut transaction = Transaction::new(
+        locked.state.clone(),
+        &mut checks,
+        settings,
+        Timestamp::now(),
+        "restore".into(),
+    );
+    transaction.reserve_ids(used);
+    let (state, changes) = transaction.finish();
+    if changes.is_empty() {
+        return connection.unlock().await.map(|()| locked);
+    }
+    let next = Arc::new(Snapshot::new(state));
+    connection.commit(&locked.state, &next, &changes).await.map(|()| next)
+}
+
 /// One line a version, in the shape of Confluent's import request.
 fn lost_versions(known: &Registry, restored: &Registry) -> String {
     let is_lost = |old: &&Arc<Version>| {
         let kept = restored.version(&old.subject, old.number).map(|kept| &kept.schema);
-        kept.is_none_or(|kept| (kept.id, kept.guid) != (old.schema.id, old.schema.guid))
+        kept.is_none_or(|kept| (kept.id(), kept.guid) != (old.schema.id(), old.schema.guid))
     };
     let versions = known.subjects("").flat_map(|subject| known.versions(subject));
     versions.filter(is_lost).map(|version| format!("{}\n", describe(version))).collect()
@@ -52,10 +76,13 @@ fn describe(version: &Version) -> Value {
     json!({
         "subject": version.subject,
         "version": version.number,
-        "id": version.schema.id,
+        "id": version.schema.id(),
+        "guid": version.schema.guid,
         "deleted": version.deleted,
         "schemaType": content.format,
         "references": content.references,
+        "metadata": content.metadata,
+        "ruleSet": content.rule_set,
         "schema": content.text,
     })
 }

@@ -6,7 +6,6 @@ use tokio::{
     sync::{mpsc, oneshot},
     task::JoinSet,
 };
-use uuid::Uuid;
 
 use super::{NodeError, replica::Replica, writes::Command};
 use crate::{
@@ -130,7 +129,7 @@ impl Task {
         if changes.is_empty() {
             connection.unlock().await?;
         } else {
-            let next = Arc::new(Snapshot { state, token: Uuid::new_v4().to_string() });
+            let next = Arc::new(Snapshot::new(state));
             self.replica.stage(&next);
             connection.commit(&locked.state, &next, &changes).await?;
             self.replica.publish(&next);

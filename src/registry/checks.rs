@@ -1,9 +1,7 @@
 use std::{collections::HashMap, hash::Hash, sync::Arc};
 
 use super::RegistryError;
-use crate::schema::{
-    self, Comparison, Fingerprint, Format, InvalidSchema, Loader, Rule, Source, Warning,
-};
+use crate::schema::{self, Comparison, Fingerprint, InvalidSchema, Loader, Rule, Source, Warning};
 
 /// The slow part of a decision: rendering, parsing and comparing schemas.
 ///
@@ -15,9 +13,18 @@ use crate::schema::{
 #[derive(Default)]
 pub struct Checks {
     pub effort: Effort,
-    renderings: Answers<(Format, Arc<str>, bool), Arc<str>>,
-    parses: Answers<Fingerprint, Vec<Warning>>,
+    renderings: Answers<(Fingerprint, bool), Arc<str>>,
+    parses: Answers<Fingerprint, Parsed>,
+    fields: Answers<Fingerprint, Vec<String>>,
+    equivalents: Answers<(Fingerprint, Vec<Fingerprint>), Option<usize>>,
     comparisons: Answers<(Fingerprint, Vec<Fingerprint>, Rule), Comparison>,
+}
+
+/// What is to be said about a usable schema.
+#[derive(Clone)]
+pub struct Parsed {
+    pub warnings: Vec<Warning>,
+    pub strict_fault: Option<InvalidSchema>,
 }
 
 /// Which new questions are worked out.
@@ -34,10 +41,10 @@ pub enum Effort {
 impl Effort {
     const QUICK_BYTES: usize = 32 << 10;
 
-    fn renders(&self, text: &str) -> bool {
+    fn renders(&self, source: &Source) -> bool {
         match self {
             Self::Replay => false,
-            Self::Quick => text.len() <= Self::QUICK_BYTES,
+            Self::Quick => source.bytes() <= Self::QUICK_BYTES,
             Self::Full(_) => true,
         }
     }
@@ -55,20 +62,49 @@ type Answers<Q, A> = HashMap<Q, Result<A, InvalidSchema>>;
 impl Checks {
     pub fn render(
         &mut self,
-        format: Format,
-        text: &Arc<str>,
+        submitted: &Source,
         normalize: bool,
     ) -> Result<Arc<str>, RegistryError> {
-        let render = || schema::render(format, text, normalize).map(Arc::from);
-        let work = self.effort.renders(text).then_some(render);
-        answer(&mut self.renderings, (format, text.clone(), normalize), work)
+        let render = || schema::render(submitted, normalize).map(Arc::from);
+        let work = self.effort.renders(submitted).then_some(render);
+        answer(&mut self.renderings, (submitted.fingerprint(), normalize), work)
     }
 
-    /// Confirms that the source is a usable schema, and gives its warnings.
-    pub fn parse(&mut self, source: &Source) -> Result<Vec<Warning>, RegistryError> {
-        let work = (self.effort.loader())
-            .map(|loader| || loader.load(source).map(|schema| schema.warnings().to_vec()));
-        answer(&mut self.parses, source.fingerprint(), work)
+    /// Confirms that the source is a usable schema.
+    pub fn parse(&mut self, source: &Source) -> Result<Parsed, RegistryError> {
+        let parse = |loader: &dyn Loader| {
+            let schema = loader.load(source)?;
+            Ok(Parsed { warnings: schema.warnings().to_vec(), strict_fault: schema.strict_fault() })
+        };
+        answer(&mut self.parses, source.fingerprint(), self.effort.loader().map(|it| || parse(it)))
+    }
+
+    /// Confirms that its fields pass `validateFields`, and gives their names.
+    pub fn fields(&mut self, source: &Source) -> Result<Vec<String>, RegistryError> {
+        let list = |loader: &dyn Loader| {
+            let schema = loader.load(source)?;
+            schema.field_fault().map_or_else(|| Ok(schema.field_names()), Err)
+        };
+        answer(&mut self.fields, source.fingerprint(), self.effort.loader().map(|it| || list(it)))
+    }
+
+    /// The position of the first of `others` that is the same schema in another spelling.
+    pub fn find_equivalent(
+        &mut self,
+        source: &Source,
+        others: &[Arc<Source>],
+    ) -> Result<Option<usize>, RegistryError> {
+        if others.is_empty() {
+            return Ok(None);
+        }
+        let find = |loader: &dyn Loader| {
+            let schema = loader.load(source)?;
+            Ok(others
+                .iter()
+                .position(|other| loader.load(other).is_ok_and(|it| schema.is_equivalent(&it))))
+        };
+        let question = (source.fingerprint(), fingerprints(others));
+        answer(&mut self.equivalents, question, self.effort.loader().map(|it| || find(it)))
     }
 
     /// Judges `new` as the successor of `earlier`, which is newest first.
@@ -81,11 +117,15 @@ impl Checks {
         if earlier.is_empty() {
             return Ok(Comparison::default());
         }
-        let history = earlier.iter().map(|source| source.fingerprint()).collect();
+
         let work =
             self.effort.loader().map(|loader| move || schema::compare(new, earlier, rule, loader));
-        answer(&mut self.comparisons, (new.fingerprint(), history, rule), work)
+        answer(&mut self.comparisons, (new.fingerprint(), fingerprints(earlier), rule), work)
     }
+}
+
+fn fingerprints(sources: &[Arc<Source>]) -> Vec<Fingerprint> {
+    sources.iter().map(|source| source.fingerprint()).collect()
 }
 
 fn answer<Q: Eq + Hash, A: Clone>(

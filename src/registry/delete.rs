@@ -2,7 +2,10 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{Registry, RegistryError, Scope, Version, VersionNumber, VersionSelector, Visibility};
+use super::{
+    Context, ContextRecord, Registry, RegistryError, Subject, Version, VersionNumber,
+    VersionSelector, Visibility,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deletion {
@@ -26,7 +29,7 @@ impl Registry {
     /// Deletes all of a subject's versions, or none. Gives their numbers.
     pub fn delete_subject(
         &mut self,
-        subject: &str,
+        subject: &Subject,
         deletion: Deletion,
         now: Timestamp,
     ) -> Result<Vec<VersionNumber>, RegistryError> {
@@ -34,12 +37,13 @@ impl Registry {
         let reached = self.versions(subject).filter(|version| deletion.reach().shows(version));
         let doomed: Vec<Arc<Version>> = reached.cloned().collect();
         if doomed.is_empty() {
-            return Err(RegistryError::SubjectAlreadyDeleted(subject.to_owned()));
+            return Err(RegistryError::SubjectAlreadyDeleted(subject.to_string()));
         }
+        self.require_writable(subject)?;
         for version in &doomed {
-            self.require_unreferenced(version, deletion, |holder| *holder.subject != *subject)?;
+            self.require_unreferenced(version, deletion, |holder| holder.subject != *subject)?;
             if deletion == Deletion::Permanent && !version.deleted {
-                return Err(RegistryError::SubjectNotDeleted(subject.to_owned()));
+                return Err(RegistryError::SubjectNotDeleted(subject.to_string()));
             }
         }
         for version in &doomed {
@@ -50,7 +54,7 @@ impl Registry {
 
     pub fn delete_version(
         &mut self,
-        subject: &str,
+        subject: &Subject,
         selector: VersionSelector,
         deletion: Deletion,
         now: Timestamp,
@@ -59,6 +63,7 @@ impl Registry {
         if deletion == Deletion::Soft && version.deleted {
             return Err(RegistryError::VersionAlreadyDeleted(version.number));
         }
+        self.require_writable(subject)?;
         self.require_unreferenced(&version, deletion, |_| true)?;
         if deletion == Deletion::Permanent && !version.deleted {
             return Err(RegistryError::VersionNotDeleted(version.number));
@@ -67,34 +72,54 @@ impl Registry {
         Ok(version.number)
     }
 
-    fn require_unreferenced(
+    /// Its ids are not given out again, and its config and mode stay.
+    pub fn delete_context(&mut self, context: &Context) -> Result<(), RegistryError> {
+        if self.subjects(&context.subject("")).any(|subject| subject.context() == *context) {
+            return Err(RegistryError::ContextNotEmpty(context.as_str().to_owned()));
+        }
+        let record = self.context(context);
+        if record.listed {
+            self.put_context(context.clone(), ContextRecord { listed: false, ..record });
+        }
+        Ok(())
+    }
+
+    pub(super) fn require_unreferenced(
         &self,
         target: &Version,
         deletion: Deletion,
         counts: impl Fn(&Version) -> bool,
     ) -> Result<(), RegistryError> {
         let blocks = |holder: &Arc<Version>| deletion.reach().shows(holder) && counts(holder);
-        match self.referrers(target).find(|id| self.holders(*id).any(blocks)) {
+        match self.referrers(target).find(|key| self.holders(key).any(blocks)) {
             Some(referrer) => Err(RegistryError::Referenced {
                 subject: target.subject.to_string(),
                 version: target.number,
-                referrer,
+                referrer: referrer.1,
             }),
             None => Ok(()),
         }
     }
 
     fn delete(&mut self, version: &Version, deletion: Deletion, now: Timestamp) {
-        if deletion == Deletion::Soft {
-            self.put_version(Version { deleted: true, written_at: now, ..version.clone() });
-            return;
+        match deletion {
+            Deletion::Soft => drop(self.put_version(Version {
+                deleted: true,
+                written_at: now,
+                ..version.clone()
+            })),
+            Deletion::Permanent => self.erase(version),
         }
+    }
+
+    pub(super) fn erase(&mut self, version: &Version) {
         self.remove_version(&version.subject, version.number);
-        if self.holders(version.schema.id).next().is_none() {
-            self.remove_schema(version.schema.id);
+        if self.holders(&version.schema.key).next().is_none() {
+            self.remove_schema(&version.schema.key);
         }
         if self.versions(&version.subject).next().is_none() {
-            self.remove_config(&Scope::Subject(version.subject.clone()));
+            self.remove_config(&version.subject);
+            self.remove_mode(&version.subject);
         }
     }
 }

@@ -22,6 +22,12 @@ pub enum RegistryError {
     VersionNotDeleted(VersionNumber),
     #[error("Subject '{0}' has no config of its own.")]
     ConfigNotFound(String),
+    #[error("Subject '{0}' has no mode of its own.")]
+    ModeNotFound(String),
+    #[error("The context {0} still holds versions, live or soft-deleted.")]
+    ContextNotEmpty(String),
+    #[error("Invalid rule set: {0}.")]
+    InvalidRuleSet(String),
     #[error("Invalid schema: {0}")]
     InvalidSchema(#[from] InvalidSchema),
     #[error("'{0}' is no version: give \"latest\" or a number from 1 to 2147483647.")]

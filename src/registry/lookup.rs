@@ -1,10 +1,11 @@
+//! Finding subjects, versions and schemas, with Confluent's fallbacks between contexts.
+
 use std::sync::Arc;
 
 use super::{
-    Candidate, Checks, Content, Registry, RegistryError, SchemaId, StoredSchema, Subject,
-    Submission, Version, VersionSelector,
+    Context, Registry, RegistryError, Requested, SchemaId, SchemaKey, Subject, Version,
+    VersionSelector,
 };
-use crate::schema::{Import, Source};
 
 /// Whether a read sees soft-deleted versions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +20,24 @@ impl Visibility {
     }
 }
 
+/// The start of a subject's name, in one context or, after `:*:`, in all.
+pub struct Prefix<'a>(pub &'a str);
+
+impl Prefix<'_> {
+    /// What the qualified names that it covers start with.
+    pub fn start(&self) -> Subject {
+        Subject::named(if self.0.starts_with(":*:") { "" } else { self.0 })
+    }
+
+    /// For a subject that has the right [start](Self::start).
+    pub fn covers(&self, subject: &Subject) -> bool {
+        match self.0.strip_prefix(":*:") {
+            Some(name) => subject.name().starts_with(name),
+            None => !subject.is_qualified() || self.start().is_qualified(),
+        }
+    }
+}
+
 impl Registry {
     /// A subject exists only through its versions.
     pub fn require_subject(&self, subject: &str, seen: Visibility) -> Result<(), RegistryError> {
@@ -29,15 +48,38 @@ impl Registry {
         }
     }
 
-    pub fn require_schema(&self, id: SchemaId) -> Result<&Arc<StoredSchema>, RegistryError> {
-        self.schema(id).ok_or_else(|| RegistryError::IdNotFound(id.to_string()))
+    /// A version that holds the schema with this id. The hint says where to look.
+    pub fn holder(
+        &self,
+        id: SchemaId,
+        hint: Option<&Requested>,
+    ) -> Result<&Arc<Version>, RegistryError> {
+        let hint = hint.map(|hint| self.resolve(hint));
+        let in_subject = |subject: &Subject| self.holders_in(id, subject).next_back();
+        let found = match &hint {
+            None => self.any_holder(&SchemaKey(Context::default(), id)),
+            Some(context) if context.name().is_empty() => {
+                self.any_holder(&SchemaKey(context.context(), id))
+            }
+            Some(subject) if subject.is_qualified() => in_subject(subject),
+            Some(name) => in_subject(name)
+                .or_else(|| self.namesakes(name).find_map(|namesake| in_subject(&namesake)))
+                .or_else(|| self.any_holder(&SchemaKey(Context::default(), id))),
+        };
+        found.ok_or_else(|| RegistryError::IdNotFound(id.to_string()))
     }
 
-    /// Some version that holds a schema: a live one, if there is any.
-    pub fn holder(&self, id: SchemaId) -> Result<&Arc<Version>, RegistryError> {
-        let holder =
-            self.holders(id).find(|held| !held.deleted).or_else(|| self.holders(id).next());
-        holder.ok_or_else(|| RegistryError::IdNotFound(id.to_string()))
+    /// Whether a newer state would give the same schema for that hint. After a fallback it might
+    /// not: the hinted subject may just have got this id in another context.
+    pub fn is_certain_holder(&self, holder: &Version, hint: Option<&Requested>) -> bool {
+        hint.is_none_or(|Requested(hint)| {
+            hint.is_qualified() || hint.is_empty() || holder.subject == *hint
+        })
+    }
+
+    /// A live one, if there is any.
+    pub fn any_holder(&self, key: &SchemaKey) -> Option<&Arc<Version>> {
+        self.holders(key).find(|held| !held.deleted).or_else(|| self.holders(key).next())
     }
 
     pub fn select(
@@ -57,74 +99,51 @@ impl Registry {
         Err(RegistryError::VersionNotFound(selector))
     }
 
+    /// The same for a read, which tries an unqualified name in the other contexts too.
+    pub fn select_anywhere(
+        &self,
+        requested: &Requested,
+        selector: VersionSelector,
+        seen: Visibility,
+    ) -> Result<&Arc<Version>, RegistryError> {
+        let subject = self.resolve(requested);
+        self.select(&subject, selector, seen).or_else(|missing| {
+            let mut elsewhere = self.namesakes(&subject);
+            elsewhere
+                .find_map(|namesake| self.select(&namesake, selector, seen).ok())
+                .ok_or(missing)
+        })
+    }
+
+    /// The subjects of the same name in the named contexts, if this one names none.
+    pub(super) fn namesakes(&self, subject: &Subject) -> impl Iterator<Item = Subject> {
+        let contexts =
+            self.contexts().filter(|(context, _)| !context.is_default() && !subject.is_qualified());
+        contexts
+            .map(|(context, _)| context.subject(subject))
+            .filter(|it| self.versions(it).next().is_some())
+    }
+
     /// The live versions of a subject, newest first.
     pub fn history(&self, subject: &str) -> Vec<Arc<Version>> {
         self.versions(subject).rev().filter(|version| !version.deleted).cloned().collect()
     }
 
-    /// A stored schema with its references resolved.
-    pub fn source<'a>(&self, schema: &'a StoredSchema) -> &'a Arc<Source> {
-        schema.source.get_or_init(|| self.resolve(&schema.content))
-    }
-
-    pub(super) fn resolve(&self, content: &Content) -> Arc<Source> {
-        let imports = content.references.iter().filter_map(|reference| {
-            let target = self.version(&reference.subject, reference.version)?;
-            Some(Import {
-                name: reference.name.clone(),
-                source: self.source(&target.schema).clone(),
-            })
-        });
-        Arc::new(Source::new(content.format, content.text.clone(), imports.collect()))
-    }
-
-    /// The version of a subject that holds a submitted schema.
-    pub fn look_up(
+    /// The highest version whose metadata has all these properties.
+    pub fn latest_with(
         &self,
-        subject: &str,
-        submission: &Submission,
+        requested: &Requested,
+        properties: &[(String, String)],
         seen: Visibility,
-        checks: &mut Checks,
-    ) -> Result<Arc<Version>, RegistryError> {
-        let subject = Subject::unchecked(subject);
-        if !submission.is_blank() {
-            let normalize = self.normalizes(&subject, submission);
-            let candidate = self.candidate_as(submission, normalize, checks)?;
-            let mut found = self.find(&subject, &candidate, seen);
-            if found.is_none() && normalize {
-                // Text that was fetched from here is found again, whatever the client's settings.
-                found = self.find(&subject, &self.candidate_as(submission, false, checks)?, seen);
-            }
-            if let Some(version) = found {
-                return Ok(version.clone());
-            }
-            checks.parse(&candidate.source)?;
-        }
+    ) -> Result<&Arc<Version>, RegistryError> {
+        let subject = self.resolve(requested);
         self.require_subject(&subject, seen)?;
-        Err(RegistryError::SchemaNotFound)
-    }
-
-    /// The newest version with the candidate's exact content, or else with equivalent content.
-    pub(super) fn find(
-        &self,
-        subject: &Subject,
-        candidate: &Candidate,
-        seen: Visibility,
-    ) -> Option<&Arc<Version>> {
-        let exact = self.exact_matches(candidate).find_map(|schema| {
-            self.holders_in(schema.id, subject).rfind(|version| seen.shows(version))
+        let found = self.versions(&subject).rfind(|version| {
+            let content = &version.schema.content;
+            seen.shows(version)
+                && content.metadata.is_some()
+                && properties.iter().all(|(key, value)| content.property(key) == Some(value))
         });
-        exact.or_else(|| {
-            let mut versions = self.versions(subject);
-            versions.rfind(|version| seen.shows(version) && candidate.matches(&version.schema))
-        })
-    }
-
-    /// The content decides, not its hash: MD5 collisions can be made.
-    pub(super) fn exact_matches<'a>(
-        &'a self,
-        candidate: &Candidate,
-    ) -> impl Iterator<Item = &'a Arc<StoredSchema>> {
-        self.schemas_with_guid(candidate.guid).filter(|schema| schema.content == candidate.content)
+        found.ok_or(RegistryError::SchemaNotFound)
     }
 }

@@ -1,24 +1,32 @@
-//! Confluent's model: subjects, versions, ids, references and config, and the decision on each
-//! write. It does no I/O and reads no clock.
+//! Confluent's model: contexts, subjects, versions, ids, references, config and modes, and the
+//! decision on each write. It does no I/O, reads no clock, and names no schema format.
 
 mod checks;
 mod config;
+mod contract;
 mod delete;
 mod error;
 mod lookup;
-mod names;
+mod matching;
+mod mode;
+mod numbers;
 mod records;
 mod register;
 mod state;
+mod subject;
 mod submission;
 
 pub use checks::{Checks, Effort};
-pub use config::{Config, ConfigPatch, Scope};
+pub use config::{Config, ConfigPatch};
+pub use contract::{Metadata, RuleSet};
 pub use delete::Deletion;
 pub use error::RegistryError;
-pub use lookup::Visibility;
-pub use names::{Guid, MAX_NAME_BYTES, SchemaId, Subject, VersionNumber, VersionSelector};
+pub use lookup::{Prefix, Visibility};
+pub use matching::Match;
+pub use mode::Mode;
+pub use numbers::{Guid, SchemaId, SchemaKey, VersionNumber, VersionSelector};
 pub use records::{Content, Reference, StoredSchema, Version};
 pub use register::{Admission, Registration};
-pub use state::{Key, Registry};
+pub use state::{ContextRecord, Key, Registry};
+pub use subject::{Context, MAX_NAME_BYTES, Requested, Subject};
 pub use submission::{Candidate, Submission, SubmittedReference};

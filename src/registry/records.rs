@@ -6,7 +6,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{Guid, SchemaId, Subject, VersionNumber};
+use super::{Context, Guid, Metadata, RuleSet, SchemaId, SchemaKey, Subject, VersionNumber};
 use crate::schema::{Format, Source};
 
 /// Everything that makes two schemas the same schema.
@@ -16,11 +16,13 @@ pub struct Content {
     /// The registry's own rendering, never the submitted bytes.
     pub text: Arc<str>,
     pub references: Vec<Reference>,
+    pub metadata: Option<Box<Metadata>>,
+    pub rule_set: Option<Box<RuleSet>>,
 }
 
 impl Content {
     /// Confluent's hash. It is stored, so a change here makes every pipeline register duplicates.
-    pub fn guid(&self) -> Guid {
+    pub fn hash(&self) -> Guid {
         let mut hasher = Md5::new();
         hasher.update(self.text.as_bytes());
         for reference in &self.references {
@@ -28,7 +30,14 @@ impl Content {
             hasher.update(reference.subject.as_bytes());
             hasher.update(reference.version.0.to_be_bytes());
         }
+        self.metadata.iter().for_each(|metadata| metadata.hash_into(&mut hasher));
+        self.rule_set.iter().for_each(|rule_set| rule_set.hash_into(&mut hasher));
         Guid(Uuid::from_bytes(hasher.finalize().into()))
+    }
+
+    /// A property of its metadata.
+    pub fn property(&self, key: &str) -> Option<&String> {
+        self.metadata.as_ref()?.properties.get(key)
     }
 }
 
@@ -36,23 +45,36 @@ impl Content {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Reference {
     pub name: String,
-    pub subject: Subject,
+    /// As it was written: without a context it is in the referrer's.
+    pub subject: String,
     pub version: VersionNumber,
+}
+
+impl Reference {
+    pub fn target(&self, referrer: &Context) -> Subject {
+        referrer.subject(&self.subject)
+    }
 }
 
 /// A schema with its id. It never changes, and lives as long as some version holds it.
 #[derive(Debug)]
 pub struct StoredSchema {
-    pub id: SchemaId,
+    pub key: SchemaKey,
+    /// The hash of its content, unless it was imported with the guid that it had elsewhere.
     pub guid: Guid,
+    pub hash: Guid,
     pub content: Content,
     /// Filled on first use: the targets of the references cannot change while this exists.
     pub(super) source: OnceLock<Arc<Source>>,
 }
 
 impl StoredSchema {
-    pub fn new(id: SchemaId, guid: Guid, content: Content) -> Self {
-        Self { id, guid, content, source: OnceLock::new() }
+    pub fn new(key: SchemaKey, guid: Guid, hash: Guid, content: Content) -> Self {
+        Self { key, guid, hash, content, source: OnceLock::new() }
+    }
+
+    pub fn id(&self) -> SchemaId {
+        self.key.1
     }
 }
 
@@ -74,7 +96,8 @@ mod tests {
     use super::*;
 
     fn guid(text: &str, references: Vec<Reference>) -> String {
-        Content { format: Format::Json, text: text.into(), references }.guid().0.to_string()
+        let (format, metadata, rule_set) = (Format::ALL[0], None, None);
+        Content { format, text: text.into(), references, metadata, rule_set }.hash().0.to_string()
     }
 
     #[test]
@@ -86,7 +109,7 @@ mod tests {
     fn the_guid_covers_the_references() {
         let reference = Reference {
             name: "code.json".into(),
-            subject: Subject::unchecked("code"),
+            subject: "code".into(),
             version: VersionNumber(2),
         };
         assert_eq!(

@@ -1,101 +1,182 @@
+//! Registration, in Confluent's order. The compatibility check comes between its two halves.
+
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
 use super::{
-    Candidate, Checks, Registry, RegistryError, SchemaId, StoredSchema, Subject, Submission,
-    Version, VersionNumber, VersionSelector, Visibility,
+    Candidate, Checks, Config, ContextRecord, Guid, Match, Metadata, Mode, Registry, RegistryError,
+    SchemaId, SchemaKey, StoredSchema, Subject, Submission, Version, VersionNumber,
+    VersionSelector,
 };
 
 /// A request to give a subject a version.
 #[derive(Clone, Debug)]
 pub struct Registration {
-    pub subject: Subject,
     pub submission: Submission,
-    /// The id that the caller expects the schema to have.
+    /// The id that the schema has in the registry that it is imported from.
     pub id: Option<SchemaId>,
+    /// Its guid there, which that registry's rendering decided.
+    pub guid: Option<Guid>,
     /// The place that the caller expects it to have. With `Latest` an older match does not count.
     pub version: Option<VersionSelector>,
 }
 
-impl Registration {
-    pub fn new(subject: Subject, submission: Submission) -> Self {
-        Self { subject, submission, id: None, version: None }
+impl From<Submission> for Registration {
+    fn from(submission: Submission) -> Self {
+        Self { submission, id: None, guid: None, version: None }
     }
 }
 
 /// Where a registration stands before any compatibility check.
 pub enum Admission {
     /// The subject holds the schema already, and nothing is checked or written.
-    Existing(Arc<Version>),
+    Existing(Match),
     New(Candidate),
+    Imported(Candidate),
 }
 
 impl Registry {
     pub fn admit(
         &self,
+        subject: &Subject,
         registration: &Registration,
         checks: &mut Checks,
     ) -> Result<Admission, RegistryError> {
-        let Registration { subject, submission, id, version } = registration;
-        let latest = self.latest(subject);
-        if let Some(latest) = latest.filter(|_| submission.is_blank()) {
-            return Ok(Admission::Existing(latest.clone()));
+        subject.check()?;
+        let submission = &registration.submission;
+        let (config, latest) = (self.effective_config(subject), self.latest(subject));
+        let is_import = self.effective_mode(subject) == Mode::Import;
+        let normalize = !is_import && submission.normalizes(&config);
+        let own = match latest.filter(|_| submission.is_blank() && !is_import) {
+            // A new contract for the schema that is there.
+            Some(latest) => {
+                let StoredSchema { content, hash, .. } = &*latest.schema;
+                let source = self.source(&latest.schema).clone();
+                let same = Candidate { content: content.clone(), hash: *hash, source };
+                same.with_contract(submission.metadata.clone(), submission.rule_set.clone())
+            }
+            None => self.candidate(subject, submission, normalize, checks)?,
+        };
+
+        let existing = |candidate: &Candidate, checks: &mut Checks| {
+            let is_eligible = |version: &Version| {
+                let is_in_place = match registration.version {
+                    None => true,
+                    Some(VersionSelector::Latest) => {
+                        latest.is_some_and(|it| it.number == version.number)
+                    }
+                    Some(VersionSelector::Number(number)) => {
+                        registration.id.is_some() && number == version.number
+                    }
+                };
+                !version.deleted
+                    && is_in_place
+                    && registration.id.is_none_or(|id| id == version.schema.id())
+            };
+            self.find(subject, candidate, is_eligible, checks)
+        };
+        // Whatever the mode, so that producers that register on start-up keep working.
+        if (is_import || !config.adds_to_contracts() && !submission.is_blank())
+            && let Some(found) = existing(&own, checks)?
+        {
+            return Ok(Admission::Existing(found));
         }
 
-        let candidate = self.candidate(subject, submission, checks)?;
-        let existing = match version {
-            None => self.find(subject, &candidate, Visibility::Live),
-            Some(VersionSelector::Latest) => latest,
-            Some(VersionSelector::Number(number)) => id.and(self.version(subject, *number)),
-        };
-        let is_match = |existing: &&Arc<Version>| {
-            !existing.deleted
-                && candidate.matches(&existing.schema)
-                && id.is_none_or(|id| id == existing.schema.id)
-        };
-        if let Some(existing) = existing.filter(is_match) {
-            return Ok(Admission::Existing(existing.clone()));
+        self.require_writable(subject)?;
+        if is_import != registration.id.is_some() {
+            let fault = if is_import {
+                "is in IMPORT mode, so give an id"
+            } else {
+                "is not in IMPORT mode, so no id can be set"
+            };
+            return Err(RegistryError::NotPermitted(format!("Subject '{subject}' {fault}.")));
+        }
+        if is_import {
+            return Ok(Admission::Imported(own));
         }
 
-        if id.is_some() {
-            let reason = format!("Subject '{subject}' is not in import mode, so no id can be set.");
-            return Err(RegistryError::NotPermitted(reason));
+        let mut candidate = self.inherit(subject, own, &config);
+        if let Some(found) = existing(&candidate, checks)? {
+            return Ok(Admission::Existing(found));
         }
-        self.require_live_targets(&candidate)?;
+        self.require_sound(subject, &candidate, &config, checks)?;
+        let (metadata, rule_set) =
+            (candidate.content.metadata.as_deref(), candidate.content.rule_set.as_deref());
+        if registration.version.is_some() || metadata.is_some_and(Metadata::is_numbered) {
+            let (mut metadata, rule_set) =
+                (metadata.cloned().unwrap_or_default(), rule_set.cloned());
+            metadata.set_number(self.next_number(subject)?);
+            candidate = candidate.with_contract(Some(metadata), rule_set);
+        }
         Ok(Admission::New(candidate))
     }
 
-    /// Stores a candidate as the subject's next version. The caller has checked its compatibility.
+    /// The strict parse, which asks more of a new schema than of one that is stored somewhere.
+    pub fn require_sound(
+        &self,
+        subject: &Subject,
+        candidate: &Candidate,
+        config: &Config,
+        checks: &mut Checks,
+    ) -> Result<(), RegistryError> {
+        let parsed = checks.parse(&candidate.source)?;
+        if config.validate_new_schemas == Some(false) {
+            return Ok(());
+        }
+        for reference in &candidate.content.references {
+            let target = self.version(&reference.target(&subject.context()), reference.version);
+            if target.is_none_or(|target| target.deleted) {
+                return Err(RegistryError::invalid_schema(format!(
+                    "reference {:?} points at version {} of '{}', which is deleted",
+                    reference.name, reference.version, reference.subject
+                )));
+            }
+        }
+        parsed.strict_fault.map_or(Ok(()), |fault| Err(fault.into()))
+    }
+
+    pub fn next_number(&self, subject: &str) -> Result<VersionNumber, RegistryError> {
+        let highest = self.versions(subject).next_back().map_or(0, |version| version.number.0);
+        successor(highest, "version numbers").map(VersionNumber)
+    }
+
+    /// Stores a candidate as a version. The caller has checked its compatibility.
     pub fn add(
         &mut self,
+        subject: &Subject,
         registration: &Registration,
         candidate: Candidate,
         revision: Option<semver::Version>,
         now: Timestamp,
     ) -> Result<Arc<Version>, RegistryError> {
-        let subject = &registration.subject;
-        let highest = self.versions(subject).next_back().map_or(0, |version| version.number.0);
-        let number = VersionNumber(successor(highest, "version numbers")?);
-        if let Some(VersionSelector::Number(wanted)) = registration.version
-            && wanted != number
-        {
-            let reason = format!("version {wanted} was asked for, but the next one is {number}");
-            return Err(RegistryError::invalid_schema(reason));
+        let number = match registration.version {
+            Some(VersionSelector::Number(wanted)) if registration.id.is_some() => wanted,
+            Some(VersionSelector::Number(wanted)) if wanted != self.next_number(subject)? => {
+                let reason = format!(
+                    "version {wanted} was asked for, but the next one is {}",
+                    self.next_number(subject)?
+                );
+                return Err(RegistryError::invalid_schema(reason));
+            }
+            _ => self.next_number(subject)?,
+        };
+        let schema = self.intern(subject, registration, candidate)?;
+        if self.version(subject, number).is_some_and(|taken| taken.schema.key != schema.key) {
+            let reason = format!("Version {number} of '{subject}' holds another schema already.");
+            return Err(RegistryError::NotPermitted(reason));
         }
 
-        let schema = self.intern(candidate)?;
-        // A deleted revision stays, so that its number is never used again.
-        let superseded: Vec<_> = (self.holders_in(schema.id, subject))
-            .filter(|old| old.deleted && old.revision.is_none())
+        // A deleted revision stays, so that its number is never used again. An import keeps all.
+        let superseded: Vec<_> = (self.holders_in(schema.id(), subject))
+            .filter(|old| old.deleted && old.revision.is_none() && registration.id.is_none())
             .filter(|old| self.referrers(old).next().is_none())
             .map(|old| old.number)
             .collect();
         for old in superseded {
             self.remove_version(subject, old);
         }
-        let subject = subject.clone();
-        let deleted = false;
+        let (subject, deleted) = (subject.clone(), false);
         Ok(self.put_version(Version {
             subject,
             number,
@@ -106,29 +187,50 @@ impl Registry {
         }))
     }
 
-    /// The same content has the same id in every subject.
-    fn intern(&mut self, candidate: Candidate) -> Result<Arc<StoredSchema>, RegistryError> {
-        if let Some(schema) = self.exact_matches(&candidate).next() {
-            return Ok(schema.clone());
+    /// The same content has the same id in every subject of a context, unless an import says otherwise.
+    fn intern(
+        &mut self,
+        subject: &Subject,
+        registration: &Registration,
+        candidate: Candidate,
+    ) -> Result<Arc<StoredSchema>, RegistryError> {
+        let context = subject.context();
+        let taken = |what: String| {
+            RegistryError::NotPermitted(format!("{what} belongs to another schema already."))
+        };
+        let written_last =
+            |schema: &&Arc<StoredSchema>| self.any_holder(&schema.key).map(|it| it.written_at);
+        let known = match registration.id {
+            Some(id) => self.schema(&SchemaKey(context.clone(), id)),
+            None => self.exact_matches(subject, &candidate).max_by_key(written_last),
+        };
+        match known {
+            Some(known) if known.content == candidate.content => return Ok(known.clone()),
+            Some(other) => return Err(taken(format!("The id {}", other.id()))),
+            None => {}
         }
-        let id = SchemaId(successor(self.last_id().0, "schema ids")?);
-        let Candidate { content, guid, source } = candidate;
-        let schema = Arc::new(StoredSchema { id, guid, content, source: source.into() });
+
+        let Candidate { content, hash, source } = candidate;
+        let guid = registration.guid.filter(|_| registration.id.is_some()).unwrap_or(hash);
+        if guid != hash && self.schemas_with_guid(guid).any(|other| other.content != content) {
+            return Err(taken(format!("The guid {}", guid.0)));
+        }
+        let record = self.context(&context);
+        let id = registration
+            .id
+            .map_or_else(|| successor(record.last_id.0, "schema ids").map(SchemaId), Ok)?;
+        if !record.listed {
+            self.put_context(context.clone(), ContextRecord { listed: true, ..record });
+        }
+        let schema = Arc::new(StoredSchema {
+            key: SchemaKey(context, id),
+            guid,
+            hash,
+            content,
+            source: source.into(),
+        });
         self.put_schema(schema.clone());
         Ok(schema)
-    }
-
-    fn require_live_targets(&self, candidate: &Candidate) -> Result<(), RegistryError> {
-        for reference in &candidate.content.references {
-            let target = self.version(&reference.subject, reference.version);
-            if target.is_none_or(|target| target.deleted) {
-                return Err(RegistryError::invalid_schema(format!(
-                    "reference {:?} points at version {} of '{}', which is deleted",
-                    reference.name, reference.version, reference.subject
-                )));
-            }
-        }
-        Ok(())
     }
 }
 

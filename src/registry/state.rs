@@ -3,54 +3,81 @@ use std::{ops::Bound, sync::Arc};
 use imbl::{OrdMap, OrdSet};
 use serde::{Deserialize, Serialize};
 
-use super::{Config, Guid, SchemaId, Scope, StoredSchema, Subject, Version, VersionNumber};
+use super::{
+    Config, Context, Guid, Mode, SchemaId, SchemaKey, StoredSchema, Subject, Version, VersionNumber,
+};
 
-/// All schemas, versions and config. The maps share structure, so a clone costs nothing and a
+/// All schemas, versions and settings. The maps share structure, so a clone costs nothing and a
 /// write copies only the paths that it changes.
 #[derive(Clone, Default)]
 pub struct Registry {
-    schemas: OrdMap<SchemaId, Arc<StoredSchema>>,
+    contexts: OrdMap<Context, ContextRecord>,
+    schemas: OrdMap<SchemaKey, Arc<StoredSchema>>,
     subjects: OrdMap<Subject, OrdMap<VersionNumber, Arc<Version>>>,
-    configs: OrdMap<Scope, Config>,
-    /// The highest id ever given out, which a delete does not lower.
-    last_id: SchemaId,
+    configs: OrdMap<Subject, Arc<Config>>,
+    modes: OrdMap<Subject, Mode>,
 
-    guids: OrdSet<(Guid, SchemaId)>,
-    holders: OrdMap<(SchemaId, Subject, VersionNumber), Arc<Version>>,
-    referrers: OrdSet<(Subject, VersionNumber, SchemaId)>,
+    /// By guid and by the hash of the content, which differ only after an import.
+    guids: OrdSet<(Guid, SchemaKey)>,
+    holders: OrdMap<(SchemaKey, Subject, VersionNumber), Arc<Version>>,
+    referrers: OrdSet<(Subject, VersionNumber, SchemaKey)>,
 
     touched: Vec<Key>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ContextRecord {
+    /// The highest id ever given out there, which no delete lowers.
+    pub last_id: SchemaId,
+    /// False once the context is deleted.
+    pub listed: bool,
 }
 
 /// Names one record of the registry.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Key {
-    Schema(SchemaId),
+    Context(Context),
+    Schema(SchemaKey),
     Version(Subject, VersionNumber),
-    Config(Scope),
+    Config(Subject),
+    Mode(Subject),
+}
+
+fn starting_with<'a, V: Clone>(
+    map: &'a OrdMap<Subject, V>,
+    prefix: &str,
+) -> impl Iterator<Item = (&'a Subject, &'a V)> + use<'a, V> {
+    let (from, prefix) =
+        (map.range::<_, str>((Bound::Included(prefix), Bound::Unbounded)), prefix.to_owned());
+    from.take_while(move |(name, _)| name.starts_with(&prefix))
 }
 
 /// Reads of the maps and their indexes.
 impl Registry {
-    pub fn last_id(&self) -> SchemaId {
-        self.last_id
+    /// The contexts that have ever held a schema, the default one first.
+    pub fn contexts(&self) -> impl Iterator<Item = (&Context, &ContextRecord)> {
+        self.contexts.iter()
     }
 
-    pub fn schema(&self, id: SchemaId) -> Option<&Arc<StoredSchema>> {
-        self.schemas.get(&id)
+    pub fn context(&self, context: &Context) -> ContextRecord {
+        self.contexts.get(context).copied().unwrap_or_default()
     }
 
+    pub fn schema(&self, key: &SchemaKey) -> Option<&Arc<StoredSchema>> {
+        self.schemas.get(key)
+    }
+
+    /// The schemas with this guid or this hash, by context and then id.
     pub fn schemas_with_guid(&self, guid: Guid) -> impl Iterator<Item = &Arc<StoredSchema>> {
-        let ids = self.guids.range((guid, SchemaId(0))..=(guid, SchemaId(i32::MAX)));
-        ids.filter_map(|(_, id)| self.schema(*id))
+        let keys =
+            self.guids.range((guid, SchemaKey::default())..).take_while(move |it| it.0 == guid);
+        keys.filter_map(|(_, key)| self.schema(key))
     }
 
-    /// The subjects that start with `prefix` and have a version, live or soft-deleted.
-    pub fn subjects<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = &'a Subject> {
-        let from_prefix =
-            self.subjects.range::<_, str>((Bound::Included(prefix), Bound::Unbounded));
-        from_prefix.map(|(subject, _)| subject).take_while(move |name| name.starts_with(prefix))
+    /// The subjects whose qualified name starts with `prefix` and that have a version, live or not.
+    pub fn subjects<'a>(&'a self, prefix: &str) -> impl Iterator<Item = &'a Subject> + use<'a> {
+        starting_with(&self.subjects, prefix).map(|(subject, _)| subject)
     }
 
     /// A subject's versions, live and soft-deleted, oldest first.
@@ -76,29 +103,50 @@ impl Registry {
     }
 
     /// The versions that hold a schema, by subject and then number.
-    pub fn holders(&self, id: SchemaId) -> impl Iterator<Item = &Arc<Version>> {
-        let from_id = self.holders.range((id, Subject::default(), VersionNumber(0))..);
-        from_id.map(|(_, version)| version).take_while(move |version| version.schema.id == id)
+    pub fn holders(&self, key: &SchemaKey) -> impl Iterator<Item = &Arc<Version>> + use<'_> {
+        let start = |key| (key, Subject::default(), VersionNumber(0));
+        let (from, key) = (self.holders.range(start(key.clone())..), key.clone());
+        from.map(|(_, version)| version).take_while(move |version| version.schema.key == key)
     }
 
-    /// The versions of one subject that hold a schema, oldest first.
+    /// The versions of one subject that hold the schema with an id in its context, oldest first.
     pub fn holders_in(
         &self,
         id: SchemaId,
         subject: &Subject,
     ) -> impl DoubleEndedIterator<Item = &Arc<Version>> + use<'_> {
-        let key = |number| (id, subject.clone(), VersionNumber(number));
+        let key =
+            |number| (SchemaKey(subject.context(), id), subject.clone(), VersionNumber(number));
         self.holders.range(key(0)..=key(i32::MAX)).map(|(_, version)| version)
     }
 
-    /// The schemas that refer directly to a version, by id.
-    pub fn referrers(&self, target: &Version) -> impl Iterator<Item = SchemaId> + use<'_> {
-        let key = |id| (target.subject.clone(), target.number, SchemaId(id));
-        self.referrers.range(key(0)..=key(i32::MAX)).map(|(_, _, id)| *id)
+    /// The schemas that refer directly to a version, by context and then id.
+    pub fn referrers(&self, target: &Version) -> impl Iterator<Item = &SchemaKey> + use<'_> {
+        let (subject, number) = (target.subject.clone(), target.number);
+        let from = self.referrers.range((subject.clone(), number, SchemaKey::default())..);
+        from.take_while(move |it| it.0 == subject && it.1 == number).map(|it| &it.2)
     }
 
-    pub fn config(&self, scope: &Scope) -> Option<&Config> {
-        self.configs.get(scope)
+    pub fn config(&self, scope: &str) -> Option<&Config> {
+        self.configs.get(scope).map(|config| &**config)
+    }
+
+    /// The aliases whose qualified name starts with `prefix`, each with its target.
+    pub fn aliases<'a>(
+        &'a self,
+        prefix: &str,
+    ) -> impl Iterator<Item = (&'a Subject, Subject)> + use<'a> {
+        let configs = starting_with(&self.configs, prefix);
+        configs
+            .filter_map(|(alias, config)| Some((alias, alias.context().subject(config.alias()?))))
+    }
+
+    pub fn mode(&self, scope: &str) -> Option<Mode> {
+        self.modes.get(scope).copied()
+    }
+
+    pub(super) fn scopes_with_a_mode(&self) -> impl Iterator<Item = &Subject> {
+        self.modes.keys()
     }
 }
 
@@ -109,49 +157,64 @@ impl Registry {
         std::mem::take(&mut self.touched)
     }
 
-    pub fn raise_last_id(&mut self, id: SchemaId) {
-        self.last_id = self.last_id.max(id);
+    /// A context's last id only ever rises.
+    pub fn put_context(&mut self, context: Context, record: ContextRecord) {
+        let last_id = record.last_id.max(self.context(&context).last_id);
+        self.touched.push(Key::Context(context.clone()));
+        self.contexts.insert(context, ContextRecord { last_id, ..record });
     }
 
     pub fn put_schema(&mut self, schema: Arc<StoredSchema>) {
+        let key @ SchemaKey(context, id) = &schema.key;
         for reference in &schema.content.references {
-            self.referrers.insert((reference.subject.clone(), reference.version, schema.id));
+            self.referrers.insert((reference.target(context), reference.version, key.clone()));
         }
-        self.guids.insert((schema.guid, schema.id));
-        self.raise_last_id(schema.id);
-        self.touched.push(Key::Schema(schema.id));
-        self.schemas.insert(schema.id, schema);
+        self.guids.extend([schema.guid, schema.hash].map(|guid| (guid, key.clone())));
+        // The schema itself is the record of this id, until it is removed.
+        let record = self.contexts.entry(context.clone()).or_default();
+        record.last_id = record.last_id.max(*id);
+        self.touched.push(Key::Schema(key.clone()));
+        self.schemas.insert(key.clone(), schema);
     }
 
     pub fn put_version(&mut self, version: Version) -> Arc<Version> {
         let version = Arc::new(version);
         let (subject, number) = (&version.subject, version.number);
-        self.holders.insert((version.schema.id, subject.clone(), number), version.clone());
+        self.holders.insert((version.schema.key.clone(), subject.clone(), number), version.clone());
         self.subjects.entry(subject.clone()).or_default().insert(number, version.clone());
         self.touched.push(Key::Version(subject.clone(), number));
         version
     }
 
-    pub fn put_config(&mut self, scope: Scope, config: Config) {
+    pub fn put_config(&mut self, scope: Subject, config: Config) {
         self.touched.push(Key::Config(scope.clone()));
-        self.configs.insert(scope, config);
+        self.configs.insert(scope, Arc::new(config));
+    }
+
+    pub fn put_mode(&mut self, scope: Subject, mode: Mode) {
+        self.touched.push(Key::Mode(scope.clone()));
+        self.modes.insert(scope, mode);
     }
 
     pub fn remove(&mut self, key: &Key) {
         match key {
-            Key::Schema(id) => self.remove_schema(*id),
+            Key::Context(_) => {}
+            Key::Schema(key) => self.remove_schema(key),
             Key::Version(subject, number) => self.remove_version(subject, *number),
             Key::Config(scope) => self.remove_config(scope),
+            Key::Mode(scope) => self.remove_mode(scope),
         }
     }
 
-    pub(super) fn remove_schema(&mut self, id: SchemaId) {
-        let Some(schema) = self.schemas.remove(&id) else { return };
+    pub(super) fn remove_schema(&mut self, key: &SchemaKey) {
+        let Some(schema) = self.schemas.remove(key) else { return };
         for reference in &schema.content.references {
-            self.referrers.remove(&(reference.subject.clone(), reference.version, id));
+            self.referrers.remove(&(reference.target(&key.0), reference.version, key.clone()));
         }
-        self.guids.remove(&(schema.guid, id));
-        self.touched.push(Key::Schema(id));
+        for guid in [schema.guid, schema.hash] {
+            self.guids.remove(&(guid, key.clone()));
+        }
+        self.touched.extend([Key::Schema(key.clone()), Key::Context(key.0.clone())]);
     }
 
     pub(super) fn remove_version(&mut self, subject: &Subject, number: VersionNumber) {
@@ -160,13 +223,15 @@ impl Registry {
         if versions.is_empty() {
             self.subjects.remove(subject);
         }
-        self.holders.remove(&(version.schema.id, subject.clone(), number));
+        self.holders.remove(&(version.schema.key.clone(), subject.clone(), number));
         self.touched.push(Key::Version(subject.clone(), number));
     }
 
-    pub(super) fn remove_config(&mut self, scope: &Scope) {
-        if self.configs.remove(scope).is_some() {
-            self.touched.push(Key::Config(scope.clone()));
-        }
+    pub(super) fn remove_config(&mut self, scope: &Subject) {
+        self.touched.extend(self.configs.remove(scope).map(|_| Key::Config(scope.clone())));
+    }
+
+    pub(super) fn remove_mode(&mut self, scope: &Subject) {
+        self.touched.extend(self.modes.remove(scope).map(|_| Key::Mode(scope.clone())));
     }
 }

@@ -1,11 +1,85 @@
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use serde::Serialize;
 use serde_json::Value;
 use strum::Display;
 use utoipa::ToSchema;
 
-use super::Warning;
+use super::{
+    Direction, Format, InvalidSchema, Level, Loader, Rule, Schema, Source, Warning, avro, json,
+    protobuf,
+};
+
+/// Judges `new` as the successor of `earlier`, which is newest first. It stops at the first earlier
+/// schema that it conflicts with.
+pub fn compare(
+    new: &Source,
+    earlier: &[Arc<Source>],
+    rule: Rule,
+    loader: &dyn Loader,
+) -> Result<Comparison, InvalidSchema> {
+    let level = match rule {
+        Rule::Level(level, _) => level,
+        Rule::Event
+            if new.format() == Format::Json
+                || !earlier.is_empty() && earlier[0].format() == Format::Json =>
+        {
+            Level::BackwardTransitive
+        }
+        Rule::Event => return Err(InvalidSchema("the event rules are for JSON Schema".to_owned())),
+    };
+    let reach = match level {
+        Level::None => 0,
+        _ if level.is_transitive() => earlier.len(),
+        _ => earlier.len().min(1),
+    };
+    let alike = earlier.iter().take_while(|old| old.format() == new.format()).count();
+    let mut comparison = match new.format() {
+        // Its history rule looks further back than the level does.
+        Format::Json => json::compare(new, &earlier[..alike], rule, loader)?,
+        _ => compare_in_pairs(new, &earlier[..alike.min(reach)], level, loader)?,
+    };
+    if alike < reach && comparison.findings.iter().all(|finding| finding.waivable) {
+        let [old, new] = [&*earlier[alike], new].map(|source| source.format().name());
+        let finding = Finding::new(
+            FindingRule::FormatChanged,
+            "",
+            format!("the schema type changed from {old} to {new}"),
+        );
+        comparison.findings.push(Finding { against: alike, ..finding });
+    }
+    Ok(comparison)
+}
+
+fn compare_in_pairs(
+    new: &Source,
+    earlier: &[Arc<Source>],
+    level: Level,
+    loader: &dyn Loader,
+) -> Result<Comparison, InvalidSchema> {
+    let new = loader.load(new)?;
+    for (against, old) in earlier.iter().enumerate() {
+        let old = loader.load(old)?;
+        let breaks = |direction: &Direction| match (&*new, &*old) {
+            (Schema::Avro(new), Schema::Avro(old)) => avro::breaks(new, old, *direction),
+            (Schema::Protobuf(new), Schema::Protobuf(old)) => {
+                protobuf::breaks(new, old, *direction)
+            }
+            _ => unreachable!("the formats were compared first"),
+        };
+        let mut findings = Vec::new();
+        for finding in level.directions().iter().flat_map(breaks) {
+            let finding = Finding { against, ..finding };
+            if !findings.contains(&finding) {
+                findings.push(finding);
+            }
+        }
+        if !findings.is_empty() {
+            return Ok(Comparison { findings, ..Comparison::default() });
+        }
+    }
+    Ok(Comparison::default())
+}
 
 /// What came of holding a new schema to a [`Rule`](super::Rule).
 #[derive(Clone, Debug, Default)]
@@ -68,12 +142,40 @@ pub enum FindingRule {
     PayloadRejected,
     /// A declared field is no longer declared.
     PropertyRemoved,
-    /// The JSON types of a declared field differ.
+    /// A declared field's type differs in a way that the rules do not allow.
     TypeChanged,
     /// A required field became optional.
     RequiredRemoved,
     /// The check could not decide.
     Unproven,
+    /// The `schemaType` differs.
+    FormatChanged,
+    /// A name that `confluent:reserved` lists is used, or no longer listed.
+    ReservedField,
+    /// Avro: a named type has another name, and no alias for the old one.
+    NameChanged,
+    /// Avro: the reader has a field that the writer lacks, with no default.
+    DefaultMissing,
+    /// Avro: the reader lacks one of the writer's enum symbols, and has no default.
+    SymbolMissing,
+    /// Avro: no branch of the reader's union can read one of the writer's types.
+    BranchMissing,
+    /// Protobuf: the package differs.
+    PackageChanged,
+    /// Protobuf: a message is gone.
+    MessageRemoved,
+    /// Protobuf: a field's label differs, or a `required` field came or went.
+    LabelChanged,
+    /// Protobuf: fields moved into a oneof, or out of one.
+    OneofChanged,
+}
+
+impl Finding {
+    pub fn new(rule: FindingRule, path: impl Into<String>, message: impl Into<String>) -> Self {
+        let (path, message, waivable) =
+            (path.into(), message.into(), rule == FindingRule::Unproven);
+        Self { rule, path, message, example: None, against: 0, waivable }
+    }
 }
 
 impl fmt::Display for Finding {

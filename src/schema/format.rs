@@ -1,6 +1,7 @@
 use std::str::FromStr;
 
 use serde::Serialize;
+use strum::EnumString;
 use utoipa::ToSchema;
 
 use super::InvalidSchema;
@@ -9,16 +10,25 @@ use super::InvalidSchema;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Format {
+    Avro,
     Json,
+    Protobuf,
 }
 
 impl Format {
-    pub const ALL: [Self; 1] = [Self::Json];
+    pub const ALL: [Self; 3] = [Self::Avro, Self::Json, Self::Protobuf];
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::Avro => "AVRO",
             Self::Json => "JSON",
+            Self::Protobuf => "PROTOBUF",
         }
+    }
+
+    /// Whether different stored texts can be the same schema, which then takes parsing to see.
+    pub fn has_many_spellings(self) -> bool {
+        self == Self::Avro
     }
 }
 
@@ -29,9 +39,19 @@ impl FromStr for Format {
         let found = Self::ALL.into_iter().find(|format| format.name() == name);
         found.ok_or_else(|| {
             let supported = Self::ALL.map(Self::name).join(", ");
-            InvalidSchema(format!(
-                "schemaType {name} is not supported; this server takes {supported}"
-            ))
+            InvalidSchema(format!("schemaType {name} is unknown; give one of {supported}"))
         })
     }
+}
+
+/// Another form of a stored text: Confluent's `format` parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Style {
+    /// Avro, with the referenced types inlined.
+    Resolved,
+    /// Protobuf, as a `FileDescriptorProto` in base64.
+    Serialized,
+    /// Protobuf, without extensions and custom options.
+    IgnoreExtensions,
 }

@@ -1,19 +1,25 @@
 //! Schemas in themselves: render, parse, compare, validate. Nothing here knows of subjects or I/O.
 
+pub mod avro;
+mod budget;
 mod comparison;
 mod format;
 pub mod json;
+mod payload;
+pub mod protobuf;
 mod rule;
 mod source;
+mod wording;
 
 use std::sync::Arc;
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
-pub use comparison::{Comparison, Finding, FindingRule, Verdict};
-pub use format::Format;
-pub use rule::{Level, Policy, Rule};
+pub use comparison::{Comparison, Finding, FindingRule, Verdict, compare};
+pub use format::{Format, Style};
+pub use payload::{Encoding, Payload, Violation};
+pub use rule::{Direction, Level, Policy, Rule};
 pub use source::{Fingerprint, Import, Source};
 
 /// The stack that a thread needs to parse, compare or validate anything within the limits.
@@ -43,24 +49,49 @@ impl Warning {
     }
 }
 
-/// One way in which a payload misses its schema.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Violation {
-    /// A JSON Pointer into the payload. For a missing or unwanted field it names that field.
-    pub path: String,
-    pub keyword: String,
-    pub message: String,
-}
-
-/// A schema that is parsed, checked and ready to validate payloads.
+/// A schema that is parsed, with its references resolved, and ready to validate payloads.
 pub enum Schema {
+    Avro(avro::AvroSchema),
     Json(json::JsonSchema),
+    Protobuf(protobuf::ProtobufSchema),
 }
 
 impl Schema {
+    /// Lenient, as for a schema that another registry has accepted: see [`Self::strict_fault`].
     pub fn parse(source: &Source) -> Result<Self, InvalidSchema> {
         match source.format() {
+            Format::Avro => avro::AvroSchema::parse(source).map(Self::Avro),
             Format::Json => json::JsonSchema::parse(source).map(Self::Json),
+            Format::Protobuf => protobuf::ProtobufSchema::parse(source).map(Self::Protobuf),
+        }
+    }
+
+    /// Why the schema can be used but should not be registered anew.
+    pub fn strict_fault(&self) -> Option<InvalidSchema> {
+        match self {
+            Self::Avro(schema) => schema.strict_fault(),
+            Self::Json(_) | Self::Protobuf(_) => None,
+        }
+    }
+
+    /// Why it fails Confluent's `validateFields`, reserved names aside.
+    pub fn field_fault(&self) -> Option<InvalidSchema> {
+        match self {
+            Self::Avro(_) => None,
+            Self::Json(schema) => {
+                let name = schema.field_names().into_iter().find(|name| name.starts_with("$$"))?;
+                Some(InvalidSchema(format!("the field `{name}` starts with `$$`")))
+            }
+            Self::Protobuf(schema) => schema.descriptor_fault(),
+        }
+    }
+
+    /// The names of its top-level fields.
+    pub fn field_names(&self) -> Vec<String> {
+        match self {
+            Self::Avro(schema) => schema.field_names(),
+            Self::Json(schema) => schema.field_names(),
+            Self::Protobuf(schema) => schema.field_names(),
         }
     }
 
@@ -68,28 +99,41 @@ impl Schema {
     pub fn warnings(&self) -> &[Warning] {
         match self {
             Self::Json(schema) => schema.warnings(),
+            Self::Avro(_) | Self::Protobuf(_) => &[],
         }
     }
 
     /// Roughly the bytes of memory that the schema holds.
     pub fn weight(&self) -> usize {
         match self {
+            Self::Avro(schema) => schema.weight(),
             Self::Json(schema) => schema.weight(),
+            Self::Protobuf(schema) => schema.weight(),
         }
     }
 
     /// The first `limit` ways in which the payload is invalid.
-    pub fn violations(&self, payload: json::Node<'_>, limit: usize) -> Vec<Violation> {
+    pub fn violations(&self, payload: Payload<'_>, limit: usize) -> Vec<Violation> {
         match self {
-            Self::Json(schema) => schema.violations(payload, limit),
+            Self::Avro(schema) => schema.violations(payload, limit),
+            Self::Json(schema) => schema.check(payload, limit),
+            Self::Protobuf(schema) => schema.violations(payload, limit),
         }
     }
 
-    /// The first `limit` fields of the payload that the schema does not declare.
-    pub fn undeclared(&self, payload: json::Node<'_>, limit: usize) -> Vec<Violation> {
-        match self {
-            Self::Json(schema) => schema.undeclared(payload, limit),
+    /// The text in another style, if the format has that style.
+    pub fn styled(&self, style: Style) -> Option<Result<String, InvalidSchema>> {
+        match (self, style) {
+            (Self::Avro(schema), Style::Resolved) => Some(schema.resolved()),
+            (Self::Protobuf(schema), Style::Serialized) => Some(schema.serialized()),
+            (Self::Protobuf(schema), Style::IgnoreExtensions) => Some(schema.without_extensions()),
+            _ => None,
         }
+    }
+
+    /// Whether two schemas with different texts are the same: see [`Format::has_many_spellings`].
+    pub fn is_equivalent(&self, other: &Self) -> bool {
+        matches!((self, other), (Self::Avro(ours), Self::Avro(theirs)) if ours.is_equivalent(theirs))
     }
 }
 
@@ -99,20 +143,10 @@ pub trait Loader {
 }
 
 /// The text that the registry stores for what was submitted. It is part of a schema's identity.
-pub fn render(format: Format, text: &str, normalize: bool) -> Result<String, InvalidSchema> {
-    match format {
-        Format::Json => json::render(text, normalize),
-    }
-}
-
-/// Judges `new` as the successor of `earlier`, which is newest first.
-pub fn compare(
-    new: &Source,
-    earlier: &[Arc<Source>],
-    rule: Rule,
-    loader: &dyn Loader,
-) -> Result<Comparison, InvalidSchema> {
-    match new.format() {
-        Format::Json => json::compare(new, earlier, rule, loader),
+pub fn render(submitted: &Source, normalize: bool) -> Result<String, InvalidSchema> {
+    match submitted.format() {
+        Format::Avro => avro::render(submitted, normalize),
+        Format::Json => json::render(submitted.text(), normalize),
+        Format::Protobuf => protobuf::render(submitted, normalize),
     }
 }

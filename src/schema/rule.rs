@@ -43,14 +43,33 @@ impl Level {
         self != self.base()
     }
 
-    /// Whether the new schema must read what old ones wrote.
-    pub fn looks_backward(self) -> bool {
-        matches!(self.base(), Self::Backward | Self::Full)
+    /// Forward comes first, as in Confluent's messages.
+    pub fn directions(self) -> &'static [Direction] {
+        match self.base() {
+            Self::Backward => &[Direction::Backward],
+            Self::Forward => &[Direction::Forward],
+            Self::Full => &[Direction::Forward, Direction::Backward],
+            _ => &[],
+        }
     }
+}
 
-    /// Whether old schemas must read what the new one writes.
-    pub fn looks_forward(self) -> bool {
-        matches!(self.base(), Self::Forward | Self::Full)
+/// Who reads whose payloads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// The earlier schema reads what the new one writes.
+    Forward,
+    /// The new schema reads what the earlier one wrote.
+    Backward,
+}
+
+impl Direction {
+    /// It also turns a writer and a reader back into the later and the earlier.
+    pub fn writer_and_reader<T>(self, later: T, earlier: T) -> (T, T) {
+        match self {
+            Self::Forward => (later, earlier),
+            Self::Backward => (earlier, later),
+        }
     }
 }
 

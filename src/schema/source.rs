@@ -11,6 +11,7 @@ pub struct Source {
     text: Arc<str>,
     imports: Vec<Import>,
     depth: usize,
+    bytes: usize,
     fingerprint: Fingerprint,
 }
 
@@ -41,6 +42,7 @@ impl Source {
         }
         let depths = imports.iter().map(|import| import.source.depth + 1);
         Self {
+            bytes: imports.iter().map(|it| it.source.bytes).fold(text.len(), usize::saturating_add),
             format,
             text,
             depth: depths.max().unwrap_or(0),
@@ -59,6 +61,15 @@ impl Source {
 
     pub fn fingerprint(&self) -> Fingerprint {
         self.fingerprint
+    }
+
+    /// The size of its text and its imports', counted once for each way to reach them.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn imports(&self) -> &[Import] {
+        &self.imports
     }
 
     /// The length of the longest chain of imports.

@@ -9,6 +9,7 @@ const MAX_ROWS: usize = 500;
 const MAX_BYTES: usize = 8 << 20;
 
 /// A parameter of a statement.
+#[derive(Clone)]
 pub(super) enum Cell {
     Integer(i64),
     Flag(bool),
@@ -32,12 +33,12 @@ impl Cell {
 /// A statement over many rows, so that a commit takes a round trip a table and not one a row.
 pub(super) struct Bulk {
     /// `{}` stands for the `VALUES` list.
-    template: &'static str,
+    template: String,
     rows: Vec<Vec<Cell>>,
 }
 
 impl Bulk {
-    pub fn new(template: &'static str) -> Self {
+    pub fn new(template: String) -> Self {
         Self { template, rows: Vec::new() }
     }
 

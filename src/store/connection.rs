@@ -7,7 +7,6 @@ use sqlx::{
 };
 
 use super::{Database, Head, StoreError, database::Engine};
-use crate::registry::SchemaId;
 
 /// The driver sets no keepalive, so without this a silent connection would hang for good.
 const PATIENCE: Duration = Duration::from_millis(4500);
@@ -43,15 +42,14 @@ impl Connection {
     }
 
     pub async fn head(&mut self) -> Result<Head, StoreError> {
-        self.select_head("SELECT sequence, token, last_schema_id FROM head").await
+        self.select_head("SELECT sequence, token FROM head").await
     }
 
     /// Sent as plain text, which is one round trip however many statements it has.
     pub(super) async fn select_head(&mut self, sql: &'static str) -> Result<Head, StoreError> {
         let rows = in_time(self.raw.fetch_all(sqlx::raw_sql(sql))).await?;
         let row = rows.first().ok_or_else(|| StoreError::corrupt("the table head is empty"))?;
-        let last_id = SchemaId(row.try_get(2)?);
-        Ok(Head { sequence: row.try_get(0)?, token: row.try_get(1)?, last_id })
+        Ok(Head { sequence: row.try_get(0)?, token: row.try_get(1)? })
     }
 
     pub(super) async fn run(&mut self, sql: impl SqlSafeStr) -> Result<(), StoreError> {

@@ -101,9 +101,9 @@ impl Engine {
                 "BEGIN ISOLATION LEVEL READ COMMITTED; \
                  SET LOCAL idle_in_transaction_session_timeout = '3s'; \
                  SET LOCAL statement_timeout = '4s'; \
-                 SELECT sequence, token, last_schema_id FROM head FOR UPDATE"
+                 SELECT sequence, token FROM head FOR UPDATE"
             }
-            Self::Sqlite => "BEGIN IMMEDIATE; SELECT sequence, token, last_schema_id FROM head",
+            Self::Sqlite => "BEGIN IMMEDIATE; SELECT sequence, token FROM head",
         }
     }
 }

@@ -10,7 +10,8 @@ use super::{Connection, Head, Snapshot, StoreError};
 use crate::{
     catalog::{Envelope, EventType, Key, State},
     registry::{
-        Content, Guid, Reference, SchemaId, Scope, StoredSchema, Subject, Version, VersionNumber,
+        Content, Context, ContextRecord, Guid, Reference, SchemaId, SchemaKey, StoredSchema,
+        Subject, Version, VersionNumber,
     },
 };
 
@@ -32,7 +33,7 @@ impl Connection {
         known: Arc<Snapshot>,
         head: Head,
     ) -> Result<Arc<Snapshot>, StoreError> {
-        if known.is_at(&head) && known.state.registry.last_id() >= head.last_id {
+        if known.is_at(&head) {
             return Ok(known);
         }
         let (mut state, since) = (known.state.clone(), known.state.sequence);
@@ -46,7 +47,6 @@ impl Connection {
         self.load_documents(&mut state, since).await?;
         state.take_touched();
         state.sequence = head.sequence;
-        state.registry.raise_last_id(head.last_id);
         Ok(Arc::new(Snapshot { state, token: head.token }))
     }
 
@@ -66,40 +66,60 @@ impl Connection {
     }
 
     async fn load_schemas(&mut self, state: &mut State, since: i64) -> Result<(), StoreError> {
-        let sql = "SELECT schema_id, name, subject, version FROM schema_references \
-                   JOIN schemas ON id = schema_id WHERE sequence > $1 ORDER BY schema_id, position";
-        let mut references = HashMap::<i32, Vec<Reference>>::new();
-        self.each_row(sql, since, |row: ReferenceRow| {
-            let (subject, version) = (Subject::unchecked(&row.subject), VersionNumber(row.version));
-            let reference = Reference { name: row.name, subject, version };
-            references.entry(row.schema_id).or_default().push(reference);
+        let sql = "SELECT name, last_schema_id, CAST(listed AS integer) FROM contexts WHERE sequence > $1";
+        self.each_row(sql, since, |(name, last_id, listed): (String, i32, i32)| {
+            state.registry.put_context(
+                name.into(),
+                ContextRecord { last_id: SchemaId(last_id), listed: listed != 0 },
+            );
             Ok(())
         })
         .await?;
 
-        let sql = "SELECT id, guid, format, text FROM schemas WHERE sequence > $1";
+        let sql = "SELECT r.context, schema_id, name, subject, version FROM schema_references r \
+                   JOIN schemas s ON s.context = r.context AND id = schema_id \
+                   WHERE sequence > $1 ORDER BY position";
+        let mut references = HashMap::<SchemaKey, Vec<Reference>>::new();
+        self.each_row(sql, since, |row: ReferenceRow| {
+            let reference = Reference {
+                name: row.name,
+                subject: row.subject,
+                version: VersionNumber(row.version),
+            };
+            references.entry(schema_key(&row.context, row.schema_id)).or_default().push(reference);
+            Ok(())
+        })
+        .await?;
+
+        let sql = "SELECT context, id, guid, hash, format, text, metadata, rule_set FROM schemas \
+                   WHERE sequence > $1";
         self.each_row(sql, since, |row: SchemaRow| {
+            let key = schema_key(&row.context, row.id);
             let content = Content {
                 format: row.format.parse().map_err(StoreError::corrupt)?,
                 text: row.text.into(),
-                references: references.remove(&row.id).unwrap_or_default(),
+                references: references.remove(&key).unwrap_or_default(),
+                metadata: row.metadata.as_deref().map(document).transpose()?,
+                rule_set: row.rule_set.as_deref().map(document).transpose()?,
             };
-            let guid = Guid(row.guid.parse().map_err(StoreError::corrupt)?);
-            state.registry.put_schema(Arc::new(StoredSchema::new(SchemaId(row.id), guid, content)));
+            let [guid, hash] =
+                [row.guid, row.hash].map(|it| it.parse().map(Guid).map_err(StoreError::corrupt));
+            state.registry.put_schema(Arc::new(StoredSchema::new(key, guid?, hash?, content)));
             Ok(())
         })
         .await
     }
 
     async fn load_versions(&mut self, state: &mut State, since: i64) -> Result<(), StoreError> {
-        let sql = "SELECT subject, version, schema_id, CAST(deleted AS integer) AS deleted, \
+        let sql = "SELECT subject, version, context, schema_id, CAST(deleted AS integer) AS deleted, \
                    written_at_ms, revision FROM subject_versions WHERE sequence > $1";
         self.each_row(sql, since, |row: VersionRow| {
-            let schema = state.registry.require_schema(SchemaId(row.schema_id));
+            let schema = state.registry.schema(&schema_key(&row.context, row.schema_id));
+            let schema = schema.ok_or("a version has no schema");
             let revision = row.revision.map(|revision| revision.parse()).transpose();
             let written_at = Timestamp::from_millisecond(row.written_at_ms);
             state.registry.put_version(Version {
-                subject: Subject::unchecked(&row.subject),
+                subject: Subject::named(&row.subject),
                 number: VersionNumber(row.version),
                 schema: schema.map_err(StoreError::corrupt)?.clone(),
                 deleted: row.deleted != 0,
@@ -115,7 +135,14 @@ impl Connection {
     async fn load_documents(&mut self, state: &mut State, since: i64) -> Result<(), StoreError> {
         let sql = "SELECT scope, settings FROM configs WHERE sequence > $1";
         self.each_row(sql, since, |(scope, settings): (String, String)| {
-            state.registry.put_config(Scope::named(&scope), document(&settings)?);
+            state.registry.put_config(scope.into(), document(&settings)?);
+            Ok(())
+        })
+        .await?;
+
+        let sql = "SELECT scope, mode FROM modes WHERE sequence > $1";
+        self.each_row(sql, since, |(scope, mode): (String, String)| {
+            state.registry.put_mode(scope.into(), mode.parse().map_err(StoreError::corrupt)?);
             Ok(())
         })
         .await?;
@@ -130,12 +157,16 @@ impl Connection {
 
         let sql = "SELECT name, definition FROM event_types WHERE sequence > $1";
         self.each_row(sql, since, |(name, definition): (String, String)| {
-            let (name, definition) = (Subject::unchecked(&name), document(&definition)?);
+            let (name, definition) = (Subject::named(&name), document(&definition)?);
             state.catalog.put_type(Arc::new(EventType { name, definition }));
             Ok(())
         })
         .await
     }
+}
+
+fn schema_key(context: &str, id: i32) -> SchemaKey {
+    SchemaKey(Context::named(context), SchemaId(id))
 }
 
 fn document<T: DeserializeOwned>(text: &str) -> Result<T, StoreError> {
@@ -151,14 +182,19 @@ struct ChangeRow {
 
 #[derive(FromRow)]
 struct SchemaRow {
+    context: String,
     id: i32,
     guid: String,
+    hash: String,
     format: String,
     text: String,
+    metadata: Option<String>,
+    rule_set: Option<String>,
 }
 
 #[derive(FromRow)]
 struct ReferenceRow {
+    context: String,
     schema_id: i32,
     name: String,
     subject: String,
@@ -169,6 +205,7 @@ struct ReferenceRow {
 struct VersionRow {
     subject: String,
     version: i32,
+    context: String,
     schema_id: i32,
     deleted: i32,
     written_at_ms: i64,

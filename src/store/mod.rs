@@ -7,12 +7,13 @@ mod connection;
 mod database;
 mod error;
 mod load;
+mod rows;
 
 pub use connection::Connection;
 pub use database::Database;
 pub use error::StoreError;
 
-use crate::{catalog::State, registry::SchemaId};
+use crate::catalog::State;
 
 /// The state as of one commit.
 #[derive(Clone, Default)]
@@ -27,10 +28,14 @@ pub struct Snapshot {
 pub struct Head {
     pub sequence: i64,
     pub token: String,
-    pub last_id: SchemaId,
 }
 
 impl Snapshot {
+    /// A state that is about to be committed.
+    pub fn new(state: State) -> Self {
+        Self { state, token: uuid::Uuid::new_v4().to_string() }
+    }
+
     pub fn is_at(&self, head: &Head) -> bool {
         self.state.sequence == head.sequence && self.token == head.token
     }

@@ -16,7 +16,7 @@ impl Transaction<'_> {
             return Err(Refusal::BuiltInEnvelope);
         }
         // On its own first, so that a fault is reported in the author's terms.
-        let warnings = self.checks.parse(&new.own_source)?;
+        let warnings = self.checks.parse(&new.own_source)?.warnings;
         self.checks.parse(&new.source)?;
 
         let old = self.state.catalog.envelope(&new.name).cloned();

@@ -4,9 +4,9 @@ use jiff::ToSpan;
 
 use super::{Disruption, Force, Saved, Transaction};
 use crate::{
-    catalog::{Action, Deprecation, EventType, Refusal, deprecation::Part},
-    registry::Version,
-    schema::{Rule, Warning},
+    catalog::{Action, Deprecation, EventType, Refusal, State, deprecation::Part},
+    registry::{Subject, Version},
+    schema::{Format, Rule, Warning},
 };
 
 impl Transaction<'_> {
@@ -33,6 +33,7 @@ impl Transaction<'_> {
         }
         let created = old.is_none();
         if created {
+            self.require_adoptable_subjects(&new)?;
             self.number_existing_versions(&new)?;
         }
         let action = if created { Action::EventTypeDeclared } else { Action::EventTypeChanged };
@@ -157,6 +158,28 @@ impl Transaction<'_> {
             lose(Part::WholeType, cause);
         }
         disruption
+    }
+
+    fn require_adoptable_subjects(&self, new: &EventType) -> Result<(), Refusal> {
+        let State { registry, catalog, .. } = &self.state;
+        let is_ours =
+            |subject: &&Subject| catalog.owner(subject).is_some_and(|(it, _)| it.name == new.name);
+        let holds_another_format = |subject: &&Subject| {
+            registry.versions(subject).any(|it| it.schema.content.format != Format::Json)
+        };
+        let aliases = registry
+            .aliases(&new.name)
+            .map(|(alias, _)| alias)
+            .filter(is_ours)
+            .map(|it| (it, "is an alias"));
+        let others = registry.subjects(&new.name).filter(is_ours).filter(holds_another_format);
+        match aliases.chain(others.map(|it| (it, "holds a schema that is not JSON Schema"))).next()
+        {
+            Some((subject, fault)) => {
+                Err(Refusal::SubjectNotAdoptable { subject: subject.to_string(), fault })
+            }
+            None => Ok(()),
+        }
     }
 
     /// Takes over the subjects that were there before the type, by giving each version a revision.

@@ -1,13 +1,13 @@
 use std::sync::Arc;
 
-use super::Transaction;
+use super::{Transaction, reserved};
 use crate::{
     catalog::{EventVersion, Refusal},
     registry::{
-        Candidate, Config, RegistryError, Scope, Subject, Submission, Version, VersionNumber,
+        Candidate, Config, RegistryError, Requested, Subject, Submission, Version, VersionNumber,
         VersionSelector,
     },
-    schema::{Comparison, Finding, FindingRule, Policy, Rule, Warning},
+    schema::{Comparison, Finding, FindingRule, Format, Policy, Rule, Warning},
 };
 
 /// Which live versions a compatibility check looks at.
@@ -62,7 +62,8 @@ impl Judgement {
             }
             None => "Undo these changes, or register it under a new subject.".to_owned(),
         };
-        if self.rules.iter().any(is_strict) {
+        let has_example = |finding: &Finding| finding.example.is_some();
+        if self.rules.iter().any(is_strict) && self.findings().iter().any(has_example) {
             advice += " If producers send only the properties that they declare, set \
                        compatibilityPolicy to LENIENT, under which a new optional property passes.";
         }
@@ -99,19 +100,22 @@ impl Transaction<'_> {
     /// Judges a schema as registration would, whether or not the subject holds it already.
     pub fn check_compatibility(
         &mut self,
-        subject: &str,
+        subject: &Requested,
         submission: &Submission,
         against: Against,
     ) -> Result<Judgement, Refusal> {
         let registry = &self.state.registry;
+        let subject = &registry.resolve(subject);
         if let Against::Version(number) = against
             && registry.version(subject, number).is_none_or(|version| version.deleted)
         {
             return Err(RegistryError::VersionNotFound(VersionSelector::Number(number)).into());
         }
-        let subject = Subject::unchecked(subject);
-        let candidate = registry.candidate(&subject, submission, self.checks)?;
-        self.judge(&subject, &candidate, against, LevelCheck::Apply)
+        let config = registry.effective_config(subject);
+        let candidate =
+            registry.candidate(subject, submission, submission.normalizes(&config), self.checks)?;
+        registry.require_sound(subject, &candidate, &config, self.checks)?;
+        self.judge(subject, &candidate, against, LevelCheck::Apply)
     }
 
     pub(super) fn judge(
@@ -121,29 +125,67 @@ impl Transaction<'_> {
         against: Against,
         level_check: LevelCheck,
     ) -> Result<Judgement, Refusal> {
-        let warnings = self.checks.parse(&candidate.source)?;
+        let warnings = self.checks.parse(&candidate.source)?.warnings;
+        let registry = &self.state.registry;
         let owner = self.state.catalog.owner(subject);
         let owner = owner.map(|(event_type, version)| (event_type.name.clone(), version));
         // As a first revision, the wrong file would keep the right one out.
-        let is_no_schema =
-            |warning: &&Warning| owner.is_some() && warning.code == Warning::NO_KEYWORDS;
+        let is_no_schema = |it: &&Warning| owner.is_some() && it.code == Warning::NO_KEYWORDS;
         if let Some(warning) = warnings.iter().find(is_no_schema) {
             return Err(RegistryError::invalid_schema(&warning.message).into());
         }
-        let level = self.level_rule(subject, owner.is_some(), against);
-        let level = level.filter(|_| level_check == LevelCheck::Apply);
-        let rules: Vec<_> = owner.as_ref().map(|_| Rule::Event).into_iter().chain(level).collect();
+        if owner.is_some()
+            && candidate.content.format != Format::Json
+            && registry.latest(subject).is_none()
+        {
+            return Err(
+                RegistryError::invalid_schema("an event type's payloads take JSON Schema").into()
+            );
+        }
 
-        let registry = &self.state.registry;
-        let earlier = match against {
-            _ if rules.is_empty() => Vec::new(),
+        // An event type's subject inherits nothing, but what is set on it adds to the event rules.
+        let config = match (level_check, &owner) {
+            (LevelCheck::Skip, _) => None,
+            (LevelCheck::Apply, None) => Some(registry.effective_config(subject)),
+            (LevelCheck::Apply, Some(_)) => registry.config(subject).cloned(),
+        };
+        let sets_a_rule = |it: &&Config| {
+            owner.is_none() || it.compatibility.is_some() || it.compatibility_policy.is_some()
+        };
+        let level = config.as_ref().filter(sets_a_rule).and_then(Config::rule).map(|rule| {
+            match (rule, against) {
+                (Rule::Level(level, policy), Against::Latest) => Rule::Level(level.base(), policy),
+                _ => rule,
+            }
+        });
+        let rules: Vec<_> = owner.as_ref().map(|_| Rule::Event).into_iter().chain(level).collect();
+        let checks_fields =
+            config.as_ref().is_some_and(|config| config.validate_fields == Some(true));
+
+        let mut earlier = match against {
+            _ if rules.is_empty() && !checks_fields => Vec::new(),
             Against::History | Against::Latest => registry.history(subject),
             Against::Version(number) => Vec::from_iter(registry.version(subject, number).cloned()),
         };
+        if let Some(group) =
+            config.and_then(|it| it.compatibility_group).filter(|_| owner.is_none())
+        {
+            earlier.retain(|old| {
+                old.schema.content.property(&group) == candidate.content.property(&group)
+            });
+        }
         let sources: Vec<_> =
             earlier.iter().map(|old| registry.source(&old.schema).clone()).collect();
 
         let mut all = Comparison { warnings, ..Comparison::default() };
+        if checks_fields {
+            let previous = earlier.first().map(|version| &version.schema.content);
+            all.findings = reserved::findings(
+                &candidate.content,
+                &self.checks.fields(&candidate.source)?,
+                previous,
+            );
+        }
         for rule in &rules {
             let comparison = self.checks.compare(&candidate.source, &sources, *rule)?;
             all.equivalent |= comparison.equivalent;
@@ -156,22 +198,6 @@ impl Transaction<'_> {
             }
         }
         Ok(Judgement { subject: subject.clone(), owner, rules, earlier, comparison: all })
-    }
-
-    /// An event type's subject inherits no level, but one set on it adds to the event rules.
-    fn level_rule(&self, subject: &Subject, is_owned: bool, against: Against) -> Option<Rule> {
-        let (registry, scope) = (&self.state.registry, Scope::Subject(subject.clone()));
-        let sets_a_rule = |own: &&Config| own.level.is_some() || own.policy.is_some();
-        let rule = match is_owned {
-            true => registry.config(&scope).filter(sets_a_rule)?.rule()?,
-            false => registry.effective_config(&scope).rule()?,
-        };
-        match (rule, against) {
-            (Rule::Level(level, policy), Against::Latest) => {
-                Some(Rule::Level(level.base(), policy))
-            }
-            _ => Some(rule),
-        }
     }
 }
 

@@ -4,6 +4,7 @@
 mod envelopes;
 mod event_types;
 mod judgement;
+mod reserved;
 mod schemas;
 mod seed;
 mod subjects;

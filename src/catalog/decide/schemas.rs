@@ -5,7 +5,10 @@ use std::sync::Arc;
 use super::{Against, Force, Transaction, judgement::LevelCheck};
 use crate::{
     catalog::{Action, EventVersion, Refusal},
-    registry::{Admission, Deletion, Registration, Submission, Version, VersionSelector},
+    registry::{
+        Admission, Deletion, Match, Registration, RegistryError, Requested, Subject, Submission,
+        Version, VersionSelector,
+    },
     schema::{Format, InvalidSchema, Warning},
 };
 
@@ -14,6 +17,8 @@ pub struct Registered {
     pub version: Arc<Version>,
     /// False if the subject held the schema already.
     pub created: bool,
+    /// False if it held the schema in another spelling.
+    pub is_exact: bool,
     pub is_latest: bool,
     pub warnings: Vec<Warning>,
 }
@@ -30,10 +35,12 @@ enum Override {
 impl Transaction<'_> {
     pub fn register(
         &mut self,
+        subject: &Requested,
         registration: &Registration,
         force: Force,
     ) -> Result<Registered, Refusal> {
-        self.register_with(registration, (force == Force::Yes).then_some(Override::Level))
+        let subject = self.state.registry.resolve(subject);
+        self.register_with(&subject, registration, (force == Force::Yes).then_some(Override::Level))
     }
 
     pub fn register_revision(
@@ -43,34 +50,44 @@ impl Transaction<'_> {
         schema: &Arc<str>,
         force: Force,
     ) -> Result<Registered, Refusal> {
-        let subject = self.state.catalog.require_type(type_name)?.subject(version).parse()?;
-        let registration =
-            Registration::new(subject, Submission::plain(Format::Json, schema.clone()));
-        if registration.submission.is_blank() {
+        let subject = Subject::named(&self.state.catalog.require_type(type_name)?.subject(version));
+        let submission = Submission::plain(Format::Json, schema.clone());
+        if submission.is_blank() {
             return Err(InvalidSchema("the schema is empty".to_owned()).into());
         }
         self.register_with(
-            &registration,
+            &subject,
+            &submission.into(),
             (force == Force::Yes).then_some(Override::WaivableFindings),
         )
     }
 
     fn register_with(
         &mut self,
+        subject: &Subject,
         registration: &Registration,
         force: Option<Override>,
     ) -> Result<Registered, Refusal> {
-        let subject = &registration.subject;
         let latest = self.state.registry.latest(subject).cloned();
-        let candidate = match self.state.registry.admit(registration, self.checks)? {
-            Admission::New(candidate) => candidate,
-            Admission::Existing(version) => {
-                let is_latest = latest.is_some_and(|latest| latest.number == version.number);
-                return Ok(Registered { version, created: false, is_latest, warnings: Vec::new() });
-            }
-        };
+        let (candidate, skips_level) =
+            match self.state.registry.admit(subject, registration, self.checks)? {
+                Admission::New(candidate) => (candidate, force == Some(Override::Level)),
+                Admission::Imported(candidate) => {
+                    self.require_import_in_order(subject, registration)?;
+                    (candidate, true)
+                }
+                Admission::Existing(Match { version, is_exact }) => {
+                    let is_latest = latest.is_some_and(|latest| latest.number == version.number);
+                    return Ok(Registered {
+                        version,
+                        created: false,
+                        is_exact,
+                        is_latest,
+                        warnings: Vec::new(),
+                    });
+                }
+            };
 
-        let skips_level = force == Some(Override::Level);
         let level_check = if skips_level { LevelCheck::Skip } else { LevelCheck::Apply };
         let judgement = self.judge(subject, &candidate, Against::History, level_check)?;
         let waives = force == Some(Override::WaivableFindings);
@@ -93,10 +110,31 @@ impl Transaction<'_> {
             self.state.next_revision(subject, version, equivalent_to)
         });
 
-        let version = self.state.registry.add(registration, candidate, revision, self.now)?;
-        let forced = skips_level || !comparison.findings.is_empty();
+        let version =
+            self.state.registry.add(subject, registration, candidate, revision, self.now)?;
+        let forced = force == Some(Override::Level) || !comparison.findings.is_empty();
         self.record(Action::SchemaRegistered, subject, forced);
-        Ok(Registered { version, created: true, is_latest: true, warnings })
+        Ok(Registered { version, created: true, is_exact: true, is_latest: true, warnings })
+    }
+
+    /// A revision is checked as the successor of all the others, so it must come after them.
+    fn require_import_in_order(
+        &self,
+        subject: &Subject,
+        registration: &Registration,
+    ) -> Result<(), RegistryError> {
+        match registration.version {
+            Some(VersionSelector::Number(wanted))
+                if self.state.catalog.owner(subject).is_some()
+                    && wanted < self.state.registry.next_number(subject)? =>
+            {
+                let reason = format!(
+                    "'{subject}' belongs to an event type, so import its versions in order."
+                );
+                Err(RegistryError::NotPermitted(reason))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Undoes a bad revision. It is soft-deleted, so that messages with its id can still be read.

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::{Force, Transaction};
 use crate::{
     catalog::{Envelope, EventType, Refusal},
-    registry::Registration,
+    registry::{Registration, Requested},
 };
 
 /// A whole catalog, to be loaded in one transaction.
@@ -18,6 +18,7 @@ pub struct Seed {
 pub struct SeedSchema {
     /// Where it came from, for the message if it is refused.
     pub origin: String,
+    pub subject: Requested,
     pub registration: Registration,
 }
 
@@ -35,8 +36,9 @@ impl Transaction<'_> {
             let saved = self.put_event_type(event_type, Force::No);
             saved.map_err(|refusal| refusal.in_item(format!("event type {}", event_type.name)))?;
         }
-        for SeedSchema { origin, registration } in &seed.schemas {
-            self.register(registration, Force::No).map_err(|refusal| refusal.in_item(origin))?;
+        for SeedSchema { origin, subject, registration } in &seed.schemas {
+            self.register(subject, registration, Force::No)
+                .map_err(|refusal| refusal.in_item(origin))?;
         }
         Ok(true)
     }

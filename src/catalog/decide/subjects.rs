@@ -1,31 +1,30 @@
-//! Confluent's lookup, deletes and config, kept from getting round the event rules.
+//! Confluent's lookup, deletes, config and modes, kept from getting round the event rules.
 
-use std::sync::Arc;
-
-use super::Transaction;
+use super::{Force, Transaction};
 use crate::{
     catalog::{Action, Refusal},
     registry::{
-        Config, ConfigPatch, Deletion, Scope, Submission, Version, VersionNumber, VersionSelector,
-        Visibility,
+        Config, ConfigPatch, Context, ContextRecord, Deletion, Match, Mode, Registry,
+        RegistryError, Requested, Subject, Submission, VersionNumber, VersionSelector, Visibility,
     },
 };
 
 impl Transaction<'_> {
     pub fn look_up(
         &mut self,
-        subject: &str,
+        subject: &Requested,
         submission: &Submission,
         seen: Visibility,
-    ) -> Result<Arc<Version>, Refusal> {
+    ) -> Result<Match, Refusal> {
         Ok(self.state.registry.look_up(subject, submission, seen, self.checks)?)
     }
 
     pub fn delete_subject(
         &mut self,
-        subject: &str,
+        subject: &Requested,
         deletion: Deletion,
     ) -> Result<Vec<VersionNumber>, Refusal> {
+        let subject = &self.state.registry.resolve(subject);
         self.state.registry.require_subject(subject, Visibility::All)?;
         self.require_out_of_range(subject)?;
         let numbers = self.state.registry.delete_subject(subject, deletion, self.now)?;
@@ -39,10 +38,11 @@ impl Transaction<'_> {
 
     pub fn delete_version(
         &mut self,
-        subject: &str,
+        subject: &Requested,
         selector: VersionSelector,
         deletion: Deletion,
     ) -> Result<VersionNumber, Refusal> {
+        let subject = &self.state.registry.resolve(subject);
         self.state.registry.select(subject, selector, Visibility::All)?;
         self.require_out_of_range(subject)?;
         let number = self.state.registry.delete_version(subject, selector, deletion, self.now)?;
@@ -54,16 +54,76 @@ impl Transaction<'_> {
         Ok(number)
     }
 
-    pub fn patch_config(&mut self, scope: &Scope, patch: &ConfigPatch) -> Result<Config, Refusal> {
-        let config = self.state.registry.patch_config(scope, patch);
-        self.record(Action::ConfigChanged, &scope.to_string(), false);
+    pub fn delete_context(&mut self, context: &Context) -> Result<(), Refusal> {
+        self.state.registry.delete_context(context)?;
+        self.record(Action::ContextDeleted, context.as_str(), false);
+        Ok(())
+    }
+
+    pub fn patch_config(
+        &mut self,
+        scope: &Subject,
+        patch: &ConfigPatch,
+    ) -> Result<Config, Refusal> {
+        let config = self.state.registry.patch_config(scope, patch)?;
+        if let Some((owner, _)) =
+            self.state.catalog.owner(scope).filter(|_| config.alias().is_some())
+        {
+            let reason = format!(
+                "'{scope}' belongs to the event type {}, so it cannot be an alias.",
+                owner.name
+            );
+            return Err(RegistryError::NotPermitted(reason).into());
+        }
+        self.record(Action::ConfigChanged, scope, false);
         Ok(config)
     }
 
-    pub fn delete_config(&mut self, scope: &Scope) -> Result<Config, Refusal> {
+    pub fn delete_config(&mut self, scope: &Subject) -> Result<Config, Refusal> {
         let config = self.state.registry.delete_config(scope)?;
-        self.record(Action::ConfigDeleted, &scope.to_string(), false);
+        self.record(Action::ConfigDeleted, scope, false);
         Ok(config)
+    }
+
+    pub fn set_mode(
+        &mut self,
+        scope: &Subject,
+        mode: Option<Mode>,
+        force: Force,
+    ) -> Result<(), Refusal> {
+        scope.check_as_scope()?;
+        let enters_import =
+            mode == Some(Mode::Import) && self.state.registry.effective_mode(scope) != Mode::Import;
+        if enters_import && force == Force::No {
+            let erased = self.state.registry.clear_for_import(scope)?;
+            erased.iter().try_for_each(|version| self.require_out_of_range(&version.subject))?;
+        }
+        self.state.registry.set_mode(scope, mode);
+        self.record(Action::ModeChanged, scope, enters_import && force == Force::Yes);
+        Ok(())
+    }
+
+    pub fn delete_mode(
+        &mut self,
+        scope: &Subject,
+        recursive: bool,
+    ) -> Result<Option<Mode>, Refusal> {
+        let before = self.state.registry.delete_mode(scope, recursive)?;
+        self.record(Action::ModeDeleted, scope, false);
+        Ok(before)
+    }
+
+    /// Makes sure that no id is given out that another state of the registry has used.
+    pub fn reserve_ids(&mut self, used: &Registry) {
+        for (context, ContextRecord { last_id, .. }) in used.contexts() {
+            let record = self.state.registry.context(context);
+            if record.last_id < *last_id {
+                self.state
+                    .registry
+                    .put_context(context.clone(), ContextRecord { last_id: *last_id, ..record });
+                self.record(Action::IdsReserved, context.as_str(), false);
+            }
+        }
     }
 
     /// With its history deleted, a version would take any schema.

@@ -1,5 +1,6 @@
 //! The verdict on an event or a bare payload.
 
+mod bare;
 mod batch;
 mod binary;
 mod identify;
@@ -12,6 +13,7 @@ use std::cell::Cell;
 use jiff::Timestamp;
 use uuid::Uuid;
 
+pub use bare::BarePayload;
 pub use batch::{BatchError, BatchFormat, BatchVerdict};
 pub use binary::BinaryEvent;
 pub use verdict::{ErrorCode, EventError, Verdict};
@@ -19,8 +21,8 @@ pub use verdict::{ErrorCode, EventError, Verdict};
 use self::identify::Identity;
 use super::{Envelope, EventType, EventVersion, Refusal, State, deprecation::Part};
 use crate::{
-    registry::{StoredSchema, Version},
-    schema::{Loader, Warning, json::Node},
+    registry::Version,
+    schema::{Encoding, Loader, Payload, Warning, json::Node},
 };
 
 /// What the caller asks for, beyond the plain verdict.
@@ -32,6 +34,8 @@ pub struct Options<'a> {
     pub strict: bool,
     /// Give the event back ready to publish, with its defaults made from these.
     pub normalize: Option<Generators>,
+    /// For Protobuf: the message that a bare payload is.
+    pub message: Option<&'a str>,
     /// How many errors a verdict lists.
     pub max_errors: usize,
 }
@@ -63,7 +67,10 @@ impl<'a> Validator<'a> {
         let Some(identity) = self.identify(event, &mut verdict)? else { return Ok(verdict) };
         let Identity { event_type, envelope, .. } = identity;
 
-        let violations = self.loader.load(&envelope.source)?.violations(event, verdict.room());
+        let violations = self
+            .loader
+            .load(&envelope.source)?
+            .violations(Payload::new(Encoding::Json(event)), verdict.room());
         verdict.reject_all(ErrorCode::Envelope, "", violations);
 
         let version = match identity.version(event) {
@@ -110,18 +117,6 @@ impl<'a> Validator<'a> {
         Ok(verdict)
     }
 
-    /// Checks a bare payload against any stored schema.
-    pub fn payload(
-        &self,
-        payload: Node<'_>,
-        schema: &StoredSchema,
-    ) -> Result<Verdict<'a>, Refusal> {
-        let mut verdict = Verdict::new(self.options.max_errors);
-        verdict.schema_id = Some(schema.id);
-        self.check_payload(payload, "", schema, &mut verdict)?;
-        Ok(verdict)
-    }
-
     /// Finds the schema for a version's payloads, and says in the verdict which it is.
     fn revision(
         &self,
@@ -135,7 +130,7 @@ impl<'a> Validator<'a> {
             return None;
         };
         verdict.revision = newest.revision.as_ref();
-        verdict.schema_id = Some(newest.schema.id);
+        verdict.schema_id = Some(newest.schema.id());
         Some(newest)
     }
 }

@@ -3,11 +3,14 @@ use std::sync::LazyLock;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jsonschema::json::Node as _;
 
-use super::{ErrorCode, EventError, Validator, Verdict};
+use super::{ErrorCode, EventError, Options, Validator, Verdict};
 use crate::{
     catalog::{Envelope, Refusal, pointer::Pointer},
     registry::StoredSchema,
-    schema::json::{Document, Node},
+    schema::{
+        self, Encoding, Violation,
+        json::{Document, Node},
+    },
 };
 
 static DATA_BASE64: LazyLock<Pointer> = LazyLock::new(|| Pointer::field("data_base64"));
@@ -88,12 +91,19 @@ impl Validator<'_> {
         schema: &StoredSchema,
         verdict: &mut Verdict<'_>,
     ) -> Result<(), Refusal> {
-        let schema = self.loader.load(self.state.registry.source(schema))?;
-        verdict.reject_all(ErrorCode::Payload, base, schema.violations(payload, verdict.room()));
-        if self.options.strict {
-            let undeclared = schema.undeclared(payload, verdict.room());
-            verdict.reject_all(ErrorCode::UndeclaredProperty, base, undeclared);
-        }
+        let violations = self.violations(Encoding::Json(payload), schema, verdict.room())?;
+        verdict.reject_all(ErrorCode::Payload, base, violations);
         Ok(())
+    }
+
+    pub(super) fn violations(
+        &self,
+        encoding: Encoding<'_>,
+        schema: &StoredSchema,
+        limit: usize,
+    ) -> Result<Vec<Violation>, Refusal> {
+        let Options { strict, message, .. } = self.options;
+        let schema = self.loader.load(self.state.registry.source(schema))?;
+        Ok(schema.violations(schema::Payload { encoding, strict, message }, limit))
     }
 }

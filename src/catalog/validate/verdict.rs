@@ -114,6 +114,8 @@ impl<'a> Verdict<'a> {
     pub(super) fn reject_all(&mut self, code: ErrorCode, base: &str, violations: Vec<Violation>) {
         self.truncated |= violations.len() >= self.room();
         for Violation { path, keyword, message } in violations {
+            let code =
+                if keyword == Violation::UNDECLARED { ErrorCode::UndeclaredProperty } else { code };
             self.reject(
                 EventError::new(code, format!("{base}{path}"), message).with_keyword(keyword),
             );

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     catalog::{Against, Judgement},
     http::{ApiError, App, AppState, Code, extract::Path, json::Json},
-    registry::VersionSelector,
+    registry::{Requested, VersionSelector},
     schema::Rule,
 };
 
@@ -31,7 +31,7 @@ pub(super) struct CheckResponse {
     responses((status = 200, description = "The verdict. Nothing is stored.", body = CheckResponse)))]
 pub(super) async fn check_against_history(
     app: AppState,
-    Path(subject): Path<String>,
+    Path(subject): Path<Requested>,
     params: Params,
     Body(request): Body<SchemaRequest>,
 ) -> Result<Json<CheckResponse>, ApiError> {
@@ -45,7 +45,7 @@ pub(super) async fn check_against_history(
     responses((status = 200, description = "The verdict. Nothing is stored.", body = CheckResponse)))]
 pub(super) async fn check_against_version(
     app: AppState,
-    Path((subject, version)): Path<(String, String)>,
+    Path((subject, version)): Path<(Requested, String)>,
     params: Params,
     Body(request): Body<SchemaRequest>,
 ) -> Result<Json<CheckResponse>, ApiError> {
@@ -54,7 +54,7 @@ pub(super) async fn check_against_version(
 
 async fn check(
     app: &App,
-    subject: &str,
+    subject: &Requested,
     against: Against,
     params: &Params,
     request: SchemaRequest,
@@ -79,18 +79,19 @@ async fn check(
 
 /// The findings and the advice, then what Confluent ends the list with. None if it is compatible.
 pub(super) fn messages(judgement: &Judgement) -> Vec<String> {
-    let Some(old) = judgement.conflicting_version() else { return Vec::new() };
-    let old_text: String = old.schema.content.text.chars().take(OLD_SCHEMA_CHARS).collect();
+    if judgement.findings().is_empty() {
+        return Vec::new();
+    }
+    let old = judgement.conflicting_version().into_iter().flat_map(|old| {
+        let text: String = old.schema.content.text.chars().take(OLD_SCHEMA_CHARS).collect();
+        [format!("{{oldSchemaVersion: {}}}", old.number), format!("{{oldSchema: '{text}'}}")]
+    });
     let rules = judgement.rules.iter().map(|rule| match rule {
         Rule::Event => "{compatibility: 'EVENT'}".to_owned(),
         Rule::Level(level, policy) => {
             format!("{{compatibility: '{level}', compatibilityPolicy: '{policy}'}}")
         }
     });
-    let context = [
-        judgement.advice(),
-        format!("{{oldSchemaVersion: {}}}", old.number),
-        format!("{{oldSchema: '{old_text}'}}"),
-    ];
-    judgement.findings().iter().map(ToString::to_string).chain(context).chain(rules).collect()
+    let findings = judgement.findings().iter().map(ToString::to_string);
+    findings.chain([judgement.advice()]).chain(old).chain(rules).collect()
 }

@@ -1,184 +1,118 @@
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
-use serde_with::{rust::double_option, skip_serializing_none};
 use strum::VariantNames;
 use utoipa::ToSchema;
 
 use super::{docs, params::Params, request::Body};
 use crate::{
-    http::{ApiError, App, AppState, Code, extract::Path, json::Json},
-    registry::{Config, ConfigPatch, RegistryError, Scope},
+    http::{ApiError, AppState, Code, extract::Path, json::Json},
+    registry::{Config, ConfigPatch, RuleSet, Subject},
     schema::{Level, Policy},
 };
 
 const TAG: &str = "Confluent: config";
 
-/// Confluent's other settings. Ignoring one would let its author think that it is in force.
-const UNSUPPORTED: [&str; 10] = [
-    "alias",
-    "aliasForDeks",
-    "compatibilityGroup",
-    "defaultMetadata",
-    "defaultRuleSet",
-    "overrideMetadata",
-    "overrideRuleSet",
-    "validateFields",
-    "validateNewSchemas",
-    "validateRules",
-];
+type Fields = Map<String, Value>;
 
-/// A patch: a field that is absent is kept, and one that is `null` is cleared.
-#[derive(Deserialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-#[schema(example = json!({"compatibility": "BACKWARD_TRANSITIVE"}))]
-pub(super) struct ConfigRequest {
-    #[serde(default, with = "double_option")]
-    #[schema(value_type = Option<Level>)]
-    compatibility: Option<Option<String>>,
-    #[serde(default, with = "double_option")]
-    #[schema(value_type = Option<Policy>)]
-    compatibility_policy: Option<Option<String>>,
-    #[serde(default, with = "double_option")]
-    #[schema(value_type = Option<bool>)]
-    normalize: Option<Option<bool>>,
-    #[serde(flatten)]
-    #[schema(ignore)]
-    others: Map<String, Value>,
+fn patch(mut fields: Fields) -> Result<ConfigPatch, ApiError> {
+    spell_out::<Level>(&mut fields, "compatibility")?;
+    spell_out::<Policy>(&mut fields, "compatibilityPolicy")?;
+    let (patch, alone) = ConfigPatch::new(fields)
+        .map_err(|error| ApiError::new(Code::BadRequest, format!("Invalid body: {error}.")))?;
+    alone.default_rule_set.iter().chain(&alone.override_rule_set).try_for_each(RuleSet::check)?;
+    Ok(patch)
 }
 
-impl ConfigRequest {
-    fn into_patch(self) -> Result<ConfigPatch, ApiError> {
-        let is_set = |field: &&str| self.others.get(*field).is_some_and(|value| !value.is_null());
-        if let Some(field) = UNSUPPORTED.into_iter().find(is_set) {
-            let message = format!("This server does not support the setting {field}.");
-            return Err(ApiError::new(Code::NotPermitted, message));
-        }
-        Ok(ConfigPatch {
-            level: choice("compatibility level", self.compatibility)?,
-            policy: choice("compatibilityPolicy", self.compatibility_policy)?,
-            normalize: self.normalize,
-        })
+/// Takes a word in any letter case.
+fn spell_out<T: FromStr + ToString + VariantNames>(
+    fields: &mut Fields,
+    name: &str,
+) -> Result<(), ApiError> {
+    if let Some(Value::String(word)) = fields.get_mut(name) {
+        let message = format!("Invalid {name} {word:?}. Give one of {}.", T::VARIANTS.join(", "));
+        *word =
+            word.parse::<T>().map_err(|_| ApiError::new(Code::InvalidLevel, message))?.to_string();
     }
+    Ok(())
 }
 
-fn choice<T: FromStr + VariantNames>(
-    what: &str,
-    patch: Option<Option<String>>,
-) -> Result<Option<Option<T>>, ApiError> {
-    let Some(Some(word)) = patch else { return Ok(patch.map(|_| None)) };
-    let message = || format!("Invalid {what} {word:?}. Give one of {}.", T::VARIANTS.join(", "));
-    let chosen = word.parse().map_err(|_| ApiError::new(Code::InvalidLevel, message()))?;
-    Ok(Some(Some(chosen)))
-}
-
-/// The answer to a PUT calls the level `compatibility`, and the others `compatibilityLevel`.
-#[skip_serializing_none]
+/// Only a PUT calls the level `compatibility`. Here it has this name, and is always there.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct ConfigResponse {
-    compatibility: Option<Level>,
-    compatibility_level: Option<Level>,
-    compatibility_policy: Option<Policy>,
-    normalize: Option<bool>,
+pub(super) struct ConfigInForce {
+    compatibility_level: Level,
+    #[serde(flatten)]
+    others: Config,
 }
 
-type Answer = Result<Json<ConfigResponse>, ApiError>;
+type Answer = Result<Json<ConfigInForce>, ApiError>;
 
-impl ConfigResponse {
-    fn stored(Config { level, policy, normalize }: Config) -> Self {
-        Self {
-            compatibility: level,
-            compatibility_level: None,
-            compatibility_policy: policy,
-            normalize,
-        }
-    }
-
-    fn in_force(config: Config) -> Self {
-        let compatibility_level = Some(config.level.unwrap_or_default());
-        Self { compatibility: None, compatibility_level, ..Self::stored(config) }
-    }
+fn in_force(mut config: Config) -> Answer {
+    let compatibility_level = config.compatibility.take().unwrap_or_default();
+    Ok(Json(ConfigInForce { compatibility_level, others: config }))
 }
 
-/// Get the global config
-#[utoipa::path(get, path = "/config", tag = TAG,
-    responses((status = 200, description = "The settings", body = ConfigResponse)))]
-pub(super) async fn get_global(app: AppState) -> Answer {
-    let config = app.node.read(|state| Ok(state.registry.effective_config(&Scope::Global))).await?;
-    Ok(Json(ConfigResponse::in_force(config)))
+/// Get the default context's config
+#[utoipa::path(get, path = "/config", tag = TAG, params(docs::Inherited),
+    responses((status = 200, description = "The settings", body = ConfigInForce)))]
+pub(super) async fn get_global(app: AppState, params: Params) -> Answer {
+    get_config(app, Path(Subject::default()), params).await
 }
 
-/// Change the global config
-#[utoipa::path(put, path = "/config", tag = TAG, request_body = ConfigRequest,
-    responses((status = 200, description = "The whole stored record", body = ConfigResponse)))]
-pub(super) async fn put_global(app: AppState, Body(request): Body<ConfigRequest>) -> Answer {
-    put(&app, Scope::Global, request.into_patch()?).await
+/// Change the default context's config
+#[utoipa::path(put, path = "/config", tag = TAG,
+    request_body(content = Config, example = json!({"compatibility": "BACKWARD"})),
+    responses((status = 200, description = "The whole stored record", body = Config)))]
+pub(super) async fn put_global(
+    app: AppState,
+    body: Body<Fields>,
+) -> Result<Json<Config>, ApiError> {
+    put_config(app, Path(Subject::default()), body).await
 }
 
-/// Reset the global config
+/// Reset the default context's config
 #[utoipa::path(delete, path = "/config", tag = TAG,
-    responses((status = 200, description = "The settings before", body = ConfigResponse)))]
+    responses((status = 200, description = "The settings before", body = ConfigInForce)))]
 pub(super) async fn delete_global(app: AppState) -> Answer {
-    delete(&app, Scope::Global).await
+    delete_config(app, Path(Subject::default())).await
 }
 
-/// Get a subject's config
-#[utoipa::path(get, path = "/config/{subject}", tag = TAG,
-    params(
-        docs::SubjectPath,
-        ("defaultToGlobal" = Option<bool>, Query, description = "Give the settings after inheritance."),
-    ),
-    responses((status = 200, description = "The settings", body = ConfigResponse)))]
+/// Get the config of a subject or a context
+#[utoipa::path(get, path = "/config/{subject}", tag = TAG, params(docs::SubjectPath, docs::Inherited),
+    responses((status = 200, description = "The settings", body = ConfigInForce)))]
 pub(super) async fn get_config(
     app: AppState,
-    Path(subject): Path<String>,
+    Path(scope): Path<Subject>,
     params: Params,
 ) -> Answer {
-    let (scope, inherits) = (Scope::named(&subject), params.flag("defaultToGlobal"));
-    let config = app.node.read(|state| {
-        let effective = state.registry.effective_config(&scope);
-        match state.registry.config(&scope) {
-            _ if inherits || scope == Scope::Global => Ok(effective),
-            Some(own) => Ok(Config { level: effective.level, ..own.clone() }),
-            None => Err(RegistryError::ConfigNotFound(subject).into()),
-        }
+    let config = app.node.read(|state| match params.flag("defaultToGlobal") {
+        true => Ok(state.registry.effective_config(&scope)),
+        false => Ok(state.registry.own_config(&scope)?),
     });
-    Ok(Json(ConfigResponse::in_force(config.await?)))
+    in_force(config.await?)
 }
 
-/// Change a subject's config
-#[utoipa::path(put, path = "/config/{subject}", tag = TAG,
-    params(docs::SubjectPath), request_body = ConfigRequest,
-    responses((status = 200, description = "The whole stored record", body = ConfigResponse)))]
+/// Change the config of a subject or a context
+///
+/// A field that is absent is kept, and one that is `null` is cleared.
+#[utoipa::path(put, path = "/config/{subject}", tag = TAG, params(docs::SubjectPath),
+    request_body(content = Config, example = json!({"compatibility": "BACKWARD_TRANSITIVE"})),
+    responses((status = 200, description = "The whole stored record", body = Config)))]
 pub(super) async fn put_config(
     app: AppState,
-    Path(subject): Path<String>,
-    Body(request): Body<ConfigRequest>,
-) -> Answer {
-    let patch = request.into_patch()?;
-    let scope = match Scope::named(&subject) {
-        Scope::Global => Scope::Global,
-        Scope::Subject(_) => Scope::Subject(subject.parse()?),
-    };
-    put(&app, scope, patch).await
+    Path(scope): Path<Subject>,
+    Body(fields): Body<Fields>,
+) -> Result<Json<Config>, ApiError> {
+    let (target, patch) = (scope.clone(), patch(fields)?);
+    Ok(Json(app.write(&target, move |tx| tx.patch_config(&scope, &patch)).await?))
 }
 
-/// Delete a subject's config
-#[utoipa::path(delete, path = "/config/{subject}", tag = TAG,
-    params(docs::SubjectPath),
-    responses((status = 200, description = "The settings before", body = ConfigResponse)))]
-pub(super) async fn delete_config(app: AppState, Path(subject): Path<String>) -> Answer {
-    delete(&app, Scope::named(&subject)).await
-}
-
-async fn put(app: &App, scope: Scope, patch: ConfigPatch) -> Answer {
-    let config = app.write(&scope.to_string(), move |tx| tx.patch_config(&scope, &patch)).await?;
-    Ok(Json(ConfigResponse::stored(config)))
-}
-
-async fn delete(app: &App, scope: Scope) -> Answer {
-    let config = app.write(&scope.to_string(), move |tx| tx.delete_config(&scope)).await?;
-    Ok(Json(ConfigResponse::in_force(config)))
+/// Delete the config of a subject or a context
+#[utoipa::path(delete, path = "/config/{subject}", tag = TAG, params(docs::SubjectPath),
+    responses((status = 200, description = "The settings before", body = ConfigInForce)))]
+pub(super) async fn delete_config(app: AppState, Path(scope): Path<Subject>) -> Answer {
+    let target = scope.clone();
+    in_force(app.write(&target, move |tx| tx.delete_config(&scope)).await?)
 }

@@ -32,7 +32,7 @@ pub(super) struct IdPath {
 #[into_params(parameter_in = Path)]
 pub(super) struct GuidPath {
     /// A UUID, or its 32 digits.
-    #[param(example = "d6ffb825-8b58-1cd4-5cbb-ef152df40189")]
+    #[param(example = "ee932e0e-a3cf-514a-4191-74ca45d62a60")]
     guid: String,
 }
 
@@ -64,4 +64,41 @@ pub(super) struct Permanent {
 pub(super) struct Normalize {
     /// Sort the schema's keys and references first.
     normalize: Option<bool>,
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query, rename_all = "camelCase")]
+pub(super) struct Presentation {
+    /// `resolved` for Avro, and `serialized` or `ignore_extensions` for Protobuf.
+    format: Option<String>,
+    /// `qualified` gives each reference's subject with its context.
+    reference_format: Option<String>,
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Hint {
+    /// Where to seek the id: a subject, or `:.context:`.
+    subject: Option<String>,
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query, rename_all = "camelCase")]
+pub(super) struct Inherited {
+    /// Give what is in force after inheritance.
+    default_to_global: Option<bool>,
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct ForceImport {
+    /// Enter `IMPORT` beside the versions that are there.
+    force: Option<bool>,
+}
+
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Recursive {
+    /// On a context, clear its subjects' modes too.
+    recursive: Option<bool>,
 }

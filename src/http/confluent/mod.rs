@@ -2,28 +2,33 @@
 
 mod compatibility;
 mod config;
+mod contexts;
 mod docs;
 mod error;
 mod media;
+mod modes;
 mod params;
 mod request;
 mod response;
 mod schemas;
+mod server;
 mod subjects;
 mod versions;
 
-use serde_json::{Map, Value};
 use utoipa_axum::routes;
 
+pub(super) use contexts::without_context_prefix;
 pub(super) use error::{ErrorBody, error_response};
 pub(super) use media::negotiate;
+pub(super) use server::unsupported;
 
-use super::{Routes, json::Json};
+use super::Routes;
 
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(subjects::list_subjects))
         .routes(routes!(subjects::look_up, subjects::delete_subject))
+        .routes(routes!(subjects::get_by_metadata))
         .routes(routes!(versions::register, versions::list_versions))
         .routes(routes!(versions::get_version, versions::delete_version))
         .routes(routes!(versions::get_version_text))
@@ -40,19 +45,13 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(compatibility::check_against_version))
         .routes(routes!(config::get_global, config::put_global, config::delete_global))
         .routes(routes!(config::get_config, config::put_config, config::delete_config))
-        .routes(routes!(root, root_by_post))
-}
-
-/// Confluent's health check
-#[utoipa::path(get, path = "/", tag = "Health",
-    responses((status = 200, description = "An empty object", body = Object)))]
-async fn root() -> Json<Map<String, Value>> {
-    Json(Map::new())
-}
-
-/// Confluent's health check, by POST
-#[utoipa::path(post, path = "/", tag = "Health",
-    responses((status = 200, description = "An empty object", body = Object)))]
-async fn root_by_post() -> Json<Map<String, Value>> {
-    root().await
+        .routes(routes!(modes::get_global_mode, modes::put_global_mode, modes::delete_global_mode))
+        .routes(routes!(modes::get_mode, modes::put_mode, modes::delete_mode))
+        .routes(routes!(contexts::list_contexts))
+        .routes(routes!(contexts::delete_context))
+        .routes(routes!(server::root, server::root_by_post))
+        .routes(routes!(server::cluster_ids))
+        .routes(routes!(server::server_version))
+        .routes(routes!(server::deployment))
+        .routes(routes!(server::associations))
 }

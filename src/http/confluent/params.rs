@@ -8,7 +8,7 @@ use axum::{extract::FromRequestParts, http::request::Parts};
 use crate::{
     catalog::Force,
     http::{ApiError, Code},
-    registry::{Deletion, SchemaId, Visibility},
+    registry::{Deletion, Requested, SchemaId, Visibility},
 };
 
 pub(super) struct Params(String);
@@ -17,15 +17,20 @@ impl<S: Sync> FromRequestParts<S> for Params {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
-        Ok(Self(parts.uri.query().unwrap_or_default().to_owned()))
+        Ok(parts.uri.query().unwrap_or_default().into())
+    }
+}
+
+impl From<&str> for Params {
+    fn from(query: &str) -> Self {
+        Self(query.to_owned())
     }
 }
 
 impl Params {
     /// The first value of a parameter. An empty one counts as none.
     pub fn text(&self, name: &str) -> Option<String> {
-        let (_, value) = form_urlencoded::parse(self.0.as_bytes()).find(|(key, _)| key == name)?;
-        Some(value.into_owned()).filter(|value| !value.is_empty())
+        self.each(name).next().filter(|value| !value.is_empty())
     }
 
     pub fn flag(&self, name: &str) -> bool {
@@ -44,10 +49,15 @@ impl Params {
         self.flag("force").into()
     }
 
-    /// `:*:` is "in every context", and there is one.
-    pub fn subject_prefix(&self) -> String {
-        let prefix = self.text("subjectPrefix").unwrap_or_default();
-        prefix.strip_prefix(":*:").unwrap_or(&prefix).to_owned()
+    /// Where to seek an id.
+    pub fn hint(&self) -> Option<Requested> {
+        self.text("subject").map(|subject| Requested::named(&subject))
+    }
+
+    /// All the values of a parameter that can be repeated.
+    pub fn each(&self, name: &str) -> impl Iterator<Item = String> {
+        let pairs = form_urlencoded::parse(self.0.as_bytes());
+        pairs.filter(move |(key, _)| key == name).map(|(_, value)| value.into_owned())
     }
 
     /// `max` is also the default limit.

@@ -12,8 +12,8 @@ use super::{media::require_json_body, params::Params};
 use crate::{
     http::{ApiError, App, Code, Limits, extract::read_body},
     registry::{
-        Registration, RegistryError, SchemaId, Subject, Submission, SubmittedReference,
-        VersionSelector,
+        Guid, Metadata, Registration, RegistryError, RuleSet, SchemaId, Submission,
+        SubmittedReference, VersionSelector,
     },
     schema::Format,
 };
@@ -45,7 +45,8 @@ impl<T: DeserializeOwned> FromRequest<Arc<App>> for Body<T> {
 #[serde(rename_all = "camelCase")]
 #[schema(example = json!({
     "schemaType": "JSON",
-    "schema": r#"{"type":"object","properties":{"sku":{"type":"string"}}}"#
+    "schema": r#"{"type":"object","properties":{"sku":{"type":"string"}}}"#,
+    "metadata": {"properties": {"owner": "checkout"}}
 }))]
 pub(super) struct SchemaRequest {
     /// The schema's text.
@@ -58,10 +59,17 @@ pub(super) struct SchemaRequest {
     /// The number that the new version must get, or -1 to make the schema the latest.
     #[serde_as(as = "Option<PickFirst<(_, DisplayFromStr)>>")]
     version: Option<i32>,
+    /// In `IMPORT` mode: the guid that the schema has where it comes from.
+    guid: Option<Guid>,
+    /// If absent, that of the latest version. `{}` is none.
+    metadata: Option<Metadata>,
+    rule_set: Option<RuleSet>,
     #[schema(ignore, value_type = Option<Object>)]
-    metadata: Option<IgnoredAny>,
+    schema_tags_to_add: Option<Vec<IgnoredAny>>,
     #[schema(ignore, value_type = Option<Object>)]
-    rule_set: Option<IgnoredAny>,
+    schema_tags_to_remove: Option<Vec<IgnoredAny>>,
+    #[schema(ignore)]
+    propagate_schema_tags: Option<bool>,
 }
 
 #[serde_as]
@@ -82,32 +90,40 @@ impl SchemaRequest {
             let message = format!("The schema is over {}.", limits.schema());
             return Err(ApiError::new(Code::SchemaTooLarge, message));
         }
-        if self.metadata.is_some() || self.rule_set.is_some() {
-            let message = "This server does not support metadata or a ruleSet.";
-            return Err(ApiError::new(Code::NotPermitted, message));
+        let mut tags = self.schema_tags_to_add.iter().chain(&self.schema_tags_to_remove).flatten();
+        if tags.next().is_some() || self.propagate_schema_tags == Some(true) {
+            return Err(ApiError::new(Code::NotPermitted, "Editing inline tags is not supported."));
         }
-        let format = match self.schema_type.as_deref().unwrap_or("AVRO").parse() {
-            // Without a text there is nothing for the type to describe.
-            Err(_) if text.trim().is_empty() => Format::Json,
-            format => format.map_err(RegistryError::from)?,
-        };
+        let format = self
+            .schema_type
+            .as_deref()
+            .map_or(Ok(Format::Avro), str::parse)
+            .map_err(RegistryError::from)?;
         let references = self.references.into_iter().flatten().map(ReferenceRequest::complete);
         let references = references.collect::<Option<_>>().ok_or_else(|| {
             RegistryError::invalid_schema("a reference needs a name, a subject and a version")
         })?;
-        Ok(Submission { format, text, references, normalize: params.flag("normalize") })
+        let (metadata, rule_set) = (self.metadata, self.rule_set);
+        Ok(Submission {
+            format,
+            text,
+            references,
+            metadata,
+            rule_set,
+            normalize: params.flag("normalize"),
+        })
     }
 
     pub fn into_registration(
         self,
-        subject: Subject,
         params: &Params,
         limits: &Limits,
     ) -> Result<Registration, ApiError> {
-        let id = self.id.filter(|id| *id >= 0).map(SchemaId);
+        self.rule_set.iter().try_for_each(RuleSet::check)?;
+        let (id, guid) = (self.id.filter(|id| *id >= 0).map(SchemaId), self.guid);
         let version = self.version.filter(|version| *version != 0);
         let version = version.map(VersionSelector::try_from).transpose()?;
-        Ok(Registration { subject, submission: self.into_submission(params, limits)?, id, version })
+        Ok(Registration { submission: self.into_submission(params, limits)?, id, guid, version })
     }
 }
 

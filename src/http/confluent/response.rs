@@ -1,15 +1,20 @@
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use axum::{http::StatusCode, response::Response};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
+use serde_json::value::RawValue;
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
+use super::params::Params;
 use crate::{
-    http::json::json_text,
-    node::{Node, Quoted},
-    registry::{Guid, Reference, SchemaId, StoredSchema, Subject, Version, VersionNumber},
-    schema::Format,
+    catalog::Refusal,
+    http::{ApiError, App, Code, json::json_text},
+    node::Caches,
+    registry::{
+        Guid, Metadata, Reference, Registry, RuleSet, SchemaId, Subject, Version, VersionNumber,
+    },
+    schema::{Format, Style},
 };
 
 /// A schema, with as much about its place as the route tells.
@@ -23,57 +28,100 @@ pub(super) struct SchemaResponse<'a> {
     guid: Guid,
     schema_type: Format,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    references: &'a [Reference],
+    #[schema(value_type = Vec<Reference>)]
+    references: Cow<'a, [Reference]>,
+    metadata: Option<&'a Metadata>,
+    rule_set: Option<&'a RuleSet>,
     /// The registry's own rendering.
-    #[serde(serialize_with = "splice")]
     #[schema(value_type = String)]
-    schema: Arc<Quoted>,
-    /// The highest id given out, with `fetchMaxId`.
+    schema: Arc<RawValue>,
+    /// The highest id given out in its context, with `fetchMaxId`.
     pub max_id: Option<SchemaId>,
+    /// With `aliases`.
+    pub aliases: Option<&'a [&'a Subject]>,
     /// When the version was last written, in milliseconds since 1970.
     ts: Option<i64>,
     deleted: Option<bool>,
 }
 
-fn splice<S: Serializer>(text: &Arc<Quoted>, serializer: S) -> Result<S::Ok, S::Error> {
-    text.json.serialize(serializer)
+impl SchemaResponse<'_> {
+    /// Confluent leaves these out where it answers with the request's own schema.
+    pub fn undated_if(self, is_exact: bool) -> Self {
+        if is_exact { Self { ts: None, deleted: None, ..self } } else { self }
+    }
 }
 
-impl<'a> SchemaResponse<'a> {
-    /// The answer to a GET.
-    pub fn stored(node: &Node, version: &'a Version) -> Self {
-        let (ts, deleted) = (version.written_at.as_millisecond(), version.deleted);
-        Self { ts: Some(ts), deleted: Some(deleted), ..Self::matched(node, version) }
+/// Shows schemas in the way that a request asks.
+#[derive(Clone, Copy)]
+pub(super) struct Presenter<'a> {
+    caches: &'a Caches,
+    style: Option<Style>,
+    qualifies_references: bool,
+}
+
+impl<'a> Presenter<'a> {
+    pub fn new(app: &'a App, params: &Params) -> Result<Self, ApiError> {
+        let is =
+            |name, word: &str| params.text(name).is_some_and(|it| it.eq_ignore_ascii_case(word));
+        if is("format", "logical") || params.text("findTags").is_some() {
+            return Err(ApiError::new(
+                Code::InvalidSchema,
+                "format=logical and findTags are not supported.",
+            ));
+        }
+        let style = params.text("format").and_then(|style| style.parse().ok());
+        Ok(Self {
+            caches: app.node.caches(),
+            style,
+            qualifies_references: is("referenceFormat", "qualified"),
+        })
     }
 
-    /// The answer to a lookup or a registration.
-    pub fn matched(node: &Node, Version { subject, number, schema, .. }: &'a Version) -> Self {
-        Self {
+    pub fn version<'v>(
+        self,
+        registry: &Registry,
+        version: &'v Version,
+    ) -> Result<SchemaResponse<'v>, Refusal> {
+        let Version { subject, number, schema, deleted, written_at, .. } = version;
+        let mut references = Cow::from(&schema.content.references);
+        if self.qualifies_references {
+            references
+                .to_mut()
+                .iter_mut()
+                .for_each(|it| it.subject = it.target(&schema.key.0).to_string());
+        }
+        Ok(SchemaResponse {
             subject: Some(subject),
             version: Some(*number),
-            id: Some(schema.id),
+            id: Some(schema.id()),
             guid: schema.guid,
             schema_type: schema.content.format,
-            references: &schema.content.references,
-            schema: node.caches().quoted(schema),
+            references,
+            metadata: schema.content.metadata.as_deref(),
+            rule_set: schema.content.rule_set.as_deref(),
+            schema: self.caches.quoted(registry.source(schema), self.style)?,
             max_id: None,
-            ts: None,
-            deleted: None,
-        }
+            aliases: None,
+            ts: Some(written_at.as_millisecond()),
+            deleted: Some(*deleted),
+        })
     }
-}
 
-/// The schema's text alone, unquoted.
-pub(super) fn bare_text(schema: &StoredSchema) -> Response {
-    json_text(StatusCode::OK, schema.content.text.to_string())
+    /// The schema's text alone, unquoted.
+    pub fn bare_text(self, registry: &Registry, version: &Version) -> Result<Response, Refusal> {
+        let text = self.caches.text(registry.source(&version.schema), self.style)?;
+        Ok(json_text(StatusCode::OK, text.to_string()))
+    }
 }
 
 /// Confluent sorts names as Java does, by UTF-16 code unit.
 pub(super) fn in_java_order<'a>(subjects: impl Iterator<Item = &'a Subject>) -> Vec<&'a Subject> {
     let mut subjects: Vec<_> = subjects.collect();
-    // They come sorted by UTF-8, which differs only past U+FFFF.
-    if subjects.iter().any(|subject| !subject.is_ascii()) {
-        subjects.sort_by(|a, b| a.encode_utf16().cmp(b.encode_utf16()));
+    // The order of UTF-8 is quicker to find, and differs only past U+FFFF.
+    match subjects.iter().all(|subject| subject.is_ascii()) {
+        true => subjects.sort(),
+        false => subjects.sort_by(|a, b| a.encode_utf16().cmp(b.encode_utf16())),
     }
+    subjects.dedup();
     subjects
 }

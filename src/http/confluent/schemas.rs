@@ -1,4 +1,4 @@
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
@@ -7,12 +7,13 @@ use utoipa::ToSchema;
 use super::{
     docs,
     params::{Params, THOUSAND, UNLIMITED, schema_id},
-    response::{SchemaResponse, bare_text, in_java_order},
+    response::{Presenter, SchemaResponse, in_java_order},
 };
 use crate::{
+    catalog::State,
     http::{ApiError, App, AppState, extract::Path, json::Json},
     node::Reply,
-    registry::{Guid, RegistryError, SchemaId, Subject, Version, VersionNumber},
+    registry::{Context, Guid, Prefix, RegistryError, SchemaId, Subject, Version, VersionNumber},
     schema::Format,
 };
 
@@ -21,27 +22,49 @@ const TAG: &str = "Confluent: schemas";
 /// List the versions of all subjects
 #[utoipa::path(get, path = "/schemas", tag = TAG,
     params(
-        ("subjectPrefix" = Option<String>, Query),
+        ("subjectPrefix" = Option<String>, Query, description = "By default, the default context. `:*:` is all."),
         docs::Deleted,
         ("latestOnly" = Option<bool>, Query),
+        ("aliases" = Option<bool>, Query, description = "Add the targets of aliases, and to each its aliases."),
+        ("ruleType" = Option<String>, Query),
         docs::Paging,
     ),
     responses((status = 200, description = "At most 1,000, by subject and then version", body = Vec<SchemaResponse>)))]
 pub(super) async fn list_schemas(app: AppState, params: Params) -> Result<Response, ApiError> {
-    let (prefix, page) = (params.subject_prefix(), params.page(THOUSAND)?);
+    let (prefix, rule_type) =
+        (params.text("subjectPrefix").unwrap_or_default(), params.text("ruleType"));
+    let (prefix, page, presenter) =
+        (Prefix(&prefix), params.page(THOUSAND)?, Presenter::new(&app, &params)?);
     let (seen, latest_only) = (params.visibility(), params.flag("latestOnly"));
-    let versions = app.node.read(|state| {
-        let versions =
-            in_java_order(state.registry.subjects(&prefix)).into_iter().flat_map(|subject| {
-                let mut versions = state.registry.versions(subject).filter(|v| seen.shows(v));
-                let latest = versions.next_back();
-                versions.take(if latest_only { 0 } else { usize::MAX }).chain(latest)
-            });
-        Ok(page.of(versions.cloned()))
+    let has_rule = |version: &Version| {
+        let rules = version.schema.content.rule_set.as_ref();
+        rule_type.as_ref().is_none_or(|wanted| rules.is_some_and(|it| it.has_rule_of_type(wanted)))
+    };
+    let answer = app.node.read(|State { registry, .. }| {
+        let mut aliases = BTreeMap::<Subject, Vec<&Subject>>::new();
+        if params.flag("aliases") {
+            for (alias, target) in
+                registry.aliases(&prefix.start()).filter(|it| prefix.covers(it.0))
+            {
+                aliases.entry(target).or_default().push(alias);
+            }
+        }
+        let subjects =
+            registry.subjects(&prefix.start()).filter(|it| prefix.covers(it)).chain(aliases.keys());
+        let versions = in_java_order(subjects).into_iter().flat_map(|subject| {
+            let mut versions = registry.versions(subject).filter(|version| seen.shows(version));
+            let latest = versions.next_back();
+            versions.take(if latest_only { 0 } else { usize::MAX }).chain(latest)
+        });
+        let mut bodies = Vec::new();
+        for version in page.of(versions.filter(|version| has_rule(version))) {
+            let mut body = presenter.version(registry, version)?;
+            body.aliases = aliases.get(&version.subject).map(Vec::as_slice);
+            bodies.push(body);
+        }
+        Ok(Json(bodies).into_response())
     });
-    let versions = versions.await?;
-    let bodies: Vec<_> = versions.iter().map(|v| SchemaResponse::stored(&app.node, v)).collect();
-    Ok(Json(bodies).into_response())
+    Ok(answer.await?)
 }
 
 /// List the schema types
@@ -55,58 +78,62 @@ pub(super) async fn list_formats() -> Json<&'static [Format]> {
 ///
 /// A soft-deleted schema is found too, since messages still carry its id.
 #[utoipa::path(get, path = "/schemas/ids/{id}", tag = TAG,
-    params(
-        docs::IdPath,
-        ("subject" = Option<String>, Query, description = "The subject to name in the answer, if it holds the schema."),
-        ("fetchMaxId" = Option<bool>, Query),
-    ),
+    params(docs::IdPath, docs::Hint, docs::Presentation, ("fetchMaxId" = Option<bool>, Query)),
     responses((status = 200, description = "The schema", body = SchemaResponse)))]
 pub(super) async fn get_by_id(
     app: AppState,
     Path(id): Path<String>,
     params: Params,
 ) -> Result<Response, ApiError> {
-    let id = schema_id(&id)?;
-    let hint = params.text("subject").map(|subject| Subject::unchecked(&subject));
+    let (id, hint, presenter) = (schema_id(&id)?, params.hint(), Presenter::new(&app, &params)?);
     let wants_max_id = params.flag("fetchMaxId");
-    let answer = app.node.recall(0, |state| {
-        let hinted = hint.as_ref().and_then(|hint| state.registry.holders_in(id, hint).next_back());
-        let holder = hinted.map_or_else(|| state.registry.holder(id), Ok)?;
-        let mut body = SchemaResponse::stored(&app.node, holder);
-        (body.id, body.max_id) = (None, wants_max_id.then(|| state.registry.last_id()));
-        let response = Json(body).into_response();
-        Ok(if wants_max_id { Reply::Provisional(response) } else { Reply::Final(response) })
+    let answer = app.node.recall(0, |State { registry, .. }| {
+        let holder = registry.holder(id, hint.as_ref())?;
+        let mut body = presenter.version(registry, holder)?;
+        (body.id, body.max_id) =
+            (None, wants_max_id.then(|| registry.context(&holder.schema.key.0).last_id));
+        let is_final = !wants_max_id && registry.is_certain_holder(holder, hint.as_ref());
+        Ok(Reply::final_if(is_final, Json(body).into_response()))
     });
     Ok(answer.await?)
 }
 
 /// Get a schema's text by id
 #[utoipa::path(get, path = "/schemas/ids/{id}/schema", tag = TAG,
-    params(docs::IdPath),
+    params(docs::IdPath, docs::Hint, docs::Presentation),
     responses((status = 200, description = "Its text, unquoted", body = Value)))]
 pub(super) async fn get_text_by_id(
     app: AppState,
     Path(id): Path<String>,
+    params: Params,
 ) -> Result<Response, ApiError> {
-    let id = schema_id(&id)?;
-    let answer =
-        app.node.recall(0, |state| Ok(Reply::Final(bare_text(state.registry.require_schema(id)?))));
+    let (id, hint, presenter) = (schema_id(&id)?, params.hint(), Presenter::new(&app, &params)?);
+    let answer = app.node.recall(0, |State { registry, .. }| {
+        let holder = registry.holder(id, hint.as_ref())?;
+        Ok(Reply::final_if(
+            registry.is_certain_holder(holder, hint.as_ref()),
+            presenter.bare_text(registry, holder)?,
+        ))
+    });
     Ok(answer.await?)
 }
 
 /// Get a schema by guid
 #[utoipa::path(get, path = "/schemas/guids/{guid}", tag = TAG,
-    params(docs::GuidPath),
+    params(docs::GuidPath, docs::Presentation),
     responses((status = 200, description = "The schema", body = SchemaResponse)))]
 pub(super) async fn get_by_guid(
     app: AppState,
     Path(guid): Path<String>,
+    params: Params,
 ) -> Result<Response, ApiError> {
     let not_found = || RegistryError::IdNotFound(guid.clone());
-    let wanted = Guid(guid.parse().map_err(|_| not_found())?);
-    let answer = app.node.recall(0, |state| {
-        let schema = state.registry.schemas_with_guid(wanted).next().ok_or_else(not_found)?;
-        let mut body = SchemaResponse::stored(&app.node, state.registry.holder(schema.id)?);
+    let (wanted, presenter) =
+        (Guid(guid.parse().map_err(|_| not_found())?), Presenter::new(&app, &params)?);
+    let answer = app.node.recall(0, |State { registry, .. }| {
+        let holder =
+            registry.schemas_with_guid(wanted).find_map(|schema| registry.any_holder(&schema.key));
+        let mut body = presenter.version(registry, holder.ok_or_else(not_found)?)?;
         (body.subject, body.version, body.id) = (None, None, None);
         Ok(Reply::Final(Json(body).into_response()))
     });
@@ -115,7 +142,8 @@ pub(super) async fn get_by_guid(
 
 #[derive(Serialize, ToSchema)]
 pub(super) struct ContextId {
-    context: &'static str,
+    #[schema(value_type = String)]
+    context: Context,
     id: SchemaId,
 }
 
@@ -130,7 +158,9 @@ pub(super) async fn list_ids_of_guid(
     let ids = app.node.read(|state| {
         let schemas =
             guid.parse().into_iter().flat_map(|guid| state.registry.schemas_with_guid(Guid(guid)));
-        Ok(schemas.map(|schema| ContextId { context: ".", id: schema.id }).collect())
+        Ok(schemas
+            .map(|schema| ContextId { context: schema.key.0.clone(), id: schema.id() })
+            .collect())
     });
     Ok(Json(ids.await?))
 }
@@ -143,7 +173,7 @@ pub(super) struct SubjectVersion {
 
 /// List the subjects that hold a schema
 #[utoipa::path(get, path = "/schemas/ids/{id}/subjects", tag = TAG,
-    params(docs::IdPath, docs::Deleted, docs::Paging),
+    params(docs::IdPath, docs::Hint, docs::Deleted, docs::Paging),
     responses((status = 200, description = "Their names", body = Vec<String>)))]
 pub(super) async fn list_subjects_of_id(
     app: AppState,
@@ -155,7 +185,7 @@ pub(super) async fn list_subjects_of_id(
 
 /// List the versions that hold a schema
 #[utoipa::path(get, path = "/schemas/ids/{id}/versions", tag = TAG,
-    params(docs::IdPath, docs::Deleted, docs::Paging),
+    params(docs::IdPath, docs::Hint, docs::Deleted, docs::Paging),
     responses((status = 200, description = "The highest in each subject", body = Vec<SubjectVersion>)))]
 pub(super) async fn list_versions_of_id(
     app: AppState,
@@ -167,11 +197,11 @@ pub(super) async fn list_versions_of_id(
 
 async fn holders(app: &App, id: &str, params: &Params) -> Result<Vec<SubjectVersion>, ApiError> {
     let (id, page, seen) = (schema_id(id)?, params.page(UNLIMITED)?, params.visibility());
-    let holders = app.node.read(|state| {
-        state.registry.require_schema(id)?;
-        let place = |held: &Arc<Version>| (held.subject.clone(), held.number);
+    let holders = app.node.read(|State { registry, .. }| {
+        let key = &registry.holder(id, params.hint().as_ref())?.schema.key;
+        let seen = registry.holders(key).filter(|held| seen.shows(held));
         let highest: BTreeMap<_, _> =
-            state.registry.holders(id).filter(|held| seen.shows(held)).map(place).collect();
+            seen.map(|held| (held.subject.clone(), held.number)).collect();
         Ok(page
             .of(highest.into_iter().map(|(subject, version)| SubjectVersion { subject, version })))
     });

@@ -4,11 +4,11 @@ use super::{
     docs,
     params::{Params, UNLIMITED},
     request::{Body, SchemaRequest},
-    response::{SchemaResponse, in_java_order},
+    response::{Presenter, SchemaResponse, in_java_order},
 };
 use crate::{
     http::{ApiError, AppState, extract::Path, json::Json},
-    registry::{Subject, VersionNumber, Visibility},
+    registry::{Match, Prefix, Requested, Subject, VersionNumber, Visibility},
 };
 
 const TAG: &str = "Confluent: subjects";
@@ -16,21 +16,28 @@ const TAG: &str = "Confluent: subjects";
 /// List the subjects
 #[utoipa::path(get, path = "/subjects", tag = TAG,
     params(
-        ("subjectPrefix" = Option<String>, Query),
+        ("subjectPrefix" = Option<String>, Query, description = "By default `:*:`, which is all contexts."),
         docs::Deleted,
         ("deletedOnly" = Option<bool>, Query, description = "Only subjects with no live version."),
         docs::Paging,
     ),
     responses((status = 200, description = "Their names, sorted", body = Vec<String>)))]
 pub(super) async fn list_subjects(app: AppState, params: Params) -> Result<Response, ApiError> {
-    let (prefix, page) = (params.subject_prefix(), params.page(UNLIMITED)?);
+    let prefix = params.text("subjectPrefix").unwrap_or_else(|| ":*:".to_owned());
+    let (prefix, page) = (Prefix(&prefix), params.page(UNLIMITED)?);
     let (seen, deleted_only) = (params.visibility(), params.flag("deletedOnly"));
     let answer = app.node.read(|state| {
         let is_listed = |subject: &&Subject| match state.registry.latest(subject) {
             Some(_) => !deleted_only,
             None => deleted_only || seen == Visibility::All,
         };
-        let subjects = in_java_order(state.registry.subjects(&prefix).filter(is_listed));
+        let subjects = in_java_order(
+            state
+                .registry
+                .subjects(&prefix.start())
+                .filter(|it| prefix.covers(it))
+                .filter(is_listed),
+        );
         Ok(Json(page.of(subjects)).into_response())
     });
     Ok(answer.await?)
@@ -38,18 +45,45 @@ pub(super) async fn list_subjects(app: AppState, params: Params) -> Result<Respo
 
 /// Look a schema up in a subject
 #[utoipa::path(post, path = "/subjects/{subject}", tag = TAG,
-    params(docs::SubjectPath, docs::Normalize, docs::Deleted),
+    params(docs::SubjectPath, docs::Normalize, docs::Deleted, docs::Presentation),
     request_body = SchemaRequest,
     responses((status = 200, description = "The version that holds it", body = SchemaResponse)))]
 pub(super) async fn look_up(
     app: AppState,
-    Path(subject): Path<String>,
+    Path(subject): Path<Requested>,
     params: Params,
     Body(request): Body<SchemaRequest>,
 ) -> Result<Response, ApiError> {
     let (submission, seen) = (request.into_submission(&params, &app.limits)?, params.visibility());
-    let version = app.node.dry_run(|tx| tx.look_up(&subject, &submission, seen)).await?;
-    Ok(Json(SchemaResponse::matched(&app.node, &version)).into_response())
+    let presenter = Presenter::new(&app, &params)?;
+    let Match { version, is_exact } =
+        app.node.dry_run(|tx| tx.look_up(&subject, &submission, seen)).await?;
+    let body = presenter.version(&app.node.snapshot().state.registry, &version)?;
+    Ok(Json(body.undated_if(is_exact)).into_response())
+}
+
+/// Get the highest version with some metadata
+#[utoipa::path(get, path = "/subjects/{subject}/metadata", tag = TAG,
+    params(
+        docs::SubjectPath,
+        ("key" = Option<String>, Query, example = "owner", description = "Repeatable, and paired with `value` by position."),
+        ("value" = Option<String>, Query, example = "checkout"),
+        docs::Deleted,
+        docs::Presentation,
+    ),
+    responses((status = 200, description = "The version", body = SchemaResponse)))]
+pub(super) async fn get_by_metadata(
+    app: AppState,
+    Path(subject): Path<Requested>,
+    params: Params,
+) -> Result<Response, ApiError> {
+    let properties: Vec<_> = params.each("key").zip(params.each("value")).collect();
+    let presenter = Presenter::new(&app, &params)?;
+    let answer = app.node.read(|state| {
+        let version = state.registry.latest_with(&subject, &properties, params.visibility())?;
+        Ok(Json(presenter.version(&state.registry, version)?).into_response())
+    });
+    Ok(answer.await?)
 }
 
 /// Delete a subject
@@ -58,9 +92,9 @@ pub(super) async fn look_up(
     responses((status = 200, description = "The deleted versions", body = Vec<VersionNumber>)))]
 pub(super) async fn delete_subject(
     app: AppState,
-    Path(subject): Path<Subject>,
+    Path(subject): Path<Requested>,
     params: Params,
 ) -> Result<Json<Vec<VersionNumber>>, ApiError> {
-    let (target, deletion) = (subject.clone(), params.deletion());
+    let (target, deletion) = (subject.to_string(), params.deletion());
     Ok(Json(app.write(&target, move |tx| tx.delete_subject(&subject, deletion)).await?))
 }

@@ -6,11 +6,11 @@ use super::{
     docs,
     params::{Params, THOUSAND, UNLIMITED},
     request::{Body, SchemaRequest},
-    response::{SchemaResponse, bare_text},
+    response::{Presenter, SchemaResponse},
 };
 use crate::{
-    http::{ApiError, App, AppState, extract::Path, json::Json},
-    registry::{SchemaId, Subject, Version, VersionNumber, Visibility},
+    http::{ApiError, AppState, extract::Path, json::Json},
+    registry::{Requested, SchemaId, SchemaKey, Version, VersionNumber, Visibility},
 };
 
 const TAG: &str = "Confluent: subjects";
@@ -28,14 +28,17 @@ const TAG: &str = "Confluent: subjects";
     responses((status = 200, description = "Its version and id", body = SchemaResponse)))]
 pub(super) async fn register(
     app: AppState,
-    Path(subject): Path<String>,
+    Path(subject): Path<Requested>,
     params: Params,
     Body(request): Body<SchemaRequest>,
 ) -> Result<Response, ApiError> {
-    let registration = request.into_registration(subject.parse()?, &params, &app.limits)?;
-    let force = params.force();
-    let registered = app.write(&subject, move |tx| tx.register(&registration, force)).await?;
-    let mut body = SchemaResponse::matched(&app.node, &registered.version);
+    let (registration, presenter) =
+        (request.into_registration(&params, &app.limits)?, Presenter::new(&app, &params)?);
+    let (target, force) = (subject.to_string(), params.force());
+    let registered =
+        app.write(&target, move |tx| tx.register(&subject, &registration, force)).await?;
+    let body = presenter.version(&app.node.snapshot().state.registry, &registered.version)?;
+    let mut body = body.undated_if(registered.is_exact);
     body.subject = None;
     Ok(Json(body).into_response())
 }
@@ -52,7 +55,7 @@ pub(super) async fn register(
     responses((status = 200, description = "Their numbers, ascending", body = Vec<i32>)))]
 pub(super) async fn list_versions(
     app: AppState,
-    Path(subject): Path<String>,
+    Path(subject): Path<Requested>,
     params: Params,
 ) -> Result<Json<Vec<i32>>, ApiError> {
     let page = params.page(UNLIMITED)?;
@@ -64,6 +67,7 @@ pub(super) async fn list_versions(
         (false, number) => (negated || !deleted_only).then_some(number),
     };
     let numbers = app.node.read(|state| {
+        let subject = state.registry.resolve(&subject);
         state.registry.require_subject(&subject, seen)?;
         Ok(page.of(state.registry.versions(&subject).filter_map(listed)))
     });
@@ -72,36 +76,36 @@ pub(super) async fn list_versions(
 
 /// Get a version
 #[utoipa::path(get, path = "/subjects/{subject}/versions/{version}", tag = TAG,
-    params(docs::VersionPath, docs::Deleted),
+    params(docs::VersionPath, docs::Deleted, docs::Presentation),
     responses((status = 200, description = "The version", body = SchemaResponse)))]
 pub(super) async fn get_version(
     app: AppState,
-    Path(path): Path<(String, String)>,
+    Path((subject, version)): Path<(Requested, String)>,
     params: Params,
 ) -> Result<Response, ApiError> {
-    let version = select(&app, path, &params).await?;
-    Ok(Json(SchemaResponse::stored(&app.node, &version)).into_response())
+    let (selector, presenter) = (version.parse()?, Presenter::new(&app, &params)?);
+    let answer = app.node.read(|state| {
+        let version = state.registry.select_anywhere(&subject, selector, params.visibility())?;
+        Ok(Json(presenter.version(&state.registry, version)?).into_response())
+    });
+    Ok(answer.await?)
 }
 
 /// Get a version's schema alone
 #[utoipa::path(get, path = "/subjects/{subject}/versions/{version}/schema", tag = TAG,
-    params(docs::VersionPath, docs::Deleted),
+    params(docs::VersionPath, docs::Deleted, docs::Presentation),
     responses((status = 200, description = "Its text, unquoted", body = Value)))]
 pub(super) async fn get_version_text(
     app: AppState,
-    Path(path): Path<(String, String)>,
+    Path((subject, version)): Path<(Requested, String)>,
     params: Params,
 ) -> Result<Response, ApiError> {
-    Ok(bare_text(&select(&app, path, &params).await?.schema))
-}
-
-async fn select(
-    app: &App,
-    (subject, version): (String, String),
-    params: &Params,
-) -> Result<Arc<Version>, ApiError> {
-    let (selector, seen) = (version.parse()?, params.visibility());
-    Ok(app.node.read(|state| Ok(state.registry.select(&subject, selector, seen)?.clone())).await?)
+    let (selector, presenter) = (version.parse()?, Presenter::new(&app, &params)?);
+    let answer = app.node.read(|state| {
+        let version = state.registry.select_anywhere(&subject, selector, params.visibility())?;
+        presenter.bare_text(&state.registry, version)
+    });
+    Ok(answer.await?)
 }
 
 /// List the schemas that refer to a version
@@ -110,15 +114,15 @@ async fn select(
     responses((status = 200, description = "Their ids", body = Vec<SchemaId>)))]
 pub(super) async fn list_referrers(
     app: AppState,
-    Path((subject, version)): Path<(String, String)>,
+    Path((subject, version)): Path<(Requested, String)>,
     params: Params,
 ) -> Result<Json<Vec<SchemaId>>, ApiError> {
     let (page, selector, seen) = (params.page(THOUSAND)?, version.parse()?, params.visibility());
     let ids = app.node.read(|state| {
         let registry = &state.registry;
-        let target = registry.select(&subject, selector, Visibility::All)?;
-        let is_seen = |id: &SchemaId| registry.holders(*id).any(|holder| seen.shows(holder));
-        Ok(page.of(registry.referrers(target).filter(is_seen)))
+        let target = registry.select_anywhere(&subject, selector, Visibility::All)?;
+        let is_seen = |key: &&SchemaKey| registry.holders(key).any(|holder| seen.shows(holder));
+        Ok(page.of(registry.referrers(target).filter(is_seen).map(|key| key.1)))
     });
     Ok(Json(ids.await?))
 }
@@ -129,9 +133,9 @@ pub(super) async fn list_referrers(
     responses((status = 200, description = "Its number", body = VersionNumber)))]
 pub(super) async fn delete_version(
     app: AppState,
-    Path((subject, version)): Path<(Subject, String)>,
+    Path((subject, version)): Path<(Requested, String)>,
     params: Params,
 ) -> Result<Json<VersionNumber>, ApiError> {
-    let (target, selector, deletion) = (subject.clone(), version.parse()?, params.deletion());
+    let (target, selector, deletion) = (subject.to_string(), version.parse()?, params.deletion());
     Ok(Json(app.write(&target, move |tx| tx.delete_version(&subject, selector, deletion)).await?))
 }

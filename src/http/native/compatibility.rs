@@ -66,8 +66,8 @@ pub(super) async fn compare(
 
     let compared = app.node.check(|loader| {
         let load = |name: &str, text: &str| {
-            let source =
-                schema::render(format, text, false).map(|it| Source::new(format, it, Vec::new()));
+            let source = schema::render(&Source::new(format, text, Vec::new()), false)
+                .map(|it| Source::new(format, it, Vec::new()));
             let loaded = source.and_then(|source| Ok((loader.load(&source)?, Arc::new(source))));
             loaded.map_err(|InvalidSchema(fault)| InvalidSchema(format!("in `{name}`: {fault}")))
         };

@@ -4,6 +4,7 @@ mod compatibility;
 mod envelopes;
 mod event_types;
 mod examples;
+mod payloads;
 mod problem;
 mod query;
 mod request;
@@ -25,8 +26,8 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(validate::validate_event))
         .routes(routes!(validate::validate_batch))
         .routes(routes!(validate::validate_for_type))
-        .routes(routes!(validate::validate_for_subject))
-        .routes(routes!(validate::validate_for_id))
+        .routes(routes!(payloads::validate_for_subject))
+        .routes(routes!(payloads::validate_for_id))
         .routes(routes!(event_types::list_types))
         .routes(routes!(event_types::put_type, event_types::get_type, event_types::delete_type))
         .routes(routes!(revisions::add_revision, revisions::list_revisions))

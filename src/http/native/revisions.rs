@@ -54,7 +54,7 @@ impl From<&Version> for RevisionPlace {
     fn from(Version { subject, number, schema, revision, .. }: &Version) -> Self {
         Self {
             subject: subject.clone(),
-            id: schema.id,
+            id: schema.id(),
             version: *number,
             revision: revision.clone(),
         }
@@ -119,7 +119,7 @@ pub(super) async fn add_revision(
     let registered = options.run(&app, &target, move |tx| {
         tx.register_revision(&path.name, path.version(), &schema, options.force.into())
     });
-    let Registered { version, created, is_latest, warnings } = registered.await?;
+    let Registered { version, created, is_latest, warnings, .. } = registered.await?;
     let body = RegisteredRevision { place: (&*version).into(), latest: is_latest, warnings };
     Ok(Json(body).with_status(status(created)))
 }

@@ -16,7 +16,6 @@ use crate::{
         ApiError, App, AppState, Code,
         extract::{Path, media_type, read_body},
     },
-    registry::{SchemaId, Visibility},
     schema::json::Document,
 };
 
@@ -151,60 +150,6 @@ pub(super) async fn validate_for_type(
     Ok(answer.await?)
 }
 
-/// Validate a bare payload against a subject's version
-#[utoipa::path(post, path = "/subjects/{subject}/versions/{version}/validate", tag = TAG,
-    params(
-        ("subject" = String, Path, example = "com.acmeretail.price.changed"),
-        ("version" = String, Path, example = "latest"),
-        ("strict" = Option<bool>, Query),
-    ),
-    request_body(content = Value, example = json!(examples::payload())),
-    responses(
-        (status = 200, description = "Valid", body = Verdict),
-        (status = 422, description = "Invalid", body = Verdict),
-    ))]
-pub(super) async fn validate_for_subject(
-    app: AppState,
-    Path((subject, version)): Path<(String, String)>,
-    Query(options): Query<ValidateOptions>,
-    request: Request,
-) -> Result<Response, ApiError> {
-    let selector = version.parse()?;
-    let body = json_body(request, app.limits.event()).await?;
-    let payload = parse(&app, &body).await?;
-    let answer = app.node.recall(body.len(), |state| {
-        let version = state.registry.select(&subject, selector, Visibility::Live)?;
-        let mut verdict =
-            options.validator(&app, state)?.payload(payload.root(), &version.schema)?;
-        verdict.revision = version.revision.as_ref();
-        Ok(reply(&verdict))
-    });
-    Ok(answer.await?)
-}
-
-/// Validate a bare payload against a schema id
-#[utoipa::path(post, path = "/schemas/{id}/validate", tag = TAG,
-    params(("id" = i32, Path, example = 3), ("strict" = Option<bool>, Query)),
-    request_body(content = Value, example = json!(examples::payload())),
-    responses(
-        (status = 200, description = "Valid", body = Verdict),
-        (status = 422, description = "Invalid", body = Verdict),
-    ))]
-pub(super) async fn validate_for_id(
-    app: AppState,
-    Path(id): Path<i32>,
-    Query(options): Query<ValidateOptions>,
-    request: Request,
-) -> Result<Response, ApiError> {
-    let body = json_body(request, app.limits.event()).await?;
-    let payload = parse(&app, &body).await?;
-    let answer = app.node.recall(body.len(), |state| {
-        let schema = state.registry.require_schema(SchemaId(id))?;
-        Ok(reply(&options.validator(&app, state)?.payload(payload.root(), schema)?))
-    });
-    Ok(answer.await?)
-}
-
-async fn parse<'b>(app: &App, body: &'b [u8]) -> Result<Document<'b>, ApiError> {
+pub(super) async fn parse<'b>(app: &App, body: &'b [u8]) -> Result<Document<'b>, ApiError> {
     app.node.work(body.len(), || Document::parse(body)).await?.map_err(not_json)
 }

@@ -17,6 +17,7 @@ use crate::{
     },
     http::{App, json::Json},
     node::Reply,
+    registry::Requested,
 };
 
 /// Unknown parameters are refused, or a misspelt `strict` would let undeclared fields pass.
@@ -35,15 +36,24 @@ pub(super) struct ValidateOptions {
     /// Of a bare payload.
     #[param(ignore)]
     pub version: Option<EventVersion>,
+    #[param(ignore)]
+    message: Option<String>,
+    #[param(ignore)]
+    pub subject: Option<Requested>,
 }
 
 impl ValidateOptions {
-    pub fn validator<'a>(&self, app: &'a App, state: &'a State) -> Result<Validator<'a>, Refusal> {
+    pub fn validator<'a>(
+        &'a self,
+        app: &'a App,
+        state: &'a State,
+    ) -> Result<Validator<'a>, Refusal> {
         let envelope = self.envelope.as_deref().filter(|name| !name.is_empty());
         let envelope = envelope.map(|name| state.catalog.require_envelope(name)).transpose()?;
         let options = Options {
             envelope: envelope.map(|envelope| &**envelope),
             strict: self.strict,
+            message: self.message.as_deref(),
             normalize: self
                 .normalize
                 .then(|| Generators { now: Timestamp::now(), uuid: Uuid::new_v4 }),
@@ -53,24 +63,20 @@ impl ValidateOptions {
     }
 }
 
+/// An event may be invalid only because this node has not yet seen its type or its schema.
 pub(super) fn reply(verdict: &Verdict) -> Reply<Response> {
     let mut response = Json(verdict).with_status(status(verdict.valid));
     response.headers_mut().extend(verdict.deprecation.into_iter().flat_map(deprecation_headers));
-    final_if(verdict.valid, response)
+    Reply::final_if(verdict.valid, response)
 }
 
 pub(super) fn batch_reply(verdict: &BatchVerdict) -> Reply<Response> {
-    final_if(verdict.valid, Json(verdict).with_status(status(verdict.valid)))
+    Reply::final_if(verdict.valid, Json(verdict).with_status(status(verdict.valid)))
 }
 
 /// So that a caller who reads only the status is safe.
 fn status(valid: bool) -> StatusCode {
     if valid { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY }
-}
-
-/// An event may be invalid only because this node has not yet seen its type or its schema.
-fn final_if(valid: bool, response: Response) -> Reply<Response> {
-    if valid { Reply::Final(response) } else { Reply::Provisional(response) }
 }
 
 /// RFC 9745 and RFC 8594.

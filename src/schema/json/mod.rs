@@ -5,7 +5,6 @@
 //! different things. `reading` defines which fields a schema declares, for both of them. `search`
 //! finds a value with given properties, or proves that there is none, which is how `compare` decides.
 
-mod budget;
 mod compare;
 mod document;
 mod evident;
@@ -18,7 +17,6 @@ mod search;
 #[cfg(test)]
 mod tests;
 mod validate;
-mod wording;
 
 use std::sync::OnceLock;
 
@@ -27,7 +25,7 @@ pub use document::{Document, Node, NotJson, text_of};
 pub use parse::rounded_literal;
 pub use render::render;
 
-use super::{InvalidSchema, Source, Violation, Warning};
+use super::{Encoding, InvalidSchema, Payload, Source, Violation, Warning, budget, wording};
 use graph::Graph;
 use options::Validator;
 
@@ -61,6 +59,30 @@ impl JsonSchema {
     /// Roughly the bytes of memory that the schema holds once it has validated a payload.
     pub fn weight(&self) -> usize {
         self.weight
+    }
+
+    /// The names that its root declares.
+    pub fn field_names(&self) -> Vec<String> {
+        let root = reading::Place::root().merged(&self.graph, &budget::Budget::new(usize::MAX));
+        root.iter().flat_map(reading::Case::names).map(str::to_owned).collect()
+    }
+
+    /// The first `limit` violations and, if the check is strict, as many undeclared fields. The
+    /// binary encoding of JSON is its text.
+    pub fn check(&self, payload: Payload<'_>, limit: usize) -> Vec<Violation> {
+        match payload.encoding {
+            Encoding::Json(node) if payload.strict => {
+                [self.violations(node, limit), self.undeclared(node, limit)].concat()
+            }
+            Encoding::Json(node) => self.violations(node, limit),
+            Encoding::Binary(bytes) | Encoding::Framed(bytes) => match Document::parse(bytes) {
+                Ok(document) => self
+                    .check(Payload { encoding: Encoding::Json(document.root()), ..payload }, limit),
+                Err(fault) => {
+                    vec![validate::at_root("encoding", &format!("it is not JSON: {fault}"))]
+                }
+            },
+        }
     }
 
     /// The first `limit` ways in which the payload is invalid. An invalid payload always gets one.

@@ -19,7 +19,8 @@ use std::{
 
 use super::{JsonSchema, budget::Budget, graph::Id};
 use crate::schema::{
-    Comparison, Finding, FindingRule, InvalidSchema, Level, Loader, Policy, Rule, Schema, Source,
+    Comparison, Direction, Finding, FindingRule, InvalidSchema, Level, Loader, Policy, Rule,
+    Schema, Source,
 };
 use descent::Allowance;
 use proof::Claim;
@@ -62,28 +63,11 @@ pub fn compare(
 }
 
 fn json_schema(schema: &Schema) -> &JsonSchema {
-    let Schema::Json(schema) = schema;
+    let Schema::Json(schema) = schema else { unreachable!("the formats were compared first") };
     schema
 }
 
-/// Who reads whose payloads.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Direction {
-    /// The earlier schema reads what the new one writes.
-    Forward,
-    /// The new schema reads what the earlier one wrote.
-    Backward,
-}
-
 impl Direction {
-    /// It also turns a writer and a reader back into the later and the earlier.
-    fn writer_and_reader<T>(self, later: T, earlier: T) -> (T, T) {
-        match self {
-            Self::Forward => (later, earlier),
-            Self::Backward => (earlier, later),
-        }
-    }
-
     fn claim<'a>(
         self,
         later: &'a JsonSchema,
@@ -124,18 +108,10 @@ impl Check<'_> {
     }
 
     fn directions(&self) -> impl Iterator<Item = Direction> + use<> {
-        let forward = self.level.looks_forward().then_some(Direction::Forward);
-        forward.into_iter().chain(self.level.looks_backward().then_some(Direction::Backward))
+        self.level.directions().iter().copied()
     }
 }
 
 fn unproven(path: String, message: String) -> Finding {
-    Finding {
-        rule: FindingRule::Unproven,
-        path,
-        message,
-        example: None,
-        against: 0,
-        waivable: true,
-    }
+    Finding::new(FindingRule::Unproven, path, message)
 }

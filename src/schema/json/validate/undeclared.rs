@@ -16,7 +16,7 @@ use crate::schema::{
     },
 };
 
-const KEYWORD: &str = "undeclared";
+const KEYWORD: &str = Violation::UNDECLARED;
 const MAX_CASES: usize = 64;
 
 pub fn undeclared(graph: &Graph, payload: Node<'_>, limit: usize) -> Vec<Violation> {

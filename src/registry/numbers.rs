@@ -1,65 +1,12 @@
-use std::{borrow::Borrow, fmt, ops::Deref, str::FromStr, sync::Arc};
+//! What identifies a schema or a version.
+
+use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::RegistryError;
-
-/// Names are index keys in the database, which bounds their length.
-pub const MAX_NAME_BYTES: usize = 1024;
-
-/// A name that versions can be registered under.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Serialize, Deserialize, ToSchema)]
-#[schema(value_type = String)]
-pub struct Subject(Arc<str>);
-
-impl Subject {
-    /// Takes a name that was checked when it was first written.
-    pub fn unchecked(name: &str) -> Self {
-        Self(name.into())
-    }
-}
-
-impl FromStr for Subject {
-    type Err = RegistryError;
-
-    fn from_str(name: &str) -> Result<Self, RegistryError> {
-        let fault = if name.len() > MAX_NAME_BYTES {
-            format!("it has {} bytes, and the limit is {MAX_NAME_BYTES}", name.len())
-        } else if name.contains(char::is_control) {
-            format!("{name:?} has a control character")
-        } else if matches!(name, "__GLOBAL" | "__EMPTY") {
-            format!("{name} is reserved")
-        } else if name.starts_with(":.") || name.starts_with(":*:") {
-            format!("{name} names a context, and contexts are not supported")
-        } else {
-            return Ok(Self(name.into()));
-        };
-        Err(RegistryError::InvalidSubject(fault))
-    }
-}
-
-impl Deref for Subject {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
-
-impl Borrow<str> for Subject {
-    fn borrow(&self) -> &str {
-        self
-    }
-}
-
-impl fmt::Display for Subject {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self)
-    }
-}
+use super::{Context, RegistryError};
 
 /// The number that a serializer writes into each message. Java clients hold it in an `int`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -71,6 +18,10 @@ impl fmt::Display for SchemaId {
         self.0.fmt(f)
     }
 }
+
+/// Ids are counted in each context.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SchemaKey(pub Context, pub SchemaId);
 
 /// A version's number within its subject, from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -126,6 +77,18 @@ impl fmt::Display for VersionSelector {
 }
 
 /// The hash of a schema's content, which is the same in every registry that holds it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, ToSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    ToSchema
+)]
 #[schema(value_type = String, format = "uuid")]
 pub struct Guid(pub Uuid);

@@ -1,0 +1,100 @@
+use serde::{Deserialize, Serialize};
+use serde_with::rust::double_option;
+use strum::VariantNames;
+use utoipa::ToSchema;
+
+use super::{docs, params::Params, request::Body};
+use crate::{
+    http::{ApiError, AppState, Code, extract::Path, json::Json},
+    registry::{Mode, RegistryError, Subject},
+};
+
+const TAG: &str = "Confluent: config";
+
+/// In any letter case. `null` clears the mode.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[schema(example = json!({"mode": "READWRITE"}))]
+pub(super) struct ModeBody {
+    #[serde(default, with = "double_option", skip_serializing_if = "is_unset")]
+    #[schema(value_type = Option<Mode>)]
+    mode: Option<Option<String>>,
+}
+
+fn is_unset(mode: &Option<Option<String>>) -> bool {
+    !matches!(mode, Some(Some(_)))
+}
+
+type Answer = Result<Json<ModeBody>, ApiError>;
+
+fn answer(mode: Option<Mode>) -> Answer {
+    Ok(Json(ModeBody { mode: Some(mode.map(|mode| mode.to_string())) }))
+}
+
+/// Get the default context's mode
+#[utoipa::path(get, path = "/mode", tag = TAG, params(docs::Inherited),
+    responses((status = 200, description = "The mode", body = ModeBody)))]
+pub(super) async fn get_global_mode(app: AppState, params: Params) -> Answer {
+    get_mode(app, Path(Subject::default()), params).await
+}
+
+/// Set the default context's mode
+#[utoipa::path(put, path = "/mode", tag = TAG, params(docs::ForceImport), request_body = ModeBody,
+    responses((status = 200, description = "The request", body = ModeBody)))]
+pub(super) async fn put_global_mode(app: AppState, params: Params, body: Body<ModeBody>) -> Answer {
+    put_mode(app, Path(Subject::default()), params, body).await
+}
+
+/// Reset the default context's mode
+#[utoipa::path(delete, path = "/mode", tag = TAG, params(docs::Recursive),
+    responses((status = 200, description = "The mode before", body = ModeBody)))]
+pub(super) async fn delete_global_mode(app: AppState, params: Params) -> Answer {
+    delete_mode(app, Path(Subject::default()), params).await
+}
+
+/// Get the mode of a subject or a context
+#[utoipa::path(get, path = "/mode/{subject}", tag = TAG, params(docs::SubjectPath, docs::Inherited),
+    responses((status = 200, description = "The mode", body = ModeBody)))]
+pub(super) async fn get_mode(app: AppState, Path(scope): Path<Subject>, params: Params) -> Answer {
+    let mode = app.node.read(|state| match state.registry.mode(&scope) {
+        Some(own) => Ok(own),
+        None if params.flag("defaultToGlobal") => Ok(state.registry.effective_mode(&scope)),
+        None if scope.is_empty() || scope == Subject::everywhere() => Ok(Mode::default()),
+        None => Err(RegistryError::ModeNotFound(scope.to_string()).into()),
+    });
+    answer(Some(mode.await?))
+}
+
+/// Set the mode of a subject or a context
+#[utoipa::path(put, path = "/mode/{subject}", tag = TAG,
+    params(docs::SubjectPath, docs::ForceImport), request_body = ModeBody,
+    responses((status = 200, description = "The request", body = ModeBody)))]
+pub(super) async fn put_mode(
+    app: AppState,
+    Path(scope): Path<Subject>,
+    params: Params,
+    Body(request): Body<ModeBody>,
+) -> Answer {
+    scope.check_as_scope()?;
+    let mode =
+        request.mode.as_ref().and_then(|word| word.as_deref().map(str::parse).transpose().ok());
+    let mode = mode.ok_or_else(|| {
+        let message =
+            format!("Give a mode: one of {}. FORWARD is not supported.", Mode::VARIANTS.join(", "));
+        ApiError::new(Code::InvalidMode, message)
+    })?;
+    let (target, force) = (scope.clone(), params.force());
+    app.write(&target, move |tx| tx.set_mode(&scope, mode, force)).await?;
+    Ok(Json(request))
+}
+
+/// Delete the mode of a subject or a context
+#[utoipa::path(delete, path = "/mode/{subject}", tag = TAG, params(docs::SubjectPath, docs::Recursive),
+    responses((status = 200, description = "The mode before", body = ModeBody)))]
+pub(super) async fn delete_mode(
+    app: AppState,
+    Path(scope): Path<Subject>,
+    params: Params,
+) -> Answer {
+    let (target, recursive) = (scope.clone(), params.flag("recursive"));
+    answer(app.write(&target, move |tx| tx.delete_mode(&scope, recursive)).await?)
+}

@@ -1,0 +1,98 @@
+//! Validation of a bare payload against any stored schema, in any format.
+
+use std::sync::Arc;
+
+use axum::{extract::Request, response::Response};
+
+use super::{
+    examples,
+    query::Query,
+    request::is_json,
+    validate::parse,
+    verdict::{ValidateOptions, reply},
+};
+use crate::{
+    catalog::validate::{BarePayload, Verdict},
+    http::{
+        ApiError, App, AppState,
+        extract::{Path, media_type, read_bytes, without_bom},
+    },
+    registry::{Registry, RegistryError, Requested, SchemaId, Version, Visibility},
+};
+
+const TAG: &str = "Validation";
+
+/// Validate a bare payload against a subject's version
+///
+/// Sent as JSON, it is in the format's JSON encoding. Sent as any other type, such as
+/// `application/octet-stream`, it is in the binary one, with or without Confluent's framing.
+#[utoipa::path(post, path = "/subjects/{subject}/versions/{version}/validate", tag = TAG,
+    params(
+        ("subject" = String, Path, example = "com.acmeretail.price.changed"),
+        ("version" = String, Path, example = "latest"),
+        ("strict" = Option<bool>, Query),
+        ("message" = Option<String>, Query, description = "For Protobuf. By default, the first."),
+    ),
+    request_body(content((Value = "application/json", example = json!(examples::payload())), ("application/octet-stream"))),
+    responses(
+        (status = 200, description = "Valid", body = Verdict),
+        (status = 422, description = "Invalid", body = Verdict),
+    ))]
+pub(super) async fn validate_for_subject(
+    app: AppState,
+    Path((subject, version)): Path<(Requested, String)>,
+    Query(options): Query<ValidateOptions>,
+    request: Request,
+) -> Result<Response, ApiError> {
+    let selector = version.parse()?;
+    validate(&app, &options, request, |registry| {
+        registry.select_anywhere(&subject, selector, Visibility::Live)
+    })
+    .await
+}
+
+/// Validate a bare payload against a schema id
+#[utoipa::path(post, path = "/schemas/{id}/validate", tag = TAG,
+    params(
+        ("id" = i32, Path, example = 3),
+        ("subject" = Option<String>, Query, description = "Where to seek the id: a subject, or `:.context:`."),
+        ("strict" = Option<bool>, Query),
+        ("message" = Option<String>, Query, description = "For Protobuf. By default, the first."),
+    ),
+    request_body(content((Value = "application/json", example = json!(examples::payload())), ("application/octet-stream"))),
+    responses(
+        (status = 200, description = "Valid", body = Verdict),
+        (status = 422, description = "Invalid", body = Verdict),
+    ))]
+pub(super) async fn validate_for_id(
+    app: AppState,
+    Path(id): Path<i32>,
+    Query(options): Query<ValidateOptions>,
+    request: Request,
+) -> Result<Response, ApiError> {
+    validate(&app, &options, request, |registry| {
+        registry.holder(SchemaId(id), options.subject.as_ref())
+    })
+    .await
+}
+
+async fn validate(
+    app: &App,
+    options: &ValidateOptions,
+    request: Request,
+    find: impl Fn(&Registry) -> Result<&Arc<Version>, RegistryError>,
+) -> Result<Response, ApiError> {
+    let (parts, body) = request.into_parts();
+    let body = read_bytes(&parts.headers, body, app.limits.event()).await?;
+    let text = without_bom(body.clone());
+    let document = match is_json(&media_type(&parts.headers)) {
+        true => Some(parse(app, &text).await?),
+        false => None,
+    };
+    let answer = app.node.recall(body.len(), |state| {
+        let payload =
+            document.as_ref().map_or(BarePayload::Binary(&body), |it| BarePayload::Json(it.root()));
+        Ok(reply(&options.validator(app, state)?.payload(payload, find(&state.registry)?)?))
+    });
+    Ok(answer.await?)
+}

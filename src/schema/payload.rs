@@ -1,0 +1,42 @@
+use super::json::Node;
+
+/// Data to check against a schema.
+#[derive(Clone, Copy)]
+pub struct Payload<'a> {
+    pub encoding: Encoding<'a>,
+    /// Fields that the schema does not declare are violations, of [`Violation::UNDECLARED`].
+    pub strict: bool,
+    /// For Protobuf: the message that it is, where its framing does not say. By default the first.
+    pub message: Option<&'a str>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Encoding<'a> {
+    /// The format's JSON encoding.
+    Json(Node<'a>),
+    /// Its binary encoding.
+    Binary(&'a [u8]),
+    /// What follows Confluent's magic byte and schema id. For Protobuf it starts with the message
+    /// indexes.
+    Framed(&'a [u8]),
+}
+
+impl<'a> Payload<'a> {
+    pub fn new(encoding: Encoding<'a>) -> Self {
+        Self { encoding, strict: false, message: None }
+    }
+}
+
+/// One way in which a payload misses its schema.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Violation {
+    /// A JSON Pointer into the payload. For a missing or unwanted field it names that field.
+    pub path: String,
+    pub keyword: String,
+    pub message: String,
+}
+
+impl Violation {
+    /// The keyword for a field that only a strict check refuses.
+    pub const UNDECLARED: &str = "undeclared";
+}
