@@ -113,3 +113,10 @@ CREATE TABLE event_type_aliases (
     event_type text COLLATE "C" NOT NULL REFERENCES event_types ON DELETE CASCADE
 );
 CREATE INDEX event_type_aliases_by_type ON event_type_aliases (event_type);
+
+CREATE TABLE api_keys (
+    name text COLLATE "C" PRIMARY KEY,
+    -- Its role, its prefixes and the SHA-256 of its secret.
+    definition text NOT NULL,
+    sequence bigint NOT NULL
+);

@@ -100,3 +100,9 @@ CREATE TABLE event_type_aliases (
     event_type text NOT NULL REFERENCES event_types ON DELETE CASCADE
 );
 CREATE INDEX event_type_aliases_by_type ON event_type_aliases (event_type);
+
+CREATE TABLE api_keys (
+    name text PRIMARY KEY,
+    definition text NOT NULL,
+    sequence integer NOT NULL
+);

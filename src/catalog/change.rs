@@ -13,7 +13,7 @@ pub struct Change {
     /// Who asked for it.
     pub actor: Arc<str>,
     pub action: Action,
-    /// The name of the subject, context, event type or envelope.
+    /// The name of the subject, context, event type, envelope or key.
     pub target: String,
     /// An admin overrode a rule.
     pub forced: bool,
@@ -36,6 +36,8 @@ pub enum Action {
     ModeDeleted,
     ContextDeleted,
     IdsReserved,
+    KeyCreated,
+    KeyDeleted,
     EventTypeDeclared,
     EventTypeChanged,
     EventTypeDeleted,

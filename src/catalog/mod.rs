@@ -1,6 +1,7 @@
 //! Event types and envelopes on top of the registry: the decision on every write, and the verdict
 //! on an event. It does no I/O and reads no clock.
 
+mod access;
 mod change;
 mod decide;
 mod definition;
@@ -15,6 +16,7 @@ mod state;
 pub mod validate;
 mod versions;
 
+pub use access::{ApiKey, Caller, Grant, Role, SecretHash};
 pub use change::{Action, Change};
 pub use decide::{
     Against, Force, Judgement, Registered, Saved, Seed, SeedSchema, Settings, Transaction,

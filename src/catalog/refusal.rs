@@ -34,6 +34,14 @@ pub enum Refusal {
     StopsEvents { what: String, consumers: Vec<String>, findings: Vec<Finding> },
     #[error("The event type would take over the subject '{subject}', which {fault}.")]
     SubjectNotAdoptable { subject: String, fault: &'static str },
+    #[error("The key is not known.")]
+    Unauthorized,
+    #[error("{0}")]
+    Forbidden(String),
+    #[error("No key is named '{0}'.")]
+    KeyNotFound(String),
+    #[error("A key is named '{0}' already.")]
+    KeyExists(String),
     #[error("The cloudevents envelope is built in. Declare one that extends it.")]
     BuiltInEnvelope,
     #[error(

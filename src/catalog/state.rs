@@ -3,7 +3,7 @@ use std::{ops::Bound, sync::Arc};
 use imbl::OrdMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Envelope, EventType, EventVersion, Refusal, envelope::BUILT_IN};
+use super::{ApiKey, Envelope, EventType, EventVersion, Refusal, SecretHash, envelope::BUILT_IN};
 use crate::registry::{self, Registry, Subject, Version};
 
 /// Everything that a decision or a verdict reads. A clone costs nothing.
@@ -21,6 +21,7 @@ pub struct State {
 pub enum Key {
     EventType(Subject),
     Envelope(String),
+    ApiKey(Arc<str>),
     #[serde(untagged)]
     Registry(registry::Key),
 }
@@ -38,6 +39,7 @@ impl State {
     pub fn remove(&mut self, key: &Key) {
         match key {
             Key::Registry(key) => self.registry.remove(key),
+            Key::ApiKey(name) => self.catalog.remove_key(name),
             Key::EventType(name) => self.catalog.remove_type(name),
             Key::Envelope(name) => drop(self.catalog.envelopes.remove(name)),
         }
@@ -66,12 +68,14 @@ impl State {
     }
 }
 
-/// The event types and envelopes.
+/// The event types, envelopes and keys.
 #[derive(Clone)]
 pub struct Catalog {
     types: OrdMap<Subject, Arc<EventType>>,
     aliases: OrdMap<String, Arc<EventType>>,
     envelopes: OrdMap<String, Arc<Envelope>>,
+    keys: OrdMap<Arc<str>, Arc<ApiKey>>,
+    keys_by_hash: OrdMap<SecretHash, Arc<ApiKey>>,
     touched: Vec<Key>,
 }
 
@@ -81,6 +85,8 @@ impl Default for Catalog {
             types: OrdMap::new(),
             aliases: OrdMap::new(),
             envelopes: OrdMap::unit(BUILT_IN.name.clone(), BUILT_IN.clone()),
+            keys: OrdMap::new(),
+            keys_by_hash: OrdMap::new(),
             touched: Vec::new(),
         }
     }
@@ -136,6 +142,35 @@ impl Catalog {
 
     pub fn require_envelope(&self, name: &str) -> Result<&Arc<Envelope>, Refusal> {
         self.envelope(name).ok_or_else(|| Refusal::EnvelopeNotFound(name.to_owned()))
+    }
+
+    /// All API keys, by name.
+    pub fn keys(&self) -> impl Iterator<Item = &Arc<ApiKey>> {
+        self.keys.values()
+    }
+
+    pub fn has_keys(&self) -> bool {
+        !self.keys.is_empty()
+    }
+
+    pub fn key(&self, name: &str) -> Option<&Arc<ApiKey>> {
+        self.keys.get(name)
+    }
+
+    pub fn key_with_hash(&self, hash: &SecretHash) -> Option<&Arc<ApiKey>> {
+        self.keys_by_hash.get(hash)
+    }
+
+    pub fn put_key(&mut self, key: Arc<ApiKey>) {
+        self.touched.push(Key::ApiKey(key.name.clone()));
+        self.keys_by_hash.insert(key.hash.clone(), key.clone());
+        self.keys.insert(key.name.clone(), key);
+    }
+
+    pub(super) fn remove_key(&mut self, name: &str) {
+        let Some(key) = self.keys.remove(name) else { return };
+        self.keys_by_hash.remove(&key.hash);
+        self.touched.push(Key::ApiKey(key.name.clone()));
     }
 
     pub fn put_type(&mut self, event_type: Arc<EventType>) {

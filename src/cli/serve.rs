@@ -1,4 +1,9 @@
-use std::{env, net::SocketAddr, path::PathBuf, time::Duration};
+use std::{
+    env,
+    net::SocketAddr,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::{Context, anyhow, bail};
 use futures_util::FutureExt;
@@ -9,8 +14,8 @@ use tokio::{
 
 use super::{folder, logging};
 use crate::{
-    catalog::Settings,
-    http::{self, Access, App, Limits},
+    catalog::{Caller, Role, Settings},
+    http::{self, Access, App, Limits, Oidc, OidcOptions, Tls},
     node::Node,
     store::Database,
 };
@@ -20,7 +25,7 @@ const GRACE: Duration = Duration::from_secs(25);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The address to serve on. Any but a loopback one needs an admin key and a database URL
+    /// The address to serve on. Any but a loopback one needs access control and a database URL
     #[arg(long, env = "EVENTRY_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:8081")]
     listen: String,
 
@@ -32,9 +37,21 @@ pub struct Args {
     #[arg(long, env = "EVENTRY_SEED", value_name = "DIR")]
     seed: Option<PathBuf>,
 
-    /// The key that every caller must send. Prefer the variable: others can see a command line
+    /// A key with the admin role. Prefer the variable: others can see a command line
     #[arg(long, env = "EVENTRY_ADMIN_KEY", value_name = "KEY", hide_env_values = true)]
     admin_key: Option<String>,
+
+    /// The role of callers without a key: reader, writer or admin
+    #[arg(long, env = "EVENTRY_ANONYMOUS", value_name = "ROLE")]
+    anonymous: Option<Role>,
+
+    /// Serve HTTPS with this PEM certificate chain
+    #[arg(long, env = "EVENTRY_TLS_CERT", value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+
+    /// The PEM private key of that certificate
+    #[arg(long, env = "EVENTRY_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
 
     /// How far away a newly announced sunset must be
     #[arg(long, env = "EVENTRY_DEPRECATION_NOTICE_DAYS", value_name = "N", default_value_t = 90)]
@@ -43,6 +60,9 @@ pub struct Args {
     /// What to log: a level, or a tracing filter
     #[arg(long, env = "EVENTRY_LOG", value_name = "FILTER", default_value = "info")]
     log: String,
+
+    #[command(flatten)]
+    oidc: OidcOptions,
 
     #[command(flatten)]
     limits: Limits,
@@ -57,14 +77,13 @@ impl Args {
 
     fn access(&self, address: SocketAddr) -> anyhow::Result<Access> {
         // A secret that is read from a file often ends in a newline, which no header can carry.
-        match self.admin_key.as_deref().map(str::trim) {
-            Some("") => bail!("EVENTRY_ADMIN_KEY is empty: give it a secret, or unset it"),
-            Some(key) => Ok(Access::with_admin_key(key)),
-            None if address.ip().is_loopback() => Ok(Access::Open),
-            None => {
-                bail!("{address} is not a loopback address: set EVENTRY_ADMIN_KEY to serve on it")
-            }
+        let admin_key = self.admin_key.as_deref().map(str::trim);
+        if admin_key == Some("") {
+            bail!("EVENTRY_ADMIN_KEY is empty: give it a secret, or unset it");
         }
+        let oidc = Oidc::new(self.oidc.clone())
+            .map_err(|fault| anyhow!("invalid OIDC settings: {fault}"))?;
+        Ok(Access::new(admin_key, oidc, self.anonymous, address.ip().is_loopback()))
     }
 
     fn database(&self, address: SocketAddr) -> anyhow::Result<Database> {
@@ -72,51 +91,62 @@ impl Args {
             Some(url) => url.parse().map_err(|fault| anyhow!("invalid --database-url: {fault}")),
             None if address.ip().is_loopback() => Ok(Database::embedded()),
             // A deployment that lost its URL must fail, and not start an empty registry on each node.
-            None => {
-                bail!("{address} is not a loopback address: give --database-url to serve on it")
-            }
+            None => bail!(
+                "{address} is not a loopback address: serving on it needs --database-url, and \
+                 access control such as EVENTRY_ADMIN_KEY"
+            ),
         }
+    }
+
+    fn tls(&self) -> anyhow::Result<Option<Tls>> {
+        let files = self.tls_cert.as_ref().zip(self.tls_key.as_ref());
+        files
+            .map(|(chain, key)| Tls::from_pem_files(chain, key))
+            .transpose()
+            .context("cannot set up TLS")
     }
 }
 
 pub async fn serve(args: Args) -> anyhow::Result<()> {
     logging::init(&args.log).context("invalid --log")?;
     let address = args.address().await?;
-    let (access, database) = (args.access(address)?, args.database(address)?);
-    let listener = TcpListener::bind(address).await;
-    let listener = listener.with_context(|| format!("cannot listen on {address}"))?;
+    let (access, database, tls) = (args.access(address)?, args.database(address)?, args.tls()?);
 
     let settings = Settings { deprecation_notice_days: args.deprecation_notice_days };
     let started = Node::start(database.clone(), settings, args.limits.max_waiting).await;
     let (node, mut tasks) = started.map_err(|cause| anyhow!("cannot open {database}: {cause}"))?;
+    if !address.ip().is_loopback()
+        && !access.is_configured()
+        && Caller::Anyone.stands(&node.snapshot().state)
+    {
+        bail!("{address} is not a loopback address: set EVENTRY_ADMIN_KEY to serve on it");
+    }
+    let listener = TcpListener::bind(address).await;
+    let listener = listener.with_context(|| format!("cannot listen on {address}"))?;
     if let Some(directory) = &args.seed {
         load_seed(&node, directory, &args.limits).await.context("cannot load the seed")?;
     }
 
     let stop = stop_signal()?.shared();
-    let address = listener.local_addr()?;
-    tracing::info!(%address, %database, docs = %format!("http://{address}/docs"), "listening");
-    let app = App { node, limits: args.limits, access };
+    let (address, scheme) = (listener.local_addr()?, if tls.is_some() { "https" } else { "http" });
+    tracing::info!(%address, %database, docs = %format!("{scheme}://{address}/docs"), "listening");
+    let app = App { node, limits: args.limits, access, metrics: Default::default() };
     tokio::select! {
         biased;
-        served = http::serve(listener, app, stop.clone()) => served?,
+        () = http::serve(listener, tls, app, stop.clone()) => {}
         () = stop.clone().then(|()| sleep(GRACE)) => tracing::warn!("cut off the requests under way"),
         // The tasks end in good order only when the node is dropped.
         Some(Err(panic)) = tasks.join_next() => bail!("a background task failed: {panic}"),
     }
-    timeout(Duration::from_secs(1), tasks.join_all()).await.ok();
+    timeout(Duration::from_millis(500), tasks.join_all()).await.ok();
     tracing::info!("stopped");
     Ok(())
 }
 
-async fn load_seed(
-    node: &Node,
-    directory: &std::path::Path,
-    limits: &Limits,
-) -> anyhow::Result<()> {
+async fn load_seed(node: &Node, directory: &Path, limits: &Limits) -> anyhow::Result<()> {
     let loaded = node.sequence() == 0 && {
         let seed = folder::read(directory, limits.max_schema_bytes)?;
-        node.write("seed".into(), "", move |tx| tx.load_seed(&seed)).await?
+        node.write(Caller::admin("seed"), "", move |tx| tx.load_seed(&seed)).await?
     };
     let directory = directory.display();
     match loaded {

@@ -12,8 +12,9 @@ use axum::{
     },
 };
 use bytes::Buf;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
+use http_body_util::BodyExt;
 use serde::de::DeserializeOwned;
+use tokio::{sync::OwnedSemaphorePermit, time::timeout};
 
 use super::{ApiError, Code, limits::SizeLimit};
 
@@ -42,7 +43,7 @@ pub(super) fn media_type(headers: &HeaderMap) -> String {
 pub(super) async fn read_body(
     headers: &HeaderMap,
     body: Body,
-    limit: SizeLimit,
+    limit: SizeLimit<'_>,
 ) -> Result<Bytes, ApiError> {
     read_bytes(headers, body, limit).await.map(without_bom)
 }
@@ -57,20 +58,67 @@ pub(super) fn without_bom(mut text: Bytes) -> Bytes {
 pub(super) async fn read_bytes(
     headers: &HeaderMap,
     mut body: Body,
-    limit: SizeLimit,
+    limit: SizeLimit<'_>,
 ) -> Result<Bytes, ApiError> {
-    let declared_too_large = body.size_hint().lower() > limit.bytes as u64;
-    if !declared_too_large {
-        match Limited::new(&mut body, limit.bytes).collect().await {
-            Ok(collected) => return Ok(collected.to_bytes()),
-            Err(error) if error.is::<LengthLimitError>() => {}
-            Err(_) => return Err(ApiError::new(Code::BadRequest, "The body was cut short.")),
+    let too_large = || ApiError::new(Code::TooLarge, format!("The body is over {limit}."));
+    let refusal = if body.size_hint().lower() > limit.bytes as u64 {
+        if headers.contains_key(EXPECT) {
+            return Err(too_large());
         }
-    }
+        too_large()
+    } else {
+        match timeout(limit.all.client_timeout(), collect(&mut body, limit)).await {
+            Ok(Ok(Some(bytes))) => return Ok(bytes),
+            Ok(Ok(None)) => too_large(),
+            Ok(Err(refusal)) => refusal,
+            Err(_) => {
+                let message = "The body took too long to arrive (--client-timeout-seconds).";
+                return Err(ApiError::new(Code::TooSlow, message));
+            }
+        }
+    };
     // A client that is still sending would see a reset connection and not the answer.
-    if !(declared_too_large && headers.contains_key(EXPECT)) {
-        let discard = async { while let Some(Ok(_)) = body.frame().await {} };
-        tokio::time::timeout(Duration::from_secs(1), discard).await.ok();
+    let discard = async { while let Some(Ok(_)) = body.frame().await {} };
+    timeout(Duration::from_secs(1), discard).await.ok();
+    Err(refusal)
+}
+
+/// A large body, which holds its share of the server's buffer room for as long as it lives.
+#[derive(Default)]
+struct Buffered {
+    bytes: Vec<u8>,
+    room: Vec<OwnedSemaphorePermit>,
+}
+
+impl AsRef<[u8]> for Buffered {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
     }
-    Err(ApiError::new(Code::TooLarge, format!("The body is over {limit}.")))
+}
+
+/// `None` if it is over the limit. Small bodies take no room, so large ones cannot crowd them out.
+async fn collect(body: &mut Body, limit: SizeLimit<'_>) -> Result<Option<Bytes>, ApiError> {
+    const STEP: usize = 64 << 10;
+
+    let mut buffered = Buffered::default();
+    while let Some(frame) = body.frame().await {
+        let frame =
+            frame.map_err(|_| ApiError::new(Code::BadRequest, "The body was cut short."))?;
+        let Ok(part) = frame.into_data() else { continue };
+        let length = buffered.bytes.len() + part.len();
+        if length > limit.bytes {
+            return Ok(None);
+        }
+        if length <= STEP && length == part.len() && body.is_end_stream() {
+            return Ok(Some(part));
+        }
+        while (buffered.room.len() + 1) * STEP < length {
+            let room = limit.all.buffer_room().clone().try_acquire_many_owned(STEP as u32);
+            let message =
+                "The server holds too many large bodies (--max-buffered-bytes). Try again shortly.";
+            buffered.room.push(room.map_err(|_| ApiError::new(Code::Overloaded, message))?);
+        }
+        buffered.bytes.extend_from_slice(&part);
+    }
+    Ok(Some(Bytes::from_owner(buffered)))
 }

@@ -1,7 +1,7 @@
 //! What happens around every request. It is one function and no stack of layers, because each
 //! layer would cost every request an allocation or two.
 
-use std::{convert::Infallible, panic::AssertUnwindSafe, sync::Arc};
+use std::{convert::Infallible, panic::AssertUnwindSafe, sync::Arc, time::Instant};
 
 use axum::{
     Router,
@@ -16,28 +16,42 @@ use futures_util::FutureExt;
 use tower::ServiceExt;
 use uuid::Uuid;
 
-use super::{ApiError, App, Area, Code, confluent, native};
-use crate::node::NodeError;
+use super::{ApiError, App, Area, Code, confluent, metrics::RouteMetrics, native};
+use crate::{catalog::Refusal, node::NodeError};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const DEGRADED: HeaderName = HeaderName::from_static("eventry-degraded");
 
 pub(super) struct Gate {
     pub app: Arc<App>,
-    pub router: Router,
+    router: Router,
+    routes: matchit::Router<RouteMetrics>,
+    other_routes: RouteMetrics,
 }
 
 impl Gate {
+    pub fn new(app: App) -> Self {
+        let (app, mut routes) = (Arc::new(app), matchit::Router::new());
+        let (router, document) = super::router(app.clone());
+        for path in document.paths.paths.keys() {
+            routes
+                .insert(path, RouteMetrics::new(path))
+                .expect("the router has taken the same path");
+        }
+        Self { app, router, routes, other_routes: RouteMetrics::new("other") }
+    }
+
     pub async fn pass(self: Arc<Self>, mut request: Request) -> Result<Response, Infallible> {
+        let (started, method) = (Instant::now(), request.method().clone());
         let area = Area::of(request.uri().path());
         let request_id = request_id(request.headers());
         let media_type = (area == Area::Confluent).then(|| confluent::negotiate(request.headers()));
+        let tidied = if area == Area::Open { Ok(()) } else { tidy_path(request.uri_mut()) };
+        let route = self.routes.at(request.uri().path()).map_or(&self.other_routes, |it| it.value);
 
-        let admitted = self.admit(&mut request, area);
-        let mut response = match admitted.and(media_type.clone().transpose()) {
-            Ok(_) => self.route(request).await,
-            Err(error) => error.into_response(),
-        };
+        let answer =
+            self.answer(request, area, tidied.and(media_type.clone().transpose()).err()).await;
+        let mut response = answer.unwrap_or_else(IntoResponse::into_response);
         if let Some(error) = ApiError::take_from(&mut response) {
             let mut worded = match area {
                 Area::Confluent => confluent::error_response(&error),
@@ -56,33 +70,49 @@ impl Gate {
         if self.app.node.is_degraded() {
             headers.insert(DEGRADED, HeaderValue::from_static("true"));
         }
+        self.app.metrics.count_request(route, &method, response.status(), started.elapsed());
         Ok(response)
     }
 
-    fn admit(&self, request: &mut Request, area: Area) -> Result<(), ApiError> {
-        if area == Area::Open {
-            return Ok(());
+    /// A fault in the request's form is told only to a caller who is let in.
+    async fn answer(
+        &self,
+        mut request: Request,
+        area: Area,
+        fault: Option<ApiError>,
+    ) -> Result<Response, ApiError> {
+        let App { access, node, .. } = &*self.app;
+        access.refuse_other_sites(&request, node)?;
+        let mut reader = None;
+        if area != Area::Open {
+            let caller = access.authenticate(request.headers(), node).await?;
+            reader = request.method().is_safe().then(|| caller.clone());
+            request.extensions_mut().insert(caller);
         }
-        self.app.access.authenticate(request.headers())?;
-        let path = request.uri().path();
-        if path.contains("//") {
-            return Err(ApiError::new(Code::BadRequest, "The path has an empty segment."));
-        }
-        if let Some(uri) = without_trailing_slash(request.uri()) {
-            *request.uri_mut() = uri;
-        }
-        if let Some(uri) = confluent::without_context_prefix(request.uri())? {
-            *request.uri_mut() = uri;
-        }
-        Ok(())
-    }
+        fault.map_or(Ok(()), Err)?;
 
-    async fn route(&self, request: Request) -> Response {
-        match AssertUnwindSafe(self.router.clone().oneshot(request)).catch_unwind().await {
-            Ok(Ok(response)) => response,
-            Err(_) => ApiError::from(NodeError::internal("a handler panicked")).into_response(),
+        let routed = AssertUnwindSafe(self.router.clone().oneshot(request)).catch_unwind().await;
+        let Ok(response) = routed.map_err(|_| NodeError::internal("a handler panicked"))?;
+        // The read may have brought the news that its key is revoked.
+        if reader.is_some_and(|caller| !caller.stands(&node.snapshot().state)) {
+            return Err(Refusal::Unauthorized.into());
         }
+        Ok(response)
     }
+}
+
+/// Puts the path into the one form that the routes have.
+fn tidy_path(uri: &mut Uri) -> Result<(), ApiError> {
+    if uri.path().contains("//") {
+        return Err(ApiError::new(Code::BadRequest, "The path has an empty segment."));
+    }
+    if let Some(tidy) = without_trailing_slash(uri) {
+        *uri = tidy;
+    }
+    if let Some(tidy) = confluent::without_context_prefix(uri)? {
+        *uri = tidy;
+    }
+    Ok(())
 }
 
 /// Confluent's Java client ends some paths with a slash.

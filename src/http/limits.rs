@@ -1,9 +1,14 @@
-use std::fmt;
+use std::{
+    fmt,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use clap::{Args, builder::RangedU64ValueParser};
+use tokio::sync::Semaphore;
 
 /// How much a request may ask of the server.
-#[derive(Args, Clone, Copy, Debug)]
+#[derive(Args, Debug)]
 #[command(next_help_heading = "Limits")]
 pub struct Limits {
     /// The size of one schema or definition
@@ -29,6 +34,21 @@ pub struct Limits {
     /// The checks, or the writes, that may wait before the answer is 503
     #[arg(long, env = "EVENTRY_MAX_WAITING", value_name = "N", default_value_t = 1024, value_parser = positive())]
     pub max_waiting: usize,
+
+    /// The large bodies that are held at once, before the answer is 503
+    #[arg(long, env = "EVENTRY_MAX_BUFFERED_BYTES", value_name = "N", default_value_t = 256 << 20, value_parser = positive())]
+    max_buffered_bytes: usize,
+
+    /// The connections that are served at once. Further ones wait
+    #[arg(long, env = "EVENTRY_MAX_CONNECTIONS", value_name = "N", default_value_t = 4096, value_parser = positive())]
+    pub max_connections: usize,
+
+    /// How long a client may idle, take over a request's head or its body, or leave an answer unread
+    #[arg(long, env = "EVENTRY_CLIENT_TIMEOUT_SECONDS", value_name = "N", default_value_t = 30, value_parser = positive())]
+    client_timeout_seconds: usize,
+
+    #[arg(skip)]
+    buffer_room: OnceLock<Arc<Semaphore>>,
 }
 
 fn positive() -> RangedU64ValueParser<usize> {
@@ -37,34 +57,48 @@ fn positive() -> RangedU64ValueParser<usize> {
 
 /// A limit on a body, with the option that sets it.
 #[derive(Clone, Copy)]
-pub(super) struct SizeLimit {
+pub(super) struct SizeLimit<'a> {
+    pub all: &'a Limits,
     pub bytes: usize,
     option: &'static str,
 }
 
 impl Limits {
-    pub(super) fn schema(&self) -> SizeLimit {
-        SizeLimit { bytes: self.max_schema_bytes, option: "--max-schema-bytes" }
+    pub(super) fn client_timeout(&self) -> Duration {
+        Duration::from_secs(self.client_timeout_seconds as u64)
+    }
+
+    /// A permit for each byte. There is always room for one body of the largest size.
+    pub(super) fn buffer_room(&self) -> &Arc<Semaphore> {
+        let largest = [self.batch(), self.event(), self.quoted_schema()].map(|limit| limit.bytes);
+        self.buffer_room.get_or_init(|| {
+            Semaphore::new(largest.into_iter().fold(self.max_buffered_bytes, usize::max)).into()
+        })
+    }
+
+    pub(super) fn schema(&self) -> SizeLimit<'_> {
+        SizeLimit { all: self, bytes: self.max_schema_bytes, option: "--max-schema-bytes" }
     }
 
     /// For a body that holds a schema as an escaped string, with its references.
-    pub(super) fn quoted_schema(&self) -> SizeLimit {
+    pub(super) fn quoted_schema(&self) -> SizeLimit<'_> {
         SizeLimit {
+            all: self,
             bytes: 3 * self.max_schema_bytes + 4096,
             option: "three times --max-schema-bytes",
         }
     }
 
-    pub(super) fn event(&self) -> SizeLimit {
-        SizeLimit { bytes: self.max_event_bytes, option: "--max-event-bytes" }
+    pub(super) fn event(&self) -> SizeLimit<'_> {
+        SizeLimit { all: self, bytes: self.max_event_bytes, option: "--max-event-bytes" }
     }
 
-    pub(super) fn batch(&self) -> SizeLimit {
-        SizeLimit { bytes: self.max_batch_bytes, option: "--max-batch-bytes" }
+    pub(super) fn batch(&self) -> SizeLimit<'_> {
+        SizeLimit { all: self, bytes: self.max_batch_bytes, option: "--max-batch-bytes" }
     }
 }
 
-impl fmt::Display for SizeLimit {
+impl fmt::Display for SizeLimit<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "the limit of {} bytes ({})", self.bytes, self.option)
     }

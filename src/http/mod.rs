@@ -8,74 +8,55 @@ mod gate;
 mod health;
 mod json;
 mod limits;
+mod metrics;
 mod native;
 mod openapi;
+mod server;
 
-use std::{io, sync::Arc};
+use std::sync::Arc;
 
-use axum::{Router, ServiceExt, http::Uri, serve::ListenerExt};
-use tokio::net::TcpListener;
-use utoipa_axum::router::OpenApiRouter;
+use axum::{Router, http::Uri};
+use utoipa::openapi::OpenApi;
+use utoipa_axum::{router::OpenApiRouter, routes};
 
-pub use access::Access;
+pub use access::{Access, Oidc, OidcOptions};
 pub use limits::Limits;
+pub use server::{Tls, serve};
 
-use self::error::{ApiError, Code};
-use crate::{
-    catalog::{Refusal, Transaction},
-    node::Node,
+use self::{
+    access::Author,
+    error::{ApiError, Code},
+    metrics::Metrics,
 };
+use crate::node::Node;
 
 /// What the handlers work with.
 pub struct App {
     pub node: Node,
     pub limits: Limits,
     pub access: Access,
-}
-
-impl App {
-    /// Makes a write in the caller's name.
-    async fn write<T: Send + 'static>(
-        &self,
-        target: &str,
-        decide: impl Fn(&mut Transaction) -> Result<T, Refusal> + Send + 'static,
-    ) -> Result<T, ApiError> {
-        Ok(self.node.write(self.access.actor(), target, decide).await?)
-    }
+    pub metrics: Metrics,
 }
 
 type Routes = OpenApiRouter<Arc<App>>;
 type AppState = axum::extract::State<Arc<App>>;
 
-/// Serves until `stop` completes, then finishes the requests under way.
-pub async fn serve(
-    listener: TcpListener,
-    app: App,
-    stop: impl Future<Output = ()> + Send + 'static,
-) -> io::Result<()> {
-    let app = Arc::new(app);
-    let gate = Arc::new(gate::Gate { router: router(app.clone()), app });
-    let service = tower::service_fn(move |request| gate.clone().pass(request));
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    axum::serve(listener, service.into_make_service()).with_graceful_shutdown(stop).await
-}
-
-fn router(app: Arc<App>) -> Router {
+/// The router, and the document that describes its routes.
+fn router(app: Arc<App>) -> (Router, OpenApi) {
     let routes = Routes::with_openapi(openapi::preamble())
         .nest(native::PREFIX, native::routes())
         .merge(confluent::routes())
-        .merge(health::routes());
+        .merge(health::routes())
+        .routes(routes!(metrics::scrape));
     let (router, document) = routes.split_for_parts();
-    router
-        .merge(openapi::swagger_ui(document))
-        .fallback(async |uri: Uri| {
-            confluent::unsupported(uri.path())
-                .unwrap_or_else(|| ApiError::new(Code::NoSuchRoute, "No such route. See /docs."))
-        })
+    let no_route = || ApiError::new(Code::NoSuchRoute, "No such route. See /docs.");
+    let router = router
+        .merge(openapi::swagger_ui(document.clone()))
+        .fallback(async move |uri: Uri| confluent::unsupported(uri.path()).unwrap_or_else(no_route))
         .method_not_allowed_fallback(async || {
             ApiError::new(Code::MethodNotAllowed, "This route does not take that method.")
-        })
-        .with_state(app)
+        });
+    (router.with_state(app), document)
 }
 
 /// The part of the server that a path belongs to.
@@ -83,7 +64,7 @@ fn router(app: Arc<App>) -> Router {
 enum Area {
     Native,
     Confluent,
-    /// The probes and the API docs, which need no key.
+    /// The probes, the metrics and the API docs. Every other route needs a key.
     Open,
 }
 
@@ -91,7 +72,7 @@ impl Area {
     fn of(path: &str) -> Self {
         match path.split('/').nth(1) {
             Some("api") => Self::Native,
-            Some("health" | "docs" | "openapi.json") => Self::Open,
+            Some("health" | "metrics" | "docs" | "openapi.json") => Self::Open,
             _ => Self::Confluent,
         }
     }

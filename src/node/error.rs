@@ -7,7 +7,9 @@ use crate::catalog::Refusal;
 pub enum NodeError {
     #[error(transparent)]
     Refused(#[from] Refusal),
-    #[error("The database cannot be reached. A write may or may not have been stored; try again.")]
+    #[error(
+        "The database cannot be reached. If this was a write, it may have been stored. Try again."
+    )]
     Unavailable,
     #[error("Too many requests are waiting (--max-waiting). Try again shortly.")]
     Overloaded,

@@ -93,6 +93,7 @@ impl Task {
                 }
             }
         }
+        self.replica.note_confirmed();
         self.connection = Some(connection);
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! One running instance: the snapshot in memory, the tasks that keep it current, and the caches.
 
+mod audit;
 mod caches;
 mod error;
 mod follower;
@@ -10,7 +11,7 @@ mod restore;
 mod writer;
 mod writes;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use tokio::task::JoinSet;
 
@@ -18,7 +19,9 @@ pub use caches::Caches;
 pub use error::NodeError;
 pub use reads::Reply;
 
-use self::{follower::Follower, pool::Pool, replica::Replica, writer::Writer, writes::Turns};
+use self::{
+    audit::Audit, follower::Follower, pool::Pool, replica::Replica, writer::Writer, writes::Turns,
+};
 use crate::{
     catalog::Settings,
     store::{Connection, Database, Snapshot, StoreError},
@@ -34,6 +37,7 @@ pub struct Node {
     checks: Pool,
     validations: Pool,
     turns: Turns,
+    audit: Audit,
 }
 
 impl Node {
@@ -49,6 +53,7 @@ impl Node {
 
         let mut tasks = JoinSet::new();
         let node = Self {
+            audit: Audit::new(database.clone()),
             follower: Follower::spawn(&mut tasks, database.clone(), connection, replica.clone()),
             writer: Writer::spawn(&mut tasks, database, replica.clone(), max_waiting),
             replica,
@@ -69,6 +74,11 @@ impl Node {
     /// The number of the last change that this node has seen.
     pub fn sequence(&self) -> i64 {
         self.replica.current().state.sequence
+    }
+
+    /// The time since the database last confirmed that.
+    pub fn unconfirmed_for(&self) -> Duration {
+        self.replica.unconfirmed_for()
     }
 
     /// The newest state that this node has seen, unconfirmed.

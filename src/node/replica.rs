@@ -1,6 +1,9 @@
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant},
 };
 
 use arc_swap::{ArcSwap, ArcSwapOption};
@@ -13,12 +16,18 @@ pub(super) struct Replica {
     /// What the writer is committing. If the follower sees that commit first, it need not load it.
     staged: ArcSwapOption<Snapshot>,
     degraded: AtomicBool,
+    confirmed_at: Mutex<Instant>,
 }
 
 impl Replica {
     pub fn new(snapshot: Arc<Snapshot>) -> Self {
         let (staged, degraded) = Default::default();
-        Self { current: ArcSwap::new(snapshot), staged, degraded }
+        Self {
+            current: ArcSwap::new(snapshot),
+            staged,
+            degraded,
+            confirmed_at: Instant::now().into(),
+        }
     }
 
     pub fn current(&self) -> Arc<Snapshot> {
@@ -46,6 +55,14 @@ impl Replica {
         if let Some(staged) = self.staged.load().as_ref().filter(|staged| staged.is_at(head)) {
             self.publish(staged);
         }
+    }
+
+    pub fn note_confirmed(&self) {
+        *self.confirmed_at.lock().expect("nothing panics with it") = Instant::now();
+    }
+
+    pub fn unconfirmed_for(&self) -> Duration {
+        self.confirmed_at.lock().expect("nothing panics with it").elapsed()
     }
 
     pub fn is_degraded(&self) -> bool {

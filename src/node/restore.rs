@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::replica::Replica;
 use crate::{
-    catalog::{Settings, Transaction},
+    catalog::{Caller, Settings, Transaction},
     registry::{Checks, Registry, Version},
     store::{Connection, Snapshot, StoreError},
 };
@@ -45,13 +45,9 @@ async fn reserve_ids(
 ) -> Result<Arc<Snapshot>, StoreError> {
     let locked = connection.lock(restored).await?;
     let (mut checks, settings) = (Checks::default(), Settings { deprecation_notice_days: 0 });
-    let mut transaction = Transaction::new(
-        locked.state.clone(),
-        &mut checks,
-        settings,
-        Timestamp::now(),
-        "restore".into(),
-    );
+    let caller = Caller::admin("restore");
+    let mut transaction =
+        Transaction::new(locked.state.clone(), &mut checks, settings, Timestamp::now(), &caller);
     transaction.reserve_ids(used);
     let (state, changes) = transaction.finish();
     if changes.is_empty() {

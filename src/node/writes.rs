@@ -10,7 +10,7 @@ use tokio::sync::{Mutex, MutexGuard};
 
 use super::{Node, NodeError};
 use crate::{
-    catalog::{Change, Refusal, Settings, State, Transaction},
+    catalog::{Caller, Change, Refusal, Settings, State, Transaction},
     registry::{Checks, Effort},
     schema::Loader,
 };
@@ -21,7 +21,7 @@ const MAX_ATTEMPTS: usize = 64;
 /// A decision that can be made again, on another state.
 pub(super) struct Command<F> {
     decide: F,
-    actor: Arc<str>,
+    caller: Caller,
     settings: Settings,
     pub checks: Checks,
 }
@@ -41,9 +41,8 @@ impl<F> Command<F> {
         // Whole milliseconds, as they are stored.
         let now =
             Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default();
-        let actor = self.actor.clone();
         let mut transaction =
-            Transaction::new(state.clone(), &mut self.checks, self.settings, now, actor);
+            Transaction::new(state.clone(), &mut self.checks, self.settings, now, &self.caller);
         let outcome = (self.decide)(&mut transaction)?;
         let (state, changes) = transaction.finish();
         Ok(Decided { outcome, state, changes })
@@ -51,12 +50,12 @@ impl<F> Command<F> {
 }
 
 impl Node {
-    /// Makes a decision on the confirmed state, and stores nothing.
+    /// Makes a decision on the confirmed state, and stores nothing. So it needs no rights.
     pub async fn dry_run<T>(
         &self,
         decide: impl Fn(&mut Transaction) -> Result<T, Refusal>,
     ) -> Result<T, NodeError> {
-        let mut command = self.command(Arc::default(), decide);
+        let mut command = self.command(Caller::admin(""), decide);
         let view = self.view().await;
         let decided = self.rehearse(&mut command, &view.snapshot.state).await?;
         view.vouch(decided.map(|decided| decided.outcome))
@@ -70,11 +69,11 @@ impl Node {
     /// Makes a decision and answers once it is durable. Rival writes have the same `target`.
     pub async fn write<T: Send + 'static>(
         &self,
-        actor: Arc<str>,
+        caller: Caller,
         target: &str,
         decide: impl Fn(&mut Transaction) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, NodeError> {
-        let mut command = self.command(actor, decide);
+        let mut command = self.command(caller, decide);
         let mut snapshot = self.replica.current();
         let mut confirmed = false;
         let mut turn = None;
@@ -106,15 +105,17 @@ impl Node {
             return match decided {
                 // Producers that register on start-up go on through an outage.
                 Ok(unchanged) => Ok(unchanged.outcome),
-                Err(refusal) if confirmed => Err(refusal.into()),
+                Err(refusal) if confirmed || matches!(refusal, Refusal::Forbidden(_)) => {
+                    Err(refusal.into())
+                }
                 Err(_) => Err(NodeError::Unavailable),
             };
         }
         Err(NodeError::Overloaded)
     }
 
-    fn command<F>(&self, actor: Arc<str>, decide: F) -> Command<F> {
-        Command { decide, actor, settings: self.settings, checks: Checks::default() }
+    fn command<F>(&self, caller: Caller, decide: F) -> Command<F> {
+        Command { decide, caller, settings: self.settings, checks: Checks::default() }
     }
 
     /// Decides on this thread if no slow check is needed, and otherwise in the pool.

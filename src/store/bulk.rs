@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use sqlx::{Arguments, AssertSqlSafe, any::AnyArguments};
+use sqlx::AssertSqlSafe;
 
 use super::{Connection, StoreError};
 
@@ -49,30 +49,18 @@ impl Bulk {
     pub async fn run(self, connection: &mut Connection) -> Result<(), StoreError> {
         let mut rows = self.rows.into_iter().peekable();
         while rows.peek().is_some() {
-            let (mut tuples, mut arguments, mut bytes) = (Vec::new(), AnyArguments::default(), 0);
+            let (mut tuples, mut cells, mut bytes) = (Vec::new(), Vec::new(), 0);
             while let Some(row) = rows.next_if(|_| tuples.len() < MAX_ROWS && bytes < MAX_BYTES) {
                 bytes += row.iter().map(Cell::bytes).sum::<usize>();
-                tuples.push(bind(row, &mut arguments)?);
+                let placeholders: Vec<_> =
+                    (1..=row.len()).map(|at| format!("${}", cells.len() + at)).collect();
+                tuples.push(format!("({})", placeholders.join(",")));
+                cells.extend(row);
             }
             // Only placeholders go into the text.
             let sql = self.template.replace("{}", &format!("VALUES {}", tuples.join(",")));
-            connection.run_with(AssertSqlSafe(sql), arguments).await?;
+            connection.run_with(AssertSqlSafe(sql), cells).await?;
         }
         Ok(())
     }
-}
-
-/// Adds a row to the arguments, and gives its tuple of placeholders.
-fn bind(row: Vec<Cell>, arguments: &mut AnyArguments) -> sqlx::Result<String> {
-    let mut placeholders = Vec::with_capacity(row.len());
-    for cell in row {
-        let added = match cell {
-            Cell::Integer(number) => arguments.add(number),
-            Cell::Flag(flag) => arguments.add(flag),
-            Cell::Text(text) => arguments.add(text.as_deref()),
-        };
-        added.map_err(sqlx::Error::Encode)?;
-        placeholders.push(format!("${}", arguments.len()));
-    }
-    Ok(format!("({})", placeholders.join(",")))
 }

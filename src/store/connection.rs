@@ -2,43 +2,67 @@ use std::time::Duration;
 
 use futures_util::TryStreamExt;
 use sqlx::{
-    AnyConnection, ConnectOptions, Connection as _, Executor, FromRow, Row, SqlSafeStr,
-    any::{AnyArguments, AnyRow},
+    ConnectOptions, Connection as _, Executor, FromRow, PgConnection, Row, SqlSafeStr,
+    SqliteConnection, postgres::PgRow, sqlite::SqliteRow,
 };
 
-use super::{Database, Head, StoreError, database::Engine};
+use super::{
+    Database, Head, StoreError,
+    bulk::Cell,
+    database::{Engine, Options},
+};
 
 /// The driver sets no keepalive, so without this a silent connection would hang for good.
 const PATIENCE: Duration = Duration::from_millis(4500);
 
 /// One connection. After any error, drop it: that rolls back whatever it had begun.
 pub struct Connection {
-    raw: AnyConnection,
+    raw: Raw,
     pub(super) engine: Engine,
+}
+
+enum Raw {
+    Postgres(PgConnection),
+    Sqlite(SqliteConnection),
+}
+
+/// The same code for both drivers, whose types differ.
+macro_rules! either {
+    ($connection:expr, |$raw:ident| $body:expr) => {
+        match $connection {
+            Raw::Postgres($raw) => $body,
+            Raw::Sqlite($raw) => $body,
+        }
+    };
 }
 
 impl Connection {
     pub async fn open(database: &Database) -> Result<Self, StoreError> {
-        let raw = in_time(database.options.connect()).await?;
-        let mut connection = Self { raw, engine: database.engine };
-        if let Some(setup) = database.engine.session_setup() {
-            connection.run(setup).await?;
-        }
-        Ok(connection)
+        let (raw, engine) = match &*database.options {
+            Options::Postgres(options) => {
+                (Raw::Postgres(in_time(options.connect()).await?), Engine::Postgres)
+            }
+            Options::Sqlite(options) => {
+                (Raw::Sqlite(in_time(options.connect()).await?), Engine::Sqlite)
+            }
+        };
+        Ok(Self { raw, engine })
     }
 
     pub async fn migrate(&mut self) -> Result<(), StoreError> {
         let mut migrator = self.engine.migrator();
         // Its own lock belongs to the session, which a pooler may hand to someone else.
         migrator.set_locking(false);
-        let mut transaction = self.raw.begin_with(self.engine.begin_migration()).await?;
-        migrator.run_direct(None, &mut *transaction, false).await?;
-        Ok(transaction.commit().await?)
+        either!(&mut self.raw, |raw| {
+            let mut transaction = raw.begin_with(self.engine.begin_migration()).await?;
+            migrator.run_direct(None, &mut *transaction, false).await?;
+            Ok(transaction.commit().await?)
+        })
     }
 
     /// Ends the connection in good order, which lets SQLite fold its log into the one file.
     pub async fn close(self) -> Result<(), StoreError> {
-        in_time(self.raw.close()).await
+        either!(self.raw, |raw| in_time(raw.close()).await)
     }
 
     pub async fn head(&mut self) -> Result<Head, StoreError> {
@@ -47,38 +71,51 @@ impl Connection {
 
     /// Sent as plain text, which is one round trip however many statements it has.
     pub(super) async fn select_head(&mut self, sql: &'static str) -> Result<Head, StoreError> {
-        let rows = in_time(self.raw.fetch_all(sqlx::raw_sql(sql))).await?;
-        let row = rows.first().ok_or_else(|| StoreError::corrupt("the table head is empty"))?;
-        Ok(Head { sequence: row.try_get(0)?, token: row.try_get(1)? })
+        either!(&mut self.raw, |raw| {
+            let rows = in_time(raw.fetch_all(sqlx::raw_sql(sql))).await?;
+            let row = rows.last().ok_or_else(|| StoreError::corrupt("the table head is empty"))?;
+            Ok(Head { sequence: row.try_get(0)?, token: row.try_get(1)? })
+        })
     }
 
     pub(super) async fn run(&mut self, sql: impl SqlSafeStr) -> Result<(), StoreError> {
-        in_time(self.raw.execute(sqlx::raw_sql(sql))).await.map(drop)
+        either!(&mut self.raw, |raw| in_time(raw.execute(sqlx::raw_sql(sql))).await.map(drop))
     }
 
     pub(super) async fn run_with(
         &mut self,
         sql: impl SqlSafeStr,
-        arguments: AnyArguments,
+        cells: Vec<Cell>,
     ) -> Result<(), StoreError> {
-        in_time(self.raw.execute(sqlx::query_with(sql, arguments))).await.map(drop)
+        either!(&mut self.raw, |raw| {
+            let query = cells.iter().fold(sqlx::query(sql), |query, cell| match cell {
+                Cell::Integer(number) => query.bind(number),
+                Cell::Flag(flag) => query.bind(flag),
+                Cell::Text(text) => query.bind(text.as_deref()),
+            });
+            in_time(raw.execute(query)).await.map(drop)
+        })
     }
 
-    /// Streams the rows of a query whose one parameter is a sequence number.
+    /// Streams the rows of a query whose parameters are numbers. Behind a pooler it must run in a
+    /// transaction, since it takes two round trips.
     pub(super) async fn each_row<R>(
         &mut self,
         sql: &'static str,
-        sequence: i64,
+        parameters: &[i64],
         mut take: impl FnMut(R) -> Result<(), StoreError>,
     ) -> Result<(), StoreError>
     where
-        R: for<'r> FromRow<'r, AnyRow>,
+        R: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow>,
     {
-        let mut rows = self.raw.fetch(sqlx::query(sql).bind(sequence));
-        while let Some(row) = in_time(rows.try_next()).await? {
-            take(R::from_row(&row)?)?;
-        }
-        Ok(())
+        either!(&mut self.raw, |raw| {
+            let mut rows =
+                raw.fetch(parameters.iter().fold(sqlx::query(sql), |query, it| query.bind(it)));
+            while let Some(row) = in_time(rows.try_next()).await? {
+                take(R::from_row(&row)?)?;
+            }
+            Ok(())
+        })
     }
 }
 

@@ -1,12 +1,21 @@
-use std::{fmt, str::FromStr};
+use std::{fmt, str::FromStr, sync::Arc, time::Duration};
 
-use sqlx::{any::AnyConnectOptions, migrate::Migrator};
+use sqlx::{
+    ConnectOptions,
+    migrate::Migrator,
+    postgres::PgConnectOptions,
+    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
+};
 
 /// Where the registry is stored.
 #[derive(Clone)]
 pub struct Database {
-    pub(super) engine: Engine,
-    pub(super) options: AnyConnectOptions,
+    pub(super) options: Arc<Options>,
+}
+
+pub(super) enum Options {
+    Postgres(PgConnectOptions),
+    Sqlite(SqliteConnectOptions),
 }
 
 impl Database {
@@ -21,33 +30,53 @@ impl FromStr for Database {
 
     /// The errors do not quote the URL, which may hold a password.
     fn from_str(url: &str) -> Result<Self, Self::Err> {
-        sqlx::any::install_default_drivers();
-        let mut options: AnyConnectOptions = url.trim().parse().map_err(|_| "it is not a URL")?;
-        let url = &mut options.database_url;
-        let engine = match url.scheme() {
-            "postgres" | "postgresql" => Engine::Postgres,
-            "sqlite"
-                if url.as_str().contains(":memory:") || url.as_str().contains("mode=memory") =>
+        let (url, malformed) =
+            (url.trim(), |_| "it is malformed, or has an option with a wrong value");
+        let options = match url.split_once(':') {
+            // Nothing that outlasts a transaction, such as a named statement, works behind a pooler.
+            Some(("postgres" | "postgresql", _)) => Options::Postgres(
+                (PgConnectOptions::from_str(url).map_err(malformed)?)
+                    .statement_cache_capacity(0)
+                    .extra_float_digits(None)
+                    .disable_statement_logging(),
+            ),
+            Some(("sqlite", rest))
+                if rest.contains(":memory:")
+                    || rest.contains("mode=memory")
+                    || rest.trim_matches('/').is_empty() =>
             {
                 return Err("an in-memory database would lose every schema: name a file");
             }
-            "sqlite" => {
-                url.query_pairs_mut().append_pair("mode", "rwc");
-                Engine::Sqlite
-            }
+            Some(("sqlite", _)) => Options::Sqlite(
+                (SqliteConnectOptions::from_str(url).map_err(malformed)?)
+                    .create_if_missing(true)
+                    .busy_timeout(Duration::from_secs(4))
+                    .journal_mode(SqliteJournalMode::Wal)
+                    .synchronous(SqliteSynchronous::Full)
+                    .pragma("secure_delete", "ON")
+                    .disable_statement_logging(),
+            ),
             _ => return Err("it must start with postgres:// or sqlite://"),
         };
-        Ok(Self { engine, options: sqlx::ConnectOptions::disable_statement_logging(options) })
+        Ok(Self { options: Arc::new(options) })
     }
 }
 
 /// The URL without its credentials and options.
 impl fmt::Display for Database {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let url = &self.options.database_url;
-        write!(f, "{}://{}", url.scheme(), url.host_str().unwrap_or_default())?;
-        url.port().map_or(Ok(()), |port| write!(f, ":{port}"))?;
-        f.write_str(url.path())
+        match &*self.options {
+            Options::Postgres(it) => {
+                write!(
+                    f,
+                    "postgres://{}:{}/{}",
+                    it.get_host(),
+                    it.get_port(),
+                    it.get_database().unwrap_or_default()
+                )
+            }
+            Options::Sqlite(it) => write!(f, "sqlite://{}", it.get_filename().display()),
+        }
     }
 }
 
@@ -64,14 +93,6 @@ impl Engine {
             Self::Postgres => sqlx::migrate!("migrations/postgres"),
             Self::Sqlite => sqlx::migrate!("migrations/sqlite"),
         }
-    }
-
-    /// PostgreSQL needs none: behind a pooler, a session's settings would not last.
-    pub fn session_setup(self) -> Option<&'static str> {
-        (self == Self::Sqlite).then_some(
-            "PRAGMA busy_timeout = 4000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; \
-             PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON",
-        )
     }
 
     /// Begins a transaction that nodes starting together take in turn.

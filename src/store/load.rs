@@ -53,7 +53,7 @@ impl Connection {
     async fn keys_touched_after(&mut self, known: &Snapshot) -> Result<Vec<Key>, StoreError> {
         let sql = "SELECT sequence, token, keys FROM changes WHERE sequence >= $1";
         let (mut touched, mut shares_history) = (Vec::new(), false);
-        self.each_row(sql, known.state.sequence, |row: ChangeRow| {
+        self.each_row(sql, &[known.state.sequence], |row: ChangeRow| {
             if row.sequence == known.state.sequence {
                 shares_history = row.token == known.token;
             } else {
@@ -66,12 +66,11 @@ impl Connection {
     }
 
     async fn load_schemas(&mut self, state: &mut State, since: i64) -> Result<(), StoreError> {
-        let sql = "SELECT name, last_schema_id, CAST(listed AS integer) FROM contexts WHERE sequence > $1";
-        self.each_row(sql, since, |(name, last_id, listed): (String, i32, i32)| {
-            state.registry.put_context(
-                name.into(),
-                ContextRecord { last_id: SchemaId(last_id), listed: listed != 0 },
-            );
+        let sql = "SELECT name, last_schema_id, listed FROM contexts WHERE sequence > $1";
+        self.each_row(sql, &[since], |(name, last_id, listed): (String, i32, bool)| {
+            state
+                .registry
+                .put_context(name.into(), ContextRecord { last_id: SchemaId(last_id), listed });
             Ok(())
         })
         .await?;
@@ -80,7 +79,7 @@ impl Connection {
                    JOIN schemas s ON s.context = r.context AND id = schema_id \
                    WHERE sequence > $1 ORDER BY position";
         let mut references = HashMap::<SchemaKey, Vec<Reference>>::new();
-        self.each_row(sql, since, |row: ReferenceRow| {
+        self.each_row(sql, &[since], |row: ReferenceRow| {
             let reference = Reference {
                 name: row.name,
                 subject: row.subject,
@@ -93,7 +92,7 @@ impl Connection {
 
         let sql = "SELECT context, id, guid, hash, format, text, metadata, rule_set FROM schemas \
                    WHERE sequence > $1";
-        self.each_row(sql, since, |row: SchemaRow| {
+        self.each_row(sql, &[since], |row: SchemaRow| {
             let key = schema_key(&row.context, row.id);
             let content = Content {
                 format: row.format.parse().map_err(StoreError::corrupt)?,
@@ -111,9 +110,9 @@ impl Connection {
     }
 
     async fn load_versions(&mut self, state: &mut State, since: i64) -> Result<(), StoreError> {
-        let sql = "SELECT subject, version, context, schema_id, CAST(deleted AS integer) AS deleted, \
+        let sql = "SELECT subject, version, context, schema_id, deleted, \
                    written_at_ms, revision FROM subject_versions WHERE sequence > $1";
-        self.each_row(sql, since, |row: VersionRow| {
+        self.each_row(sql, &[since], |row: VersionRow| {
             let schema = state.registry.schema(&schema_key(&row.context, row.schema_id));
             let schema = schema.ok_or("a version has no schema");
             let revision = row.revision.map(|revision| revision.parse()).transpose();
@@ -122,7 +121,7 @@ impl Connection {
                 subject: Subject::named(&row.subject),
                 number: VersionNumber(row.version),
                 schema: schema.map_err(StoreError::corrupt)?.clone(),
-                deleted: row.deleted != 0,
+                deleted: row.deleted,
                 written_at: written_at.map_err(StoreError::corrupt)?,
                 revision: revision.map_err(StoreError::corrupt)?,
             });
@@ -134,21 +133,28 @@ impl Connection {
     /// The records that are stored as a name and a JSON document.
     async fn load_documents(&mut self, state: &mut State, since: i64) -> Result<(), StoreError> {
         let sql = "SELECT scope, settings FROM configs WHERE sequence > $1";
-        self.each_row(sql, since, |(scope, settings): (String, String)| {
+        self.each_row(sql, &[since], |(scope, settings): (String, String)| {
             state.registry.put_config(scope.into(), document(&settings)?);
             Ok(())
         })
         .await?;
 
         let sql = "SELECT scope, mode FROM modes WHERE sequence > $1";
-        self.each_row(sql, since, |(scope, mode): (String, String)| {
+        self.each_row(sql, &[since], |(scope, mode): (String, String)| {
             state.registry.put_mode(scope.into(), mode.parse().map_err(StoreError::corrupt)?);
             Ok(())
         })
         .await?;
 
+        let sql = "SELECT definition FROM api_keys WHERE sequence > $1";
+        self.each_row(sql, &[since], |(definition,): (String,)| {
+            state.catalog.put_key(document(&definition)?);
+            Ok(())
+        })
+        .await?;
+
         let sql = "SELECT name, definition FROM envelopes WHERE sequence > $1";
-        self.each_row(sql, since, |(name, definition): (String, String)| {
+        self.each_row(sql, &[since], |(name, definition): (String, String)| {
             let envelope = Envelope::new(&name, document(&definition)?);
             state.catalog.put_envelope(Arc::new(envelope.map_err(StoreError::corrupt)?));
             Ok(())
@@ -156,7 +162,7 @@ impl Connection {
         .await?;
 
         let sql = "SELECT name, definition FROM event_types WHERE sequence > $1";
-        self.each_row(sql, since, |(name, definition): (String, String)| {
+        self.each_row(sql, &[since], |(name, definition): (String, String)| {
             let (name, definition) = (Subject::named(&name), document(&definition)?);
             state.catalog.put_type(Arc::new(EventType { name, definition }));
             Ok(())
@@ -207,7 +213,7 @@ struct VersionRow {
     version: i32,
     context: String,
     schema_id: i32,
-    deleted: i32,
+    deleted: bool,
     written_at_ms: i64,
     revision: Option<String>,
 }

@@ -1,6 +1,7 @@
 //! All the SQL: load, commit, read changes. Each query is written once for PostgreSQL and SQLite;
 //! only locking and the migrations differ.
 
+mod audit;
 mod bulk;
 mod commit;
 mod connection;
@@ -9,6 +10,7 @@ mod error;
 mod load;
 mod rows;
 
+pub use audit::AuditEntry;
 pub use connection::Connection;
 pub use database::Database;
 pub use error::StoreError;

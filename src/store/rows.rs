@@ -41,6 +41,7 @@ const CONFIGS: Table = table(0, "configs", "scope", "settings, sequence");
 const MODES: Table = table(0, "modes", "scope", "mode, sequence");
 const ENVELOPES: Table = table(0, "envelopes", "name", "definition, sequence");
 const EVENT_TYPES: Table = table(0, "event_types", "name", "definition, sequence");
+const API_KEYS: Table = table(0, "api_keys", "name", "definition, sequence");
 const REFERENCES: Table =
     table(1, "schema_references", "context, schema_id, position", "name, subject, target, version");
 const ALIASES: Table = table(1, "event_type_aliases", "alias", "event_type");
@@ -113,6 +114,7 @@ impl Rows {
             }
             Key::Registry(Config(scope)) => vec![json(Some(registry.config(scope)?))],
             Key::Registry(Mode(scope)) => vec![Cell::text(registry.mode(scope)?.to_string())],
+            Key::ApiKey(name) => vec![json(Some(catalog.key(name)?))],
             Key::Envelope(name) => vec![json(Some(&catalog.envelope(name)?.definition))],
             Key::EventType(name) => {
                 let definition = &catalog.event_type(name)?.definition;
@@ -161,6 +163,7 @@ fn place(key: &Key, State { registry, catalog, .. }: &State) -> (Table, Vec<Cell
         }
         Key::Registry(Config(scope)) => named(CONFIGS, scope, registry.config(scope).is_some()),
         Key::Registry(Mode(scope)) => named(MODES, scope, registry.mode(scope).is_some()),
+        Key::ApiKey(name) => named(API_KEYS, name, catalog.key(name).is_some()),
         Key::Envelope(name) => named(ENVELOPES, name, catalog.envelope(name).is_some()),
         Key::EventType(name) => named(EVENT_TYPES, name, catalog.event_type(name).is_some()),
     }

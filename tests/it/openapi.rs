@@ -9,7 +9,8 @@ use crate::support::{Client, Request, Server, Store, serve};
 const COMMITTED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/openapi/openapi.json");
 
 fn seeded_server() -> Server {
-    serve().seeded().on(&Store::each().next().unwrap())
+    // Else the example that makes a key would close the server.
+    serve().seeded().option("--anonymous", "admin").on(&Store::each().next().unwrap())
 }
 
 #[test]

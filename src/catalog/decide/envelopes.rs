@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::{Disruption, Force, Saved, Transaction};
 use crate::{
-    catalog::{Action, CLOUDEVENTS, Envelope, EventType, Refusal, deprecation::Part},
+    catalog::{Action, CLOUDEVENTS, Envelope, EventType, Refusal, Role, deprecation::Part},
     schema::{Finding, Level, Policy, Rule, Source},
 };
 
@@ -12,6 +12,7 @@ impl Transaction<'_> {
         new: &Arc<Envelope>,
         force: Force,
     ) -> Result<Saved<Envelope>, Refusal> {
+        self.permit(Role::Admin)?;
         if new.name == CLOUDEVENTS {
             return Err(Refusal::BuiltInEnvelope);
         }

@@ -15,8 +15,18 @@ impl Transaction<'_> {
         event_type: &EventType,
         force: Force,
     ) -> Result<Saved<EventType>, Refusal> {
+        self.permit_change(&event_type.name, force)?;
         let old = self.state.catalog.event_type(&event_type.name).cloned();
         let old = old.as_deref();
+        // An alias claims a name as much as a type does.
+        let is_claimed =
+            |alias: &&String| old.is_none_or(|old| !old.definition.aliases.contains(alias));
+        event_type
+            .definition
+            .aliases
+            .iter()
+            .filter(is_claimed)
+            .try_for_each(|it| self.caller.require_prefix(it))?;
         let mut new = event_type.clone();
         self.require_fitting_envelope(&new)?;
         self.require_free_names(&new)?;
@@ -43,6 +53,7 @@ impl Transaction<'_> {
 
     /// The type's subjects stay, as plain ones, since messages carry their ids.
     pub fn delete_event_type(&mut self, name: &str, force: Force) -> Result<(), Refusal> {
+        self.permit_change(name, force)?;
         let old = self.state.catalog.require_type(name)?;
         let forced = self.disruption(old, None).permit(force)?;
         self.state.catalog.remove_type(name);

@@ -4,6 +4,7 @@
 mod envelopes;
 mod event_types;
 mod judgement;
+mod keys;
 mod reserved;
 mod schemas;
 mod seed;
@@ -17,7 +18,7 @@ pub use judgement::{Against, Judgement};
 pub use schemas::Registered;
 pub use seed::{Seed, SeedSchema};
 
-use super::{Action, Change, Refusal, State};
+use super::{Action, Caller, Change, Refusal, Role, State};
 use crate::{
     registry::Checks,
     schema::{Finding, Warning},
@@ -56,7 +57,7 @@ pub struct Transaction<'a> {
     checks: &'a mut Checks,
     settings: Settings,
     now: Timestamp,
-    actor: Arc<str>,
+    caller: &'a Caller,
     changes: Vec<Change>,
 }
 
@@ -66,9 +67,9 @@ impl<'a> Transaction<'a> {
         checks: &'a mut Checks,
         settings: Settings,
         now: Timestamp,
-        actor: Arc<str>,
+        caller: &'a Caller,
     ) -> Self {
-        Self { state, checks, settings, now, actor, changes: Vec::new() }
+        Self { state, checks, settings, now, caller, changes: Vec::new() }
     }
 
     /// The new state, and the steps that led to it.
@@ -76,12 +77,27 @@ impl<'a> Transaction<'a> {
         (self.state, self.changes)
     }
 
+    /// Asked under the lock too, so a key that is revoked makes no later write on any node.
+    fn permit(&self, role: Role) -> Result<(), Refusal> {
+        if self.caller.stands(&self.state) {
+            self.caller.require(role)
+        } else {
+            Err(Refusal::Unauthorized)
+        }
+    }
+
+    /// For a writer with the name's prefix, unless it is forced.
+    fn permit_change(&self, name: &str, force: Force) -> Result<(), Refusal> {
+        self.permit(if force == Force::Yes { Role::Admin } else { Role::Writer })?;
+        self.caller.require_prefix(name)
+    }
+
     /// Puts the records touched since the last step into the audit trail, if there are any.
     fn record(&mut self, action: Action, target: &str, forced: bool) {
         let keys = self.state.take_touched();
         if !keys.is_empty() {
             self.state.sequence += 1;
-            let (sequence, time, actor) = (self.state.sequence, self.now, self.actor.clone());
+            let (sequence, time, actor) = (self.state.sequence, self.now, self.caller.name());
             let target = target.to_owned();
             self.changes.push(Change { sequence, time, actor, action, target, forced, keys });
         }

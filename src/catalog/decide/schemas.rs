@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Against, Force, Transaction, judgement::LevelCheck};
 use crate::{
-    catalog::{Action, EventVersion, Refusal},
+    catalog::{Action, EventVersion, Refusal, Role},
     registry::{
         Admission, Deletion, Match, Registration, RegistryError, Requested, Subject, Submission,
         Version, VersionSelector,
@@ -40,6 +40,7 @@ impl Transaction<'_> {
         force: Force,
     ) -> Result<Registered, Refusal> {
         let subject = self.state.registry.resolve(subject);
+        self.permit_change(&subject, force)?;
         self.register_with(&subject, registration, (force == Force::Yes).then_some(Override::Level))
     }
 
@@ -50,6 +51,7 @@ impl Transaction<'_> {
         schema: &Arc<str>,
         force: Force,
     ) -> Result<Registered, Refusal> {
+        self.permit_change(&version.append_to(type_name), force)?;
         let subject = Subject::named(&self.state.catalog.require_type(type_name)?.subject(version));
         let submission = Submission::plain(Format::Json, schema.clone());
         if submission.is_blank() {
@@ -144,6 +146,7 @@ impl Transaction<'_> {
         version: EventVersion,
         revision: &semver::Version,
     ) -> Result<(), Refusal> {
+        self.permit(Role::Admin)?;
         let event_type = self.state.catalog.require_type(type_name)?;
         let found = (self.state.revisions(event_type, version))
             .find(|found| found.revision.as_ref() == Some(revision));

@@ -2,7 +2,7 @@
 
 use super::{Force, Transaction};
 use crate::{
-    catalog::{Action, Refusal},
+    catalog::{Action, Refusal, Role},
     registry::{
         Config, ConfigPatch, Context, ContextRecord, Deletion, Match, Mode, Registry,
         RegistryError, Requested, Subject, Submission, VersionNumber, VersionSelector, Visibility,
@@ -25,6 +25,7 @@ impl Transaction<'_> {
         deletion: Deletion,
     ) -> Result<Vec<VersionNumber>, Refusal> {
         let subject = &self.state.registry.resolve(subject);
+        self.permit_deletion(subject, deletion)?;
         self.state.registry.require_subject(subject, Visibility::All)?;
         self.require_out_of_range(subject)?;
         let numbers = self.state.registry.delete_subject(subject, deletion, self.now)?;
@@ -43,6 +44,7 @@ impl Transaction<'_> {
         deletion: Deletion,
     ) -> Result<VersionNumber, Refusal> {
         let subject = &self.state.registry.resolve(subject);
+        self.permit_deletion(subject, deletion)?;
         self.state.registry.select(subject, selector, Visibility::All)?;
         self.require_out_of_range(subject)?;
         let number = self.state.registry.delete_version(subject, selector, deletion, self.now)?;
@@ -55,6 +57,7 @@ impl Transaction<'_> {
     }
 
     pub fn delete_context(&mut self, context: &Context) -> Result<(), Refusal> {
+        self.permit(Role::Admin)?;
         self.state.registry.delete_context(context)?;
         self.record(Action::ContextDeleted, context.as_str(), false);
         Ok(())
@@ -65,6 +68,7 @@ impl Transaction<'_> {
         scope: &Subject,
         patch: &ConfigPatch,
     ) -> Result<Config, Refusal> {
+        self.permit(Role::Admin)?;
         let config = self.state.registry.patch_config(scope, patch)?;
         if let Some((owner, _)) =
             self.state.catalog.owner(scope).filter(|_| config.alias().is_some())
@@ -80,6 +84,7 @@ impl Transaction<'_> {
     }
 
     pub fn delete_config(&mut self, scope: &Subject) -> Result<Config, Refusal> {
+        self.permit(Role::Admin)?;
         let config = self.state.registry.delete_config(scope)?;
         self.record(Action::ConfigDeleted, scope, false);
         Ok(config)
@@ -91,6 +96,7 @@ impl Transaction<'_> {
         mode: Option<Mode>,
         force: Force,
     ) -> Result<(), Refusal> {
+        self.permit(Role::Admin)?;
         scope.check_as_scope()?;
         let enters_import =
             mode == Some(Mode::Import) && self.state.registry.effective_mode(scope) != Mode::Import;
@@ -108,6 +114,7 @@ impl Transaction<'_> {
         scope: &Subject,
         recursive: bool,
     ) -> Result<Option<Mode>, Refusal> {
+        self.permit(Role::Admin)?;
         let before = self.state.registry.delete_mode(scope, recursive)?;
         self.record(Action::ModeDeleted, scope, false);
         Ok(before)
@@ -123,6 +130,13 @@ impl Transaction<'_> {
                     .put_context(context.clone(), ContextRecord { last_id: *last_id, ..record });
                 self.record(Action::IdsReserved, context.as_str(), false);
             }
+        }
+    }
+
+    fn permit_deletion(&self, subject: &str, deletion: Deletion) -> Result<(), Refusal> {
+        match deletion {
+            Deletion::Soft => self.permit_change(subject, Force::No),
+            Deletion::Permanent => self.permit(Role::Admin),
         }
     }
 

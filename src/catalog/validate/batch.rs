@@ -1,4 +1,4 @@
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use serde::{
     Deserializer as _, Serialize,
@@ -7,7 +7,7 @@ use serde::{
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::{ErrorCode, EventError, Validator, Verdict};
+use super::{ErrorCode, EventError, Outcome, Validator, Verdict};
 use crate::{catalog::Refusal, schema::json::Document};
 
 /// Past this many errors in a batch, each event gets only its first. Otherwise small events with
@@ -85,6 +85,8 @@ pub struct BatchVerdict<'a> {
     pub invalid: usize,
     /// The verdicts that have errors or warnings; with `normalize`, all of them.
     pub results: Vec<Verdict<'a>>,
+    #[serde(skip)]
+    pub outcomes: BTreeMap<Outcome, u64>,
 }
 
 impl<'a> Validator<'a> {
@@ -93,9 +95,10 @@ impl<'a> Validator<'a> {
         events: &[&[u8]],
         max_event_bytes: usize,
     ) -> Result<BatchVerdict<'a>, Refusal> {
-        let (mut results, mut errors) = (Vec::new(), 0);
+        let (mut results, mut errors, mut outcomes) = (Vec::new(), 0, BTreeMap::new());
         for (index, text) in events.iter().enumerate() {
             let mut verdict = self.event_text(text, max_event_bytes)?;
+            *outcomes.entry(verdict.outcome()).or_default() += 1;
             errors += verdict.errors.len();
             if errors >= DETAILED_ERRORS {
                 self.options.max_errors = 1;
@@ -106,7 +109,7 @@ impl<'a> Validator<'a> {
             }
         }
         let invalid = results.iter().filter(|verdict| !verdict.valid).count();
-        Ok(BatchVerdict { valid: invalid == 0, total: events.len(), invalid, results })
+        Ok(BatchVerdict { valid: invalid == 0, total: events.len(), invalid, results, outcomes })
     }
 
     /// An event that cannot be read is one invalid event, and its neighbours are still checked.

@@ -16,7 +16,7 @@ use uuid::Uuid;
 pub use bare::BarePayload;
 pub use batch::{BatchError, BatchFormat, BatchVerdict};
 pub use binary::BinaryEvent;
-pub use verdict::{ErrorCode, EventError, Verdict};
+pub use verdict::{ErrorCode, EventError, Outcome, Verdict};
 
 use self::identify::Identity;
 use super::{Envelope, EventType, EventVersion, Refusal, State, deprecation::Part};

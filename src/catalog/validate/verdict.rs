@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use crate::{
     catalog::{Deprecation, EventType, EventVersion, deprecation::Part},
-    registry::SchemaId,
+    registry::{SchemaId, Subject},
     schema::{Violation, Warning},
 };
 
@@ -18,7 +18,7 @@ pub struct Verdict<'a> {
     pub index: Option<usize>,
     pub valid: bool,
     /// The declared name, also where the event used an alias.
-    pub r#type: Option<&'a str>,
+    pub r#type: Option<&'a Subject>,
     pub version: Option<EventVersion>,
     #[schema(value_type = Option<String>, example = "1.0.0")]
     pub revision: Option<&'a semver::Version>,
@@ -41,6 +41,8 @@ pub struct Verdict<'a> {
     pub deprecation: Option<&'a Deprecation>,
     #[serde(skip)]
     max_errors: usize,
+    #[serde(skip)]
+    is_in_range: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -82,7 +84,22 @@ impl EventError {
     }
 }
 
+/// What of a verdict is counted. It holds only names and versions that the catalog declares.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Outcome {
+    pub event_type: Option<Subject>,
+    pub version: Option<EventVersion>,
+    pub valid: bool,
+    pub deprecated: bool,
+}
+
 impl<'a> Verdict<'a> {
+    pub fn outcome(&self) -> Outcome {
+        let (event_type, version) =
+            (self.r#type.cloned(), self.version.filter(|_| self.is_in_range));
+        Outcome { event_type, version, valid: self.valid, deprecated: self.deprecation.is_some() }
+    }
+
     pub(super) fn new(max_errors: usize) -> Self {
         Self { valid: true, max_errors, ..Self::default() }
     }
@@ -131,11 +148,12 @@ impl<'a> Verdict<'a> {
     ) -> bool {
         self.version = Some(version);
         let range = of.definition.versions;
-        if !range.contains(version) {
+        self.is_in_range = range.contains(version);
+        if !self.is_in_range {
             let message = format!("version {version} of {} is outside its range {range}", of.name);
             self.reject(EventError::new(ErrorCode::UnsupportedVersion, path, message));
         }
-        range.contains(version)
+        self.is_in_range
     }
 
     pub(super) fn warn_of_deprecations(

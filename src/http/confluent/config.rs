@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 
 use super::{docs, params::Params, request::Body};
 use crate::{
-    http::{ApiError, AppState, Code, extract::Path, json::Json},
+    http::{ApiError, AppState, Author, Code, extract::Path, json::Json},
     registry::{Config, ConfigPatch, RuleSet, Subject},
     schema::{Level, Policy},
 };
@@ -66,17 +66,17 @@ pub(super) async fn get_global(app: AppState, params: Params) -> Answer {
     request_body(content = Config, example = json!({"compatibility": "BACKWARD"})),
     responses((status = 200, description = "The whole stored record", body = Config)))]
 pub(super) async fn put_global(
-    app: AppState,
+    author: Author,
     body: Body<Fields>,
 ) -> Result<Json<Config>, ApiError> {
-    put_config(app, Path(Subject::default()), body).await
+    put_config(author, Path(Subject::default()), body).await
 }
 
 /// Reset the default context's config
 #[utoipa::path(delete, path = "/config", tag = TAG,
     responses((status = 200, description = "The settings before", body = ConfigInForce)))]
-pub(super) async fn delete_global(app: AppState) -> Answer {
-    delete_config(app, Path(Subject::default())).await
+pub(super) async fn delete_global(author: Author) -> Answer {
+    delete_config(author, Path(Subject::default())).await
 }
 
 /// Get the config of a subject or a context
@@ -101,18 +101,18 @@ pub(super) async fn get_config(
     request_body(content = Config, example = json!({"compatibility": "BACKWARD_TRANSITIVE"})),
     responses((status = 200, description = "The whole stored record", body = Config)))]
 pub(super) async fn put_config(
-    app: AppState,
+    author: Author,
     Path(scope): Path<Subject>,
     Body(fields): Body<Fields>,
 ) -> Result<Json<Config>, ApiError> {
     let (target, patch) = (scope.clone(), patch(fields)?);
-    Ok(Json(app.write(&target, move |tx| tx.patch_config(&scope, &patch)).await?))
+    Ok(Json(author.write(&target, move |tx| tx.patch_config(&scope, &patch)).await?))
 }
 
 /// Delete the config of a subject or a context
 #[utoipa::path(delete, path = "/config/{subject}", tag = TAG, params(docs::SubjectPath),
     responses((status = 200, description = "The settings before", body = ConfigInForce)))]
-pub(super) async fn delete_config(app: AppState, Path(scope): Path<Subject>) -> Answer {
+pub(super) async fn delete_config(author: Author, Path(scope): Path<Subject>) -> Answer {
     let target = scope.clone();
-    in_force(app.write(&target, move |tx| tx.delete_config(&scope)).await?)
+    in_force(author.write(&target, move |tx| tx.delete_config(&scope)).await?)
 }

@@ -8,7 +8,7 @@ use super::{
     params::{Params, UNLIMITED},
 };
 use crate::{
-    http::{ApiError, AppState, Area, Code, extract::Path, json::Json},
+    http::{ApiError, AppState, Area, Author, Code, extract::Path, json::Json},
     registry::Context,
 };
 
@@ -42,11 +42,11 @@ pub(super) async fn list_contexts(
     params(("context" = String, Path, example = ".staging")),
     responses((status = 204, description = "It is no longer listed")))]
 pub(super) async fn delete_context(
-    app: AppState,
+    author: Author,
     Path(name): Path<String>,
 ) -> Result<StatusCode, ApiError> {
     let context = Context::named(&name);
-    app.write(&name, move |tx| tx.delete_context(&context)).await?;
+    author.write(&name, move |tx| tx.delete_context(&context)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

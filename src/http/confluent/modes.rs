@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::{docs, params::Params, request::Body};
 use crate::{
-    http::{ApiError, AppState, Code, extract::Path, json::Json},
+    http::{ApiError, AppState, Author, Code, extract::Path, json::Json},
     registry::{Mode, RegistryError, Subject},
 };
 
@@ -40,15 +40,19 @@ pub(super) async fn get_global_mode(app: AppState, params: Params) -> Answer {
 /// Set the default context's mode
 #[utoipa::path(put, path = "/mode", tag = TAG, params(docs::ForceImport), request_body = ModeBody,
     responses((status = 200, description = "The request", body = ModeBody)))]
-pub(super) async fn put_global_mode(app: AppState, params: Params, body: Body<ModeBody>) -> Answer {
-    put_mode(app, Path(Subject::default()), params, body).await
+pub(super) async fn put_global_mode(
+    author: Author,
+    params: Params,
+    body: Body<ModeBody>,
+) -> Answer {
+    put_mode(author, Path(Subject::default()), params, body).await
 }
 
 /// Reset the default context's mode
 #[utoipa::path(delete, path = "/mode", tag = TAG, params(docs::Recursive),
     responses((status = 200, description = "The mode before", body = ModeBody)))]
-pub(super) async fn delete_global_mode(app: AppState, params: Params) -> Answer {
-    delete_mode(app, Path(Subject::default()), params).await
+pub(super) async fn delete_global_mode(author: Author, params: Params) -> Answer {
+    delete_mode(author, Path(Subject::default()), params).await
 }
 
 /// Get the mode of a subject or a context
@@ -69,7 +73,7 @@ pub(super) async fn get_mode(app: AppState, Path(scope): Path<Subject>, params: 
     params(docs::SubjectPath, docs::ForceImport), request_body = ModeBody,
     responses((status = 200, description = "The request", body = ModeBody)))]
 pub(super) async fn put_mode(
-    app: AppState,
+    author: Author,
     Path(scope): Path<Subject>,
     params: Params,
     Body(request): Body<ModeBody>,
@@ -83,7 +87,7 @@ pub(super) async fn put_mode(
         ApiError::new(Code::InvalidMode, message)
     })?;
     let (target, force) = (scope.clone(), params.force());
-    app.write(&target, move |tx| tx.set_mode(&scope, mode, force)).await?;
+    author.write(&target, move |tx| tx.set_mode(&scope, mode, force)).await?;
     Ok(Json(request))
 }
 
@@ -91,10 +95,10 @@ pub(super) async fn put_mode(
 #[utoipa::path(delete, path = "/mode/{subject}", tag = TAG, params(docs::SubjectPath, docs::Recursive),
     responses((status = 200, description = "The mode before", body = ModeBody)))]
 pub(super) async fn delete_mode(
-    app: AppState,
+    author: Author,
     Path(scope): Path<Subject>,
     params: Params,
 ) -> Answer {
     let (target, recursive) = (scope.clone(), params.flag("recursive"));
-    answer(app.write(&target, move |tx| tx.delete_mode(&scope, recursive)).await?)
+    answer(author.write(&target, move |tx| tx.delete_mode(&scope, recursive)).await?)
 }

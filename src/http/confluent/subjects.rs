@@ -7,7 +7,7 @@ use super::{
     response::{Presenter, SchemaResponse, in_java_order},
 };
 use crate::{
-    http::{ApiError, AppState, extract::Path, json::Json},
+    http::{ApiError, AppState, Author, extract::Path, json::Json},
     registry::{Match, Prefix, Requested, Subject, VersionNumber, Visibility},
 };
 
@@ -91,10 +91,10 @@ pub(super) async fn get_by_metadata(
     params(docs::SubjectPath, docs::Permanent),
     responses((status = 200, description = "The deleted versions", body = Vec<VersionNumber>)))]
 pub(super) async fn delete_subject(
-    app: AppState,
+    author: Author,
     Path(subject): Path<Requested>,
     params: Params,
 ) -> Result<Json<Vec<VersionNumber>>, ApiError> {
     let (target, deletion) = (subject.to_string(), params.deletion());
-    Ok(Json(app.write(&target, move |tx| tx.delete_subject(&subject, deletion)).await?))
+    Ok(Json(author.write(&target, move |tx| tx.delete_subject(&subject, deletion)).await?))
 }

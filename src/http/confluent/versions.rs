@@ -9,7 +9,7 @@ use super::{
     response::{Presenter, SchemaResponse},
 };
 use crate::{
-    http::{ApiError, AppState, extract::Path, json::Json},
+    http::{ApiError, AppState, Author, extract::Path, json::Json},
     registry::{Requested, SchemaId, SchemaKey, Version, VersionNumber, Visibility},
 };
 
@@ -27,17 +27,17 @@ const TAG: &str = "Confluent: subjects";
     request_body = SchemaRequest,
     responses((status = 200, description = "Its version and id", body = SchemaResponse)))]
 pub(super) async fn register(
-    app: AppState,
+    author: Author,
     Path(subject): Path<Requested>,
     params: Params,
     Body(request): Body<SchemaRequest>,
 ) -> Result<Response, ApiError> {
     let (registration, presenter) =
-        (request.into_registration(&params, &app.limits)?, Presenter::new(&app, &params)?);
+        (request.into_registration(&params, &author.limits)?, Presenter::new(&author, &params)?);
     let (target, force) = (subject.to_string(), params.force());
     let registered =
-        app.write(&target, move |tx| tx.register(&subject, &registration, force)).await?;
-    let body = presenter.version(&app.node.snapshot().state.registry, &registered.version)?;
+        author.write(&target, move |tx| tx.register(&subject, &registration, force)).await?;
+    let body = presenter.version(&author.node.snapshot().state.registry, &registered.version)?;
     let mut body = body.undated_if(registered.is_exact);
     body.subject = None;
     Ok(Json(body).into_response())
@@ -132,10 +132,12 @@ pub(super) async fn list_referrers(
     params(docs::VersionPath, docs::Permanent),
     responses((status = 200, description = "Its number", body = VersionNumber)))]
 pub(super) async fn delete_version(
-    app: AppState,
+    author: Author,
     Path((subject, version)): Path<(Requested, String)>,
     params: Params,
 ) -> Result<Json<VersionNumber>, ApiError> {
     let (target, selector, deletion) = (subject.to_string(), version.parse()?, params.deletion());
-    Ok(Json(app.write(&target, move |tx| tx.delete_version(&subject, selector, deletion)).await?))
+    Ok(Json(
+        author.write(&target, move |tx| tx.delete_version(&subject, selector, deletion)).await?,
+    ))
 }

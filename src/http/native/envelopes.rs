@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     catalog::{Envelope, EnvelopeDefinition},
-    http::{ApiError, AppState, extract::Path, json::Json},
+    http::{ApiError, AppState, Author, extract::Path, json::Json},
 };
 
 const TAG: &str = "Envelopes";
@@ -48,13 +48,13 @@ pub(super) async fn get_envelope(
         (status = 200, description = "Replaced", body = Envelope),
     ))]
 pub(super) async fn put_envelope(
-    app: AppState,
+    author: Author,
     Path(name): Path<String>,
     Query(options): Query<WriteOptions>,
     request: Request,
 ) -> Result<Response, ApiError> {
-    let envelope = Arc::new(Envelope::new(&name, definition(&app, request).await?)?);
+    let envelope = Arc::new(Envelope::new(&name, definition(&author, request).await?)?);
     let saved =
-        options.run(&app, &name, move |tx| tx.put_envelope(&envelope, options.force.into()));
+        options.run(&author, &name, move |tx| tx.put_envelope(&envelope, options.force.into()));
     Ok(saved_response(&saved.await?))
 }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     catalog::{EventType, EventTypeDefinition, TypeFilter},
-    http::{ApiError, AppState, extract::Path, json::Json},
+    http::{ApiError, AppState, Author, extract::Path, json::Json},
 };
 
 const TAG: &str = "Event types";
@@ -54,14 +54,14 @@ pub(super) async fn get_type(
         (status = 200, description = "Replaced, with any `warnings`", body = EventType),
     ))]
 pub(super) async fn put_type(
-    app: AppState,
+    author: Author,
     Path(name): Path<String>,
     Query(options): Query<WriteOptions>,
     request: Request,
 ) -> Result<Response, ApiError> {
-    let event_type = EventType::new(&name, definition(&app, request).await?)?;
+    let event_type = EventType::new(&name, definition(&author, request).await?)?;
     let saved =
-        options.run(&app, &name, move |tx| tx.put_event_type(&event_type, options.force.into()));
+        options.run(&author, &name, move |tx| tx.put_event_type(&event_type, options.force.into()));
     Ok(saved_response(&saved.await?))
 }
 
@@ -76,11 +76,13 @@ pub(super) async fn put_type(
     ),
     responses((status = 204, description = "Deleted")))]
 pub(super) async fn delete_type(
-    app: AppState,
+    author: Author,
     Path(name): Path<String>,
     Query(options): Query<WriteOptions>,
 ) -> Result<StatusCode, ApiError> {
     let target = name.clone();
-    options.run(&app, &target, move |tx| tx.delete_event_type(&name, options.force.into())).await?;
+    options
+        .run(&author, &target, move |tx| tx.delete_event_type(&name, options.force.into()))
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -1,9 +1,11 @@
 //! Eventry's own API.
 
+mod changes;
 mod compatibility;
 mod envelopes;
 mod event_types;
 mod examples;
+mod keys;
 mod payloads;
 mod problem;
 mod query;
@@ -36,4 +38,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(compatibility::compare))
         .routes(routes!(envelopes::list_envelopes))
         .routes(routes!(envelopes::put_envelope, envelopes::get_envelope))
+        .routes(routes!(keys::create_key, keys::list_keys))
+        .routes(routes!(keys::delete_key))
+        .routes(routes!(changes::list_changes))
 }

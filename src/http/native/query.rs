@@ -4,7 +4,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     catalog::{Refusal, Transaction},
-    http::{ApiError, App, Code},
+    http::{ApiError, Author, Code},
 };
 
 /// The parameters of the query string.
@@ -47,14 +47,14 @@ pub(super) struct WriteOptions {
 impl WriteOptions {
     pub async fn run<T: Send + 'static>(
         self,
-        app: &App,
+        author: &Author,
         target: &str,
         decide: impl Fn(&mut Transaction) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, ApiError> {
         if self.dry_run {
-            Ok(app.node.dry_run(decide).await?)
+            Ok(author.node.dry_run(decide).await?)
         } else {
-            app.write(target, decide).await
+            author.write(target, decide).await
         }
     }
 }
@@ -63,9 +63,9 @@ impl WriteOptions {
 #[serde(default)]
 #[into_params(parameter_in = Query)]
 pub(super) struct Paging {
-    offset: usize,
+    pub offset: usize,
     #[param(default = 100)]
-    limit: usize,
+    pub limit: usize,
 }
 
 impl Default for Paging {

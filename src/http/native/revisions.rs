@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     catalog::{EventVersion, Registered},
-    http::{ApiError, AppState, Code, extract::Path, json::Json},
+    http::{ApiError, AppState, Author, Code, extract::Path, json::Json},
     registry::{Reference, SchemaId, Subject, Version, VersionNumber},
     schema::Warning,
 };
@@ -108,15 +108,15 @@ impl Revision {
         (status = 200, description = "It is a revision already", body = RegisteredRevision),
     ))]
 pub(super) async fn add_revision(
-    app: AppState,
+    author: Author,
     Path(path): Path<VersionPath>,
     Query(options): Query<WriteOptions>,
     request: Request,
 ) -> Result<Response, ApiError> {
-    let body = json_body(request, app.limits.schema()).await?;
+    let body = json_body(request, author.limits.schema()).await?;
     let schema = Arc::from(str::from_utf8(&body).map_err(not_json)?);
     let target = path.version().append_to(&path.name);
-    let registered = options.run(&app, &target, move |tx| {
+    let registered = options.run(&author, &target, move |tx| {
         tx.register_revision(&path.name, path.version(), &schema, options.force.into())
     });
     let Registered { version, created, is_latest, warnings, .. } = registered.await?;
@@ -186,12 +186,12 @@ pub(super) async fn find_revision(
     params(VersionPath, ("revision" = String, Path, example = "1.0.0"), ("dryRun" = Option<bool>, Query)),
     responses((status = 204, description = "Deleted")))]
 pub(super) async fn delete_revision(
-    app: AppState,
+    author: Author,
     Path((name, n, revision)): Path<(String, NonZeroU32, semver::Version)>,
     Query(options): Query<WriteOptions>,
 ) -> Result<StatusCode, ApiError> {
     let version = EventVersion(n.get());
     let target = version.append_to(&name);
-    options.run(&app, &target, move |tx| tx.delete_revision(&name, version, &revision)).await?;
+    options.run(&author, &target, move |tx| tx.delete_revision(&name, version, &revision)).await?;
     Ok(StatusCode::NO_CONTENT)
 }

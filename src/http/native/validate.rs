@@ -49,7 +49,7 @@ pub(super) async fn validate_event(
     let answer = app.node.recall(body.len(), |state| {
         Ok(reply(&options.validator(&app, state)?.event(event.root())?))
     });
-    Ok(answer.await?)
+    Ok(answer.await?.counted(&app))
 }
 
 async fn validate_binary(
@@ -81,7 +81,7 @@ async fn validate_binary(
     let answer = app.node.recall(structured.len(), |state| {
         Ok(reply(&options.validator(app, state)?.binary_event(&binary, event.root())?))
     });
-    Ok(answer.await?)
+    Ok(answer.await?.counted(&app))
 }
 
 /// Validate a batch of events
@@ -115,9 +115,9 @@ pub(super) async fn validate_batch(
     })?;
     let answer = app.node.recall(body.len(), |state| {
         let validator = options.validator(&app, state)?;
-        Ok(batch_reply(&validator.batch(&events, app.limits.max_event_bytes)?))
+        Ok(batch_reply(validator.batch(&events, app.limits.max_event_bytes)?))
     });
-    Ok(answer.await?)
+    Ok(answer.await?.counted(&app))
 }
 
 /// Validate a bare payload of an event type
@@ -147,7 +147,7 @@ pub(super) async fn validate_for_type(
             options.version,
         )?))
     });
-    Ok(answer.await?)
+    Ok(answer.await?.counted(&app))
 }
 
 pub(super) async fn parse<'b>(app: &App, body: &'b [u8]) -> Result<Document<'b>, ApiError> {

@@ -13,7 +13,7 @@ use super::query::flag;
 use crate::{
     catalog::{
         Deprecation, EventVersion, Refusal, State,
-        validate::{BatchVerdict, Generators, Options, Validator, Verdict},
+        validate::{BatchVerdict, Generators, Options, Outcome, Validator, Verdict},
     },
     http::{App, json::Json},
     node::Reply,
@@ -63,15 +63,34 @@ impl ValidateOptions {
     }
 }
 
-/// An event may be invalid only because this node has not yet seen its type or its schema.
-pub(super) fn reply(verdict: &Verdict) -> Reply<Response> {
-    let mut response = Json(verdict).with_status(status(verdict.valid));
-    response.headers_mut().extend(verdict.deprecation.into_iter().flat_map(deprecation_headers));
-    Reply::final_if(verdict.valid, response)
+/// An answer whose verdicts are yet to be counted, since it may be made twice.
+pub(super) struct Uncounted {
+    response: Response,
+    outcomes: Vec<(Outcome, u64)>,
 }
 
-pub(super) fn batch_reply(verdict: &BatchVerdict) -> Reply<Response> {
-    Reply::final_if(verdict.valid, Json(verdict).with_status(status(verdict.valid)))
+impl Uncounted {
+    pub fn counted(self, app: &App) -> Response {
+        for (outcome, count) in self.outcomes {
+            app.metrics.count_verdicts(outcome, count);
+        }
+        self.response
+    }
+}
+
+/// An event may be invalid only because this node has not yet seen its type or its schema.
+pub(super) fn reply(verdict: &Verdict) -> Reply<Uncounted> {
+    let mut response = Json(verdict).with_status(status(verdict.valid));
+    response.headers_mut().extend(verdict.deprecation.into_iter().flat_map(deprecation_headers));
+    Reply::final_if(verdict.valid, Uncounted { response, outcomes: vec![(verdict.outcome(), 1)] })
+}
+
+pub(super) fn batch_reply(verdict: BatchVerdict) -> Reply<Uncounted> {
+    let response = Json(&verdict).with_status(status(verdict.valid));
+    Reply::final_if(
+        verdict.valid,
+        Uncounted { response, outcomes: Vec::from_iter(verdict.outcomes) },
+    )
 }
 
 /// So that a caller who reads only the status is safe.

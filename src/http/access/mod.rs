@@ -1,0 +1,149 @@
+//! Who a request is from.
+
+mod browser;
+mod jwks;
+mod oidc;
+
+use std::sync::Arc;
+
+use axum::{
+    extract::{FromRequestParts, Request},
+    http::{HeaderMap, header::AUTHORIZATION, request::Parts},
+};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use subtle::ConstantTimeEq;
+
+pub use oidc::{Oidc, OidcOptions};
+
+use super::{ApiError, App, Code};
+use crate::{
+    catalog::{Caller, Refusal, Role, SecretHash, Transaction},
+    node::Node,
+};
+
+/// The ways in that the operator has set up, beside the keys in the registry.
+pub struct Access {
+    admin: Option<(SecretHash, Caller)>,
+    oidc: Option<Oidc>,
+    anonymous: Option<Caller>,
+    is_loopback: bool,
+}
+
+impl Access {
+    pub fn new(
+        admin_key: Option<&str>,
+        oidc: Option<Oidc>,
+        anonymous: Option<Role>,
+        is_loopback: bool,
+    ) -> Self {
+        Self {
+            admin: admin_key.map(|key| (SecretHash::of(key.as_bytes()), Caller::admin("admin"))),
+            oidc,
+            anonymous: anonymous.map(|role| Caller::Named {
+                name: "anonymous".into(),
+                grant: Arc::new(role.into()),
+            }),
+            is_loopback,
+        }
+    }
+
+    pub fn is_configured(&self) -> bool {
+        self.admin.is_some() || self.oidc.is_some() || self.anonymous.is_some()
+    }
+
+    /// Whether anyone may do anything: on loopback, with nothing set up and no key stored.
+    fn is_open(&self, node: &Node) -> bool {
+        self.is_loopback && !self.is_configured() && Caller::Anyone.stands(&node.snapshot().state)
+    }
+
+    /// Keeps the web pages that a user happens to visit from using the user's browser against us.
+    pub(super) fn refuse_other_sites(
+        &self,
+        request: &Request,
+        node: &Node,
+    ) -> Result<(), ApiError> {
+        browser::refuse_cross_site_write(request)?;
+        match browser::foreign_host(request) {
+            Some(refusal) if self.is_open(node) => Err(refusal),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) async fn authenticate(
+        &self,
+        headers: &HeaderMap,
+        node: &Node,
+    ) -> Result<Caller, ApiError> {
+        let Some(header) = headers.get(AUTHORIZATION) else {
+            let caller =
+                self.anonymous.clone().or_else(|| self.is_open(node).then_some(Caller::Anyone));
+            let message =
+                "Send a key, as a Bearer token or as the password of Basic authentication.";
+            return caller.ok_or_else(|| ApiError::new(Code::Unauthorized, message));
+        };
+        let secret = secret_in(header.as_bytes()).unwrap_or_default();
+        let hash = SecretHash::of(&secret);
+        if let Some((_, admin)) = self.admin.as_ref().filter(|(own, _)| own.0.ct_eq(&hash.0).into())
+        {
+            return Ok(admin.clone());
+        }
+        if let Some(oidc) = self.oidc.as_ref().filter(|_| secret.contains(&b'.')) {
+            return oidc.authenticate(&secret, hash).await;
+        }
+        let stored =
+            || node.snapshot().state.catalog.key_with_hash(&hash).cloned().map(Caller::Key);
+        if let Some(caller) = stored() {
+            return Ok(caller);
+        }
+        // Another node may have made the key just now.
+        node.read(|_| Ok(())).await?;
+        let caller = stored().or_else(|| self.is_open(node).then_some(Caller::Anyone));
+        caller.ok_or_else(|| Refusal::Unauthorized.into())
+    }
+}
+
+fn secret_in(header: &[u8]) -> Option<Vec<u8>> {
+    let (scheme, credentials) = str::from_utf8(header).ok()?.split_once(' ')?;
+    if scheme.eq_ignore_ascii_case("bearer") {
+        Some(credentials.trim().into())
+    } else if scheme.eq_ignore_ascii_case("basic") {
+        let pair = BASE64_STANDARD.decode(credentials.trim()).ok()?;
+        pair.splitn(2, |byte| *byte == b':').nth(1).map(Vec::from)
+    } else {
+        None
+    }
+}
+
+/// The caller of a route that writes. What they may write is the decision's to say.
+pub(super) struct Author {
+    pub app: Arc<App>,
+    pub caller: Caller,
+}
+
+impl FromRequestParts<Arc<App>> for Author {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, ApiError> {
+        let caller = parts.extensions.remove().ok_or(Refusal::Unauthorized)?;
+        Ok(Self { app: app.clone(), caller })
+    }
+}
+
+impl Author {
+    pub async fn write<T: Send + 'static>(
+        &self,
+        target: &str,
+        decide: impl Fn(&mut Transaction) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<T, ApiError> {
+        self.caller.require(Role::Writer)?;
+        Ok(self.app.node.write(self.caller.clone(), target, decide).await?)
+    }
+}
+
+impl std::ops::Deref for Author {
+    type Target = App;
+
+    fn deref(&self) -> &App {
+        &self.app
+    }
+}

@@ -1,0 +1,156 @@
+//! Bearer tokens from an OpenID Connect provider.
+
+use std::sync::Arc;
+
+use jsonwebtoken::{Validation, decode, decode_header, get_current_timestamp};
+use quick_cache::sync::Cache;
+use serde_json::Value;
+
+use super::jwks::{Jwks, KeySet};
+use crate::{
+    catalog::{Caller, Grant, Role, SecretHash},
+    http::{ApiError, Code},
+};
+
+const CLOCK_SKEW_SECONDS: u64 = 30;
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "OpenID Connect")]
+pub struct OidcOptions {
+    /// Accept bearer tokens from this issuer
+    #[arg(long, env = "EVENTRY_OIDC_ISSUER", value_name = "URL", requires = "oidc_audience")]
+    oidc_issuer: Option<String>,
+
+    /// The audience that a token must name
+    #[arg(long, env = "EVENTRY_OIDC_AUDIENCE", value_name = "NAME", requires = "oidc_issuer")]
+    oidc_audience: Option<String>,
+
+    /// Where its keys are [default: by the issuer's discovery document]
+    #[arg(long, env = "EVENTRY_OIDC_JWKS_URL", value_name = "URL", requires = "oidc_issuer")]
+    oidc_jwks_url: Option<String>,
+
+    /// The claim that names reader, writer or admin. Dots lead into objects
+    #[arg(long, env = "EVENTRY_OIDC_ROLE_CLAIM", value_name = "CLAIM", default_value = "roles")]
+    oidc_role_claim: String,
+
+    /// The claim that lists a writer's prefixes
+    #[arg(
+        long,
+        env = "EVENTRY_OIDC_PREFIXES_CLAIM",
+        value_name = "CLAIM",
+        default_value = "prefixes"
+    )]
+    oidc_prefixes_claim: String,
+}
+
+pub struct Oidc {
+    issuer: String,
+    audience: String,
+    options: OidcOptions,
+    jwks: Jwks,
+    /// A signature takes longer to check than a request takes to answer.
+    verified: Cache<SecretHash, Verified>,
+}
+
+#[derive(Clone)]
+struct Verified {
+    caller: Caller,
+    expires: u64,
+    /// The keys that it was checked with. After a rotation it is checked again.
+    keys: Arc<KeySet>,
+}
+
+impl Oidc {
+    pub fn new(options: OidcOptions) -> Result<Option<Self>, String> {
+        let Some((issuer, audience)) =
+            options.oidc_issuer.clone().zip(options.oidc_audience.clone())
+        else {
+            return Ok(None);
+        };
+        let jwks = Jwks::new(&issuer, options.oidc_jwks_url.clone())?;
+        Ok(Some(Self { issuer, audience, options, jwks, verified: Cache::new(4096) }))
+    }
+
+    pub(super) async fn authenticate(
+        &self,
+        token: &[u8],
+        hash: SecretHash,
+    ) -> Result<Caller, ApiError> {
+        let mut keys = self.jwks.current();
+        let is_good =
+            |it: &Verified| Arc::ptr_eq(&it.keys, &keys) && get_current_timestamp() <= it.expires;
+        if let Some(verified) = self.verified.get(&hash).filter(is_good) {
+            return Ok(verified.caller);
+        }
+
+        let header = decode_header(token).map_err(|_| refused("it is no JWT"))?;
+        if keys.find(header.kid.as_deref()).is_none() {
+            keys = self.jwks.refreshed().await.map_err(|()| {
+                ApiError::new(
+                    Code::IssuerUnavailable,
+                    "The issuer's keys cannot be fetched. Try again shortly.",
+                )
+            })?;
+        }
+        let key = keys
+            .find(header.kid.as_deref())
+            .ok_or_else(|| refused("its signing key is not the issuer's"))?;
+        // The key decides the kind of algorithm, and never the token.
+        let mut rules = Validation::new_for_family(key.family());
+        rules.set_issuer(&[&self.issuer]);
+        rules.set_audience(&[&self.audience]);
+        rules.set_required_spec_claims(&["exp", "iss", "aud"]);
+        (rules.leeway, rules.validate_nbf) = (CLOCK_SKEW_SECONDS, true);
+        let claims =
+            decode::<Value>(token, key, &rules).map_err(|error| refused(reason(&error)))?.claims;
+
+        let caller = self.caller(&claims)?;
+        let expires = claims["exp"].as_f64().unwrap_or_default() as u64;
+        self.verified.insert(hash, Verified { caller: caller.clone(), expires, keys });
+        Ok(caller)
+    }
+
+    fn caller(&self, claims: &Value) -> Result<Caller, ApiError> {
+        let OidcOptions { oidc_role_claim, oidc_prefixes_claim, .. } = &self.options;
+        let roles = words(claims, oidc_role_claim).filter_map(|word| word.parse::<Role>().ok());
+        let role = roles.max().ok_or_else(|| {
+            let message = format!(
+                "The token's claim {oidc_role_claim} names no role: reader, writer or admin."
+            );
+            ApiError::new(Code::Forbidden, message)
+        })?;
+        let prefixes = words(claims, oidc_prefixes_claim).map(str::to_owned).collect();
+        let subject = claims["sub"].as_str().unwrap_or_default().replace(char::is_control, "");
+        Ok(Caller::Named {
+            name: format!("oidc:{subject}").into(),
+            grant: Arc::new(Grant { role, prefixes }),
+        })
+    }
+}
+
+/// The words of a claim, which is a list or, like `scope`, a text with spaces.
+fn words<'c>(claims: &'c Value, name: &str) -> impl Iterator<Item = &'c str> + use<'c> {
+    // Some providers name claims with URLs, whose dots lead nowhere.
+    let claim =
+        claims.get(name).unwrap_or_else(|| name.split('.').fold(claims, |value, key| &value[key]));
+    let listed = claim.as_array().into_iter().flatten().filter_map(Value::as_str);
+    listed.chain(claim.as_str().into_iter().flat_map(str::split_whitespace))
+}
+
+fn refused(reason: &str) -> ApiError {
+    ApiError::new(Code::Unauthorized, format!("The token is refused: {reason}."))
+}
+
+/// Why a token failed, in words that quote nothing of it.
+fn reason(error: &jsonwebtoken::errors::Error) -> &'static str {
+    use jsonwebtoken::errors::ErrorKind::*;
+
+    match error.kind() {
+        ExpiredSignature => "it has expired",
+        ImmatureSignature => "it is not valid yet",
+        InvalidIssuer => "it is from another issuer",
+        InvalidAudience => "it is for another audience",
+        MissingRequiredClaim(_) => "it lacks exp, iss or aud",
+        _ => "its signature or its form is wrong",
+    }
+}

@@ -1,0 +1,112 @@
+//! Accepting connections, and not letting a slow client keep one.
+
+use std::{path::Path, pin::pin, sync::Arc, time::Duration};
+
+use anyhow::Context;
+use axum::{body::Body, http::Request};
+use hyper::{body::Incoming, server::conn::http1, service::service_fn};
+use hyper_util::{
+    rt::{TokioIo, TokioTimer},
+    server::graceful::{GracefulShutdown, Watcher},
+};
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    net::{TcpListener, TcpStream},
+    sync::Semaphore,
+    time::{sleep, timeout},
+};
+use tokio_io_timeout::TimeoutWriter;
+use tokio_rustls::{
+    TlsAcceptor,
+    rustls::{
+        ServerConfig,
+        crypto::aws_lc_rs,
+        pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
+    },
+};
+
+use super::{App, gate::Gate};
+
+/// The server's certificate, ready for use.
+#[derive(Clone)]
+pub struct Tls(TlsAcceptor);
+
+impl Tls {
+    pub fn from_pem_files(chain: &Path, key: &Path) -> anyhow::Result<Self> {
+        let certificates = CertificateDer::pem_file_iter(chain).and_then(Iterator::collect);
+        let certificates =
+            certificates.with_context(|| format!("cannot read {}", chain.display()))?;
+        let key = PrivateKeyDer::from_pem_file(key)
+            .with_context(|| format!("cannot read {}", key.display()))?;
+        let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into())
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth()
+            .with_single_cert(certificates, key)?;
+        Ok(Self(Arc::new(config).into()))
+    }
+}
+
+/// Serves until `stop` completes, then finishes the requests under way.
+pub async fn serve(
+    listener: TcpListener,
+    tls: Option<Tls>,
+    app: App,
+    stop: impl Future<Output = ()>,
+) {
+    let places = Arc::new(Semaphore::new(app.limits.max_connections));
+    let (gate, graceful, mut stop) =
+        (Arc::new(Gate::new(app)), GracefulShutdown::new(), pin!(stop));
+    loop {
+        let next = async { (places.clone().acquire_owned().await, listener.accept().await) };
+        let (place, accepted) = tokio::select! {
+            next = next => next,
+            () = &mut stop => break,
+        };
+        match accepted {
+            Ok((stream, _)) => {
+                let connection = secure(stream, tls.clone(), gate.clone(), graceful.watcher());
+                tokio::spawn(async move { (connection.await, place) });
+            }
+            // Most likely out of file descriptors, until some connection ends.
+            Err(cause) => {
+                tracing::warn!(%cause, "cannot accept a connection");
+                sleep(Duration::from_millis(100)).await;
+            }
+        }
+    }
+    drop(listener);
+    graceful.shutdown().await;
+}
+
+async fn secure(stream: TcpStream, tls: Option<Tls>, gate: Arc<Gate>, watcher: Watcher) {
+    let patience = gate.app.limits.client_timeout();
+    stream.set_nodelay(true).ok();
+    let mut stream = TimeoutWriter::new(stream);
+    stream.set_timeout(Some(patience));
+    let stream = Box::pin(stream);
+    match tls {
+        None => converse(stream, gate, watcher).await,
+        // A stop waits for a handshake, so it gets little time.
+        Some(Tls(acceptor)) => {
+            if let Ok(Ok(stream)) =
+                timeout(patience.min(Duration::from_secs(5)), acceptor.accept(stream)).await
+            {
+                converse(stream, gate, watcher).await;
+            }
+        }
+    }
+}
+
+async fn converse(
+    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    gate: Arc<Gate>,
+    watcher: Watcher,
+) {
+    let mut http = http1::Builder::new();
+    // The time for a request's head includes the wait for it, so it ends idle connections too.
+    http.timer(TokioTimer::new()).header_read_timeout(gate.app.limits.client_timeout());
+    let service =
+        service_fn(move |request: Request<Incoming>| gate.clone().pass(request.map(Body::new)));
+    // A client that goes away is no news.
+    watcher.watch(http.serve_connection(TokioIo::new(stream), service)).await.ok();
+}
