@@ -40,7 +40,9 @@ pub fn render(submitted: &Source, normalize: bool) -> Result<String, InvalidSche
         let linked = link::link(file.clone(), submitted)?;
         normalize::normalize(&mut file, &linked.file)?;
     }
-    print::file(&file)
+    // Confluent's API takes an empty text for an absent one.
+    let text = print::file(&file)?;
+    Ok(if text.trim().is_empty() { "syntax = \"proto2\";\n".to_owned() } else { text })
 }
 
 fn read(source: &Source) -> Result<FileDescriptorProto, InvalidSchema> {

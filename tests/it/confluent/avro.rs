@@ -115,3 +115,13 @@ fn endless_nesting_is_refused() {
         api.register_body("s", avro_body(&deep)).fails(42201);
     }
 }
+
+#[test]
+fn an_integer_that_would_be_rounded_is_refused() {
+    for api in servers() {
+        let body = avro_body(r#"{"type": "int", "x": 12345678901234567890123}"#);
+        api.register_body("s", body).fails(42201).mentions("64 bits");
+        api.register_body("s", avro_body(r#"{"type": "int", "x": 0.12345678901234567890}"#))
+            .gives(200);
+    }
+}

@@ -101,3 +101,13 @@ fn what_cannot_be_read_is_refused() {
         }
     }
 }
+
+#[test]
+fn a_file_that_declares_nothing_is_stored_with_some_text() {
+    let file = |text| json!({"schemaType": "PROTOBUF", "schema": text});
+    for api in servers() {
+        let stored = api.register_body("s", file("// nothing yet")).gives(200);
+        assert_eq!(stored["schema"], "syntax = \"proto2\";\n");
+        api.look_up_body("s", file(r#"syntax = "proto2";"#)).gives(200).has(json!({"version": 1}));
+    }
+}

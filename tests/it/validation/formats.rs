@@ -107,3 +107,14 @@ fn a_protobuf_message_is_picked_by_name_or_by_the_frame() {
         api.post_bytes(BY_ID, &[FRAME, ninth, item].concat()).invalid("payload", "");
     }
 }
+
+#[test]
+fn the_pieces_of_a_protobuf_message_supply_its_required_fields_together() {
+    let schema = "message M { required int32 a = 1; optional M one = 3; repeated M many = 4; }";
+    for api in servers() {
+        api.register_body("s", json!({"schemaType": "PROTOBUF", "schema": schema})).gives(200);
+        api.post_bytes(BY_ID, b"\x08\x01\x1a\x02\x08\x01\x1a\x00").valid();
+        api.post_bytes(BY_ID, b"\x08\x01\x1a\x00\x1a\x00").invalid("payload", "/one/a");
+        api.post_bytes(BY_ID, b"\x08\x01\x22\x02\x08\x01\x22\x00").invalid("payload", "/many/1/a");
+    }
+}

@@ -13,7 +13,11 @@ use super::{
     name::{Name, check_identifier},
     print,
 };
-use crate::schema::{InvalidSchema, Source, json::NotJson, wording::brief};
+use crate::schema::{
+    InvalidSchema, Source,
+    json::{NotJson, rounded_integer},
+    wording::brief,
+};
 
 type Parsed<T> = Result<T, InvalidSchema>;
 
@@ -45,6 +49,10 @@ impl Parser {
         let json = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
             InvalidSchema(format!("the schema is not JSON: {}", NotJson::from(error)))
         })?;
+        // Rounded, it would give two schemas one id.
+        if let Some(integer) = rounded_integer(text) {
+            return Err(InvalidSchema(format!("the integer {integer} does not fit in 64 bits")));
+        }
         self.model.text_bytes += text.len();
         self.defined = HashSet::new();
         self.repeated.clear();

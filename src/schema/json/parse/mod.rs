@@ -14,7 +14,7 @@ use super::{NotJson, graph::Graph, wording::brief};
 use crate::schema::{InvalidSchema, Source, Warning};
 use link::Linker;
 use numbers::RoundedNumbers;
-pub use numbers::rounded_literal;
+pub use numbers::{rounded_integer, rounded_literal};
 use resources::Resources;
 
 /// An estimate, for the graph and the library's validator together.

@@ -47,6 +47,12 @@ pub fn rounded_literal(text: &str) -> Option<String> {
     RoundedNumbers::find(&[text]).0.into_values().min().map(brief)
 }
 
+/// The same, among the integers alone.
+pub fn rounded_integer(text: &str) -> Option<String> {
+    let literals = RoundedNumbers::find(&[text]).0.into_values();
+    literals.filter(|literal| !literal.contains(['.', 'e', 'E'])).min().map(brief)
+}
+
 /// A double keeps any 15 digits, unless an exponent makes them tiny. This spares most schemas the
 /// scan.
 fn may_round(text: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Walks the binary encoding in place. No length in a payload is ever allocated.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use prost::encoding::{WireType, decode_key, decode_varint};
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor, Syntax};
@@ -19,18 +19,54 @@ struct Cursor<'a> {
     depth: usize,
 }
 
+/// The fields met in a message. A singular message may come in pieces, which count as one.
+#[derive(Default)]
+struct Seen {
+    counts: HashMap<u32, usize>,
+    singular_messages: BTreeMap<u32, Seen>,
+}
+
+impl Seen {
+    fn require(self, report: &mut Report<'_>, message: &MessageDescriptor) {
+        if report.required.0.is_empty() {
+            return;
+        }
+        for (number, inner) in self.singular_messages {
+            let Some(field) = message.get_field(number) else { continue };
+            if let Kind::Message(nested) = field.kind() {
+                report.within(Step::Field(field), |it| inner.require(it, &nested));
+            }
+        }
+        report.require(message, &self.counts.into_keys().collect());
+    }
+}
+
 impl<'a> Cursor<'a> {
-    /// Reads fields to the end of the bytes, or of the group with the given number.
+    /// Reads a whole message: to the end of the bytes, or of the group with the given number.
     fn message(
         &mut self,
         report: &mut Report<'_>,
         message: Option<&MessageDescriptor>,
         group: Option<u32>,
     ) -> Result<(), Stop> {
+        let mut seen = Seen::default();
+        self.piece(report, message, group, &mut seen)?;
+        if let Some(message) = message {
+            seen.require(report, message);
+        }
+        Ok(())
+    }
+
+    fn piece(
+        &mut self,
+        report: &mut Report<'_>,
+        message: Option<&MessageDescriptor>,
+        group: Option<u32>,
+        seen: &mut Seen,
+    ) -> Result<(), Stop> {
         if self.depth > MAX_DEPTH {
             return Err(stop(report, format!("messages nest deeper than {MAX_DEPTH} levels")));
         }
-        let mut counts = HashMap::<u32, usize>::new();
         while !self.bytes.is_empty() || group.is_some() {
             if report.is_full() {
                 return Err(Stop);
@@ -49,12 +85,8 @@ impl<'a> Cursor<'a> {
                 self.skip(report, number, wire)?;
                 continue;
             };
-            let count = counts.entry(number).or_default();
-            report.within(Step::Field(field.clone()), |it| self.field(it, &field, wire, *count))?;
-            *count += 1;
-        }
-        if let Some(message) = message.filter(|_| !report.required.0.is_empty()) {
-            report.require(message, &counts.into_keys().collect::<HashSet<_>>());
+            report.within(Step::Field(field.clone()), |it| self.field(it, &field, wire, seen))?;
+            *seen.counts.entry(number).or_default() += 1;
         }
         Ok(())
     }
@@ -64,14 +96,15 @@ impl<'a> Cursor<'a> {
         report: &mut Report<'_>,
         field: &FieldDescriptor,
         wire: WireType,
-        occurrence: usize,
+        seen: &mut Seen,
     ) -> Result<(), Stop> {
         let kind = field.kind();
         let expected = if field.is_group() { WireType::StartGroup } else { kind.wire_type() };
         if wire == expected && field.is_list() {
-            report.within(Step::Index(occurrence), |it| self.value(it, field, wire))
+            let index = seen.counts.get(&field.number()).copied().unwrap_or_default();
+            report.within(Step::Index(index), |it| self.value(it, field, wire, seen))
         } else if wire == expected {
-            self.value(report, field, wire)
+            self.value(report, field, wire, seen)
         } else if wire == WireType::LengthDelimited && field.is_list() && !field.is_group() {
             let mut packed = self.delimited(report)?;
             while !packed.bytes.is_empty() {
@@ -89,12 +122,24 @@ impl<'a> Cursor<'a> {
         report: &mut Report<'_>,
         field: &FieldDescriptor,
         wire: WireType,
+        seen: &mut Seen,
     ) -> Result<(), Stop> {
         match field.kind() {
-            Kind::Message(group) if field.is_group() => {
-                self.group(report, Some(&group), field.number())
+            Kind::Message(message) => {
+                let is_singular = !field.is_list() && !field.is_map();
+                let merged = is_singular && !report.required.0.is_empty();
+                let mut seen =
+                    merged.then(|| seen.singular_messages.entry(field.number()).or_default());
+                let mut read = |inner: &mut Self, report: &mut Report<'_>, group| match &mut seen {
+                    Some(seen) => inner.piece(report, Some(&message), group, seen),
+                    None => inner.message(report, Some(&message), group),
+                };
+                if field.is_group() {
+                    self.group(|inner| read(inner, report, Some(field.number())))
+                } else {
+                    read(&mut self.delimited(report)?, report, None)
+                }
             }
-            Kind::Message(message) => self.delimited(report)?.message(report, Some(&message), None),
             Kind::String => {
                 let text = str::from_utf8(self.delimited(report)?.bytes);
                 if text.is_err() && field.parent_file().syntax() == Syntax::Proto3 {
@@ -112,19 +157,14 @@ impl<'a> Cursor<'a> {
             WireType::ThirtyTwoBit => self.take(report, 4).map(drop),
             WireType::SixtyFourBit => self.take(report, 8).map(drop),
             WireType::LengthDelimited => self.delimited(report).map(drop),
-            WireType::StartGroup => self.group(report, None, number),
+            WireType::StartGroup => self.group(|inner| inner.message(report, None, Some(number))),
             WireType::EndGroup => Err(stop(report, "a group ends that never began")),
         }
     }
 
-    fn group(
-        &mut self,
-        report: &mut Report<'_>,
-        message: Option<&MessageDescriptor>,
-        number: u32,
-    ) -> Result<(), Stop> {
+    fn group(&mut self, read: impl FnOnce(&mut Self) -> Result<(), Stop>) -> Result<(), Stop> {
         let mut inner = Cursor { bytes: self.bytes, depth: self.depth + 1 };
-        inner.message(report, message, Some(number))?;
+        read(&mut inner)?;
         self.bytes = inner.bytes;
         Ok(())
     }
