@@ -94,5 +94,5 @@ async fn validate(
             document.as_ref().map_or(BarePayload::Binary(&body), |it| BarePayload::Json(it.root()));
         Ok(reply(&options.validator(app, state)?.payload(payload, find(&state.registry)?)?))
     });
-    Ok(answer.await?.counted(&app))
+    Ok(answer.await?.counted(app))
 }
