@@ -24,7 +24,7 @@ use clap::Parser;
 
 use floor::Floor;
 use rows::Row;
-use support::{Client, Cluster, Database, Fsync, Store, serve};
+use support::{Client, Cluster, Database, Fsync, Launch, Store, serve};
 use target::{Role, Target};
 use wrk::Measurement;
 
@@ -62,22 +62,36 @@ fn main() -> Result<()> {
     ensure!(!rows.is_empty(), "no row's name contains `{filter}`");
 
     let cluster = Cluster::start(Fsync::On).context("PostgreSQL is not installed")?;
-    let server = serve().seeded().on(&Store::from(&Database::create_on(&cluster.url())));
-    let floor = Floor::start(&cluster.url())?;
-    let mut urls = vec![(Role::Eventry, server.url()), (Role::Floor, floor.url())];
-    urls.extend(options.peer.as_deref().map(|url| (Role::Peer, url)));
+    let start =
+        |launch: Launch| launch.seeded().on(&Store::from(&Database::create_on(&cluster.url())));
+    let (server, floor) = (start(serve()), Floor::start(&cluster.url())?);
+    let mut usual = vec![(Role::Eventry, server.clone()), (Role::Floor, Client::new(floor.url()))];
+    usual.extend(options.peer.as_deref().map(|url| (Role::Peer, Client::new(url))));
 
     report::print_heading(options.seconds);
     for row in &rows {
-        report::print_row(row, &measure(row, &urls, options.seconds)?);
+        let results = if row.weighs_guards {
+            let (guarded, bare) =
+                (start(serve()), start(serve().env("EVENTRY_NO_METRICS", "true")));
+            let with_key = guarded.make_key("bench", "writer", &[]);
+            measure(row, &[(Role::Eventry, with_key), (Role::Floor, bare.clone())], options.seconds)
+        } else {
+            measure(row, &usual, options.seconds)
+        };
+        report::print_row(row, &results?);
     }
     Ok(())
 }
 
 /// The median run of each target that can do the row's work.
-fn measure(row: &Row, urls: &[(Role, &str)], seconds: u32) -> Result<Vec<(Role, Measurement)>> {
-    let able = urls.iter().filter(|(role, _)| *role == Role::Eventry || row.rivals.contains(role));
-    let targets = able.map(|&(role, url)| Target::prepare(role, Client::new(url), row));
+fn measure(
+    row: &Row,
+    clients: &[(Role, Client)],
+    seconds: u32,
+) -> Result<Vec<(Role, Measurement)>> {
+    let able =
+        clients.iter().filter(|(role, _)| *role == Role::Eventry || row.rivals.contains(role));
+    let targets = able.map(|(role, client)| Target::prepare(*role, client.clone(), row));
     let mut runs: Vec<_> = targets.map(|target| (target, Vec::new())).collect();
     for (target, _) in &runs {
         target.probe(row);

@@ -16,6 +16,8 @@ pub struct Row {
     pub goal: &'static str,
     /// Who else can do this work.
     pub rivals: &'static [Role],
+    /// Eventry demands a key, and the floor is Eventry with no key and no metrics.
+    pub weighs_guards: bool,
     pub connections: u32,
     pub rounds: usize,
     /// What the rate counts for each request.
@@ -48,6 +50,7 @@ const USUAL: Row = Row {
     specimen: None,
     goal: "",
     rivals: &[Floor, Peer],
+    weighs_guards: false,
     connections: 64,
     rounds: 3,
     items: 1,
@@ -59,6 +62,14 @@ const GENERAL: &[Row] = &[
         name: "Validate one event",
         goal: "85% of the floor",
         rivals: &[Floor],
+        call: |_| Call::post("/api/v1/validate", event()),
+        ..USUAL
+    },
+    Row {
+        name: "Validate with a key and metrics",
+        goal: "90% of Eventry without them",
+        rivals: &[Floor],
+        weighs_guards: true,
         call: |_| Call::post("/api/v1/validate", event()),
         ..USUAL
     },

@@ -56,8 +56,7 @@ impl Target {
     }
 
     pub fn run(&self, row: &Row, seconds: u32) -> Result<Measurement> {
-        let measured =
-            wrk::run(self.client.url(), &(row.call)(&self.sample), row.connections, seconds);
+        let measured = wrk::run(&self.client, &(row.call)(&self.sample), row.connections, seconds);
         // What `wrk` left in flight must not be served on the next target's time.
         self.probe(row);
         measured.with_context(|| format!("{} on {:?}", row.title(), self.role))

@@ -9,6 +9,8 @@ use serde_json::Value;
 use tempfile::NamedTempFile;
 use uuid::Uuid;
 
+use crate::support::Client;
+
 /// In a call's path or body, stands for a word that no other request has.
 pub const UNIQUE: &str = "@unique@";
 
@@ -79,7 +81,7 @@ impl Measurement {
     }
 }
 
-pub fn run(url: &str, call: &Call, connections: u32, seconds: u32) -> Result<Measurement> {
+pub fn run(client: &Client, call: &Call, connections: u32, seconds: u32) -> Result<Measurement> {
     let script = NamedTempFile::new()?;
     fs::write(&script, call.script())?;
     let output = Command::new("wrk")
@@ -87,7 +89,8 @@ pub fn run(url: &str, call: &Call, connections: u32, seconds: u32) -> Result<Mea
         .args([format!("--connections={connections}"), format!("--duration={seconds}s")])
         .arg("--script")
         .arg(script.path())
-        .arg(url)
+        .args(client.authorization().map(|it| format!("--header=Authorization: {it}")))
+        .arg(client.url())
         .output()
         .context("cannot run `wrk`; is it installed?")?;
     let report = String::from_utf8_lossy(&output.stdout);

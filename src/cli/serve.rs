@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, anyhow, bail};
+use clap::builder::BoolishValueParser;
 use futures_util::FutureExt;
 use tokio::{
     net::{TcpListener, lookup_host},
@@ -56,6 +57,10 @@ pub struct Args {
     /// How far away a newly announced sunset must be
     #[arg(long, env = "EVENTRY_DEPRECATION_NOTICE_DAYS", value_name = "N", default_value_t = 90)]
     deprecation_notice_days: u16,
+
+    /// Count nothing, and serve no /metrics, which needs no key and names the event types
+    #[arg(long, env = "EVENTRY_NO_METRICS", value_parser = BoolishValueParser::new())]
+    no_metrics: bool,
 
     /// What to log: a level, or a tracing filter
     #[arg(long, env = "EVENTRY_LOG", value_name = "FILTER", default_value = "info")]
@@ -130,7 +135,8 @@ pub async fn serve(args: Args) -> anyhow::Result<()> {
     let stop = stop_signal()?.shared();
     let (address, scheme) = (listener.local_addr()?, if tls.is_some() { "https" } else { "http" });
     tracing::info!(%address, %database, docs = %format!("{scheme}://{address}/docs"), "listening");
-    let app = App { node, limits: args.limits, access, metrics: Default::default() };
+    let metrics = (!args.no_metrics).then(Default::default);
+    let app = App { node, limits: args.limits, access, metrics };
     tokio::select! {
         biased;
         () = http::serve(listener, tls, app, stop.clone()) => {}

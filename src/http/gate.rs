@@ -47,7 +47,7 @@ impl Gate {
         let request_id = request_id(request.headers());
         let media_type = (area == Area::Confluent).then(|| confluent::negotiate(request.headers()));
         let tidied = if area == Area::Open { Ok(()) } else { tidy_path(request.uri_mut()) };
-        let route = self.routes.at(request.uri().path()).map_or(&self.other_routes, |it| it.value);
+        let uri = request.uri().clone();
 
         let answer =
             self.answer(request, area, tidied.and(media_type.clone().transpose()).err()).await;
@@ -70,7 +70,10 @@ impl Gate {
         if self.app.node.is_degraded() {
             headers.insert(DEGRADED, HeaderValue::from_static("true"));
         }
-        self.app.metrics.count_request(route, &method, response.status(), started.elapsed());
+        if let Some(metrics) = &self.app.metrics {
+            let route = self.routes.at(uri.path()).map_or(&self.other_routes, |it| it.value);
+            metrics.count_request(route, &method, response.status(), started.elapsed());
+        }
         Ok(response)
     }
 

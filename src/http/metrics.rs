@@ -16,7 +16,7 @@ use prometheus_client::{
     registry::Registry,
 };
 
-use super::AppState;
+use super::{ApiError, AppState, Code};
 use crate::{catalog::validate::Outcome, registry::Subject};
 
 const BUCKETS: [f64; 12] =
@@ -163,12 +163,13 @@ impl Metrics {
 /// Prometheus metrics
 #[utoipa::path(get, path = "/metrics", tag = "Health",
     responses((status = 200, description = "In the OpenMetrics text format", content_type = "application/openmetrics-text", body = String)))]
-pub(super) async fn scrape(app: AppState) -> impl IntoResponse {
-    let (metrics, node) = (&app.metrics, &app.node);
+pub(super) async fn scrape(app: AppState) -> Result<impl IntoResponse, ApiError> {
+    let turned_off = || ApiError::new(Code::NoSuchRoute, "Metrics are turned off (--no-metrics).");
+    let (metrics, node) = (app.metrics.as_ref().ok_or_else(turned_off)?, &app.node);
     metrics.sequence.set(node.sequence());
     metrics.sequence_age.set(node.unconfirmed_for().as_secs_f64());
     metrics.database_up.set((!node.is_degraded()).into());
     let mut text = String::new();
     encode(&mut text, &metrics.registry).expect("a string takes any text");
-    ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text)
+    Ok(([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text))
 }

@@ -35,7 +35,7 @@ pub struct App {
     pub node: Node,
     pub limits: Limits,
     pub access: Access,
-    pub metrics: Metrics,
+    pub metrics: Option<Metrics>,
 }
 
 type Routes = OpenApiRouter<Arc<App>>;

@@ -15,7 +15,7 @@ use subtle::ConstantTimeEq;
 
 pub use oidc::{Oidc, OidcOptions};
 
-use super::{ApiError, App, Code};
+use super::{ApiError, App, Code, native};
 use crate::{
     catalog::{Caller, Refusal, Role, SecretHash, Transaction},
     node::Node,
@@ -124,7 +124,11 @@ impl FromRequestParts<Arc<App>> for Author {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, ApiError> {
-        let caller = parts.extensions.remove().ok_or(Refusal::Unauthorized)?;
+        let caller: Caller = parts.extensions.remove().ok_or(Refusal::Unauthorized)?;
+        // A reader is told so before any body is read.
+        if !parts.method.is_safe() && !native::asks_for_dry_run(parts).await {
+            caller.require(Role::Writer)?;
+        }
         Ok(Self { app: app.clone(), caller })
     }
 }
@@ -135,7 +139,6 @@ impl Author {
         target: &str,
         decide: impl Fn(&mut Transaction) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, ApiError> {
-        self.caller.require(Role::Writer)?;
         Ok(self.app.node.write(self.caller.clone(), target, decide).await?)
     }
 }

@@ -112,14 +112,19 @@ impl Oidc {
 
     fn caller(&self, claims: &Value) -> Result<Caller, ApiError> {
         let OidcOptions { oidc_role_claim, oidc_prefixes_claim, .. } = &self.options;
-        let roles = words(claims, oidc_role_claim).filter_map(|word| word.parse::<Role>().ok());
+        let roles =
+            words(claim(claims, oidc_role_claim)).filter_map(|word| word.parse::<Role>().ok());
         let role = roles.max().ok_or_else(|| {
             let message = format!(
                 "The token's claim {oidc_role_claim} names no role: reader, writer or admin."
             );
             ApiError::new(Code::Forbidden, message)
         })?;
-        let prefixes = words(claims, oidc_prefixes_claim).map(str::to_owned).collect();
+        let limit = claim(claims, oidc_prefixes_claim);
+        let prefixes: Vec<_> = words(limit).map(str::to_owned).collect();
+        // An empty list says "nothing", and must not be taken for "no limit".
+        let may_write_nothing = role == Role::Writer && prefixes.is_empty() && !limit.is_null();
+        let role = if may_write_nothing { Role::Reader } else { role };
         let subject = claims["sub"].as_str().unwrap_or_default().replace(char::is_control, "");
         Ok(Caller::Named {
             name: format!("oidc:{subject}").into(),
@@ -128,11 +133,13 @@ impl Oidc {
     }
 }
 
-/// The words of a claim, which is a list or, like `scope`, a text with spaces.
-fn words<'c>(claims: &'c Value, name: &str) -> impl Iterator<Item = &'c str> + use<'c> {
+fn claim<'c>(claims: &'c Value, name: &str) -> &'c Value {
     // Some providers name claims with URLs, whose dots lead nowhere.
-    let claim =
-        claims.get(name).unwrap_or_else(|| name.split('.').fold(claims, |value, key| &value[key]));
+    claims.get(name).unwrap_or_else(|| name.split('.').fold(claims, |value, key| &value[key]))
+}
+
+/// The words of a claim, which is a list or, like `scope`, a text with spaces.
+fn words(claim: &Value) -> impl Iterator<Item = &str> {
     let listed = claim.as_array().into_iter().flatten().filter_map(Value::as_str);
     listed.chain(claim.as_str().into_iter().flat_map(str::split_whitespace))
 }

@@ -15,6 +15,8 @@ mod saved;
 mod validate;
 mod verdict;
 
+pub(super) use query::asks_for_dry_run;
+
 use utoipa_axum::routes;
 
 pub(super) use problem::{PROBLEM_JSON, Problem, problem_response};

@@ -44,6 +44,10 @@ pub(super) struct WriteOptions {
     pub force: bool,
 }
 
+pub(in crate::http) async fn asks_for_dry_run(parts: &mut Parts) -> bool {
+    Query::<WriteOptions>::from_request_parts(parts, &()).await.is_ok_and(|query| query.0.dry_run)
+}
+
 impl WriteOptions {
     pub async fn run<T: Send + 'static>(
         self,

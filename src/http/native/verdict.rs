@@ -71,8 +71,10 @@ pub(super) struct Uncounted {
 
 impl Uncounted {
     pub fn counted(self, app: &App) -> Response {
-        for (outcome, count) in self.outcomes {
-            app.metrics.count_verdicts(outcome, count);
+        if let Some(metrics) = &app.metrics {
+            for (outcome, count) in self.outcomes {
+                metrics.count_verdicts(outcome, count);
+            }
         }
         self.response
     }

@@ -13,6 +13,7 @@ use super::Response;
 pub struct Client {
     agent: Agent,
     url: String,
+    authorization: Option<String>,
 }
 
 impl Client {
@@ -22,7 +23,20 @@ impl Client {
             .proxy(None)
             .accept("")
             .timeout_global(Some(Duration::from_secs(60)));
-        Self { agent: config.build().new_agent(), url: url.trim_end_matches('/').to_owned() }
+        Self {
+            agent: config.build().new_agent(),
+            url: url.trim_end_matches('/').to_owned(),
+            authorization: None,
+        }
+    }
+
+    /// The same server, called with a key or a token.
+    pub fn with_key(&self, secret: &str) -> Self {
+        Self { authorization: Some(format!("Bearer {secret}")), ..self.clone() }
+    }
+
+    pub fn authorization(&self) -> Option<&str> {
+        self.authorization.as_deref()
     }
 
     pub fn url(&self) -> &str {
@@ -51,9 +65,10 @@ impl Client {
         self.request(Method::PUT, path).body(body)
     }
 
-    fn request(&self, method: Method, path: &str) -> Request {
+    pub fn request(&self, method: Method, path: &str) -> Request {
         let (agent, url) = (self.agent.clone(), format!("{}{path}", self.url));
-        Request { agent, method, url, headers: HeaderMap::new(), body: None }
+        let request = Request { agent, method, url, headers: HeaderMap::new(), body: None };
+        self.authorization.iter().fold(request, |request, it| request.header("authorization", it))
     }
 }
 

@@ -26,6 +26,13 @@ impl Client {
         self.post("/api/v1/validate", event)
     }
 
+    /// Makes a key, and gives a client that sends it.
+    #[track_caller]
+    pub fn make_key(&self, name: &str, role: &str, prefixes: &[&str]) -> Client {
+        let key = json!({"name": name, "role": role, "prefixes": prefixes});
+        self.with_key(self.post("/api/v1/keys", key).gives(201)["secret"].as_str().unwrap())
+    }
+
     /// Declares [`ORDER`], with [`order_schema`] as revision 1.0.0.
     #[track_caller]
     pub fn set_up_order(&self, definition: Value) {

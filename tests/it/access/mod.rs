@@ -1,4 +1,11 @@
-//! `EVENTRY_ADMIN_KEY`, and what holds without it.
+//! Who may call. Here: `EVENTRY_ADMIN_KEY`, and what holds without it.
+
+mod browser;
+mod keys;
+mod oidc;
+mod tls;
+
+use std::process::Command;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -17,6 +24,13 @@ fn guarded() -> Launch {
 
 fn basic(user: &str, password: &str) -> String {
     format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}")))
+}
+
+/// Private keys are made anew for each run, so that none is ever committed.
+fn shell(script: &str) -> Vec<u8> {
+    let output = Command::new("/bin/sh").args(["-c", script]).output().unwrap();
+    assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
 }
 
 #[test]
