@@ -16,6 +16,7 @@ mod faults;
 mod lifecycle;
 mod limits;
 mod manual;
+mod metrics;
 mod mistakes;
 mod nodes;
 mod openapi;

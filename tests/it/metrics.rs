@@ -1,0 +1,372 @@
+//! What `/metrics` counts and keeps to itself, and that the files in `deploy/` fit the server.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::process::Command;
+use std::{env, fs};
+
+use regex::Regex;
+use serde_json::{Value, json};
+use tempfile::NamedTempFile;
+
+use crate::support::{
+    Client, Database, Edit, ORDER, Store, announce, cloud_event, eventually, numbered, order,
+    serve, servers,
+};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const REQUESTS: &str = "eventry_http_requests_total";
+const VERDICTS: &str = "eventry_verdicts_total";
+const DEPRECATED: &str = "eventry_deprecated_events_total";
+const BATCH: &str = "/api/v1/validate/batch";
+
+#[test]
+fn requests_are_counted_and_timed_by_route_template() {
+    for api in servers() {
+        api.register("a", numbered(1)).gives(200);
+        api.versions("a").gives(200);
+        api.get("/subjects/a/versions/").gives(200);
+        api.get("/contexts/./subjects/a/versions").gives(200);
+        api.versions("b").gives(404);
+        api.event_type("c").gives(404);
+
+        let (seen, route) = (Scrape::of(&api), ("route", "/subjects/{subject}/versions"));
+        let answered =
+            |method, status| seen.sum(REQUESTS, &[route, ("method", method), ("status", status)]);
+        assert_eq!(answered("POST", "200"), 1.0);
+        assert_eq!(answered("GET", "200"), 3.0);
+        assert_eq!(answered("GET", "404"), 1.0);
+        assert_eq!(seen.sum(REQUESTS, &[("route", "/api/v1/event-types/{type}")]), 1.0);
+        assert_eq!(seen.sum(REQUESTS, &[]), 6.0);
+        assert_eq!(seen.sum("eventry_http_request_duration_seconds_count", &[route]), 5.0);
+        assert!(seen.sum("eventry_http_request_duration_seconds_sum", &[route]) > 0.0);
+    }
+}
+
+#[test]
+fn each_verdict_is_counted_once_by_event_type_and_version() {
+    let (first, second) = (order(), order().with("/type", format!("{ORDER}.v2")));
+    let (by_alias, invalid) = (order().with("/type", "legacy"), order().without("/data/id"));
+    for api in servers() {
+        api.set_up_order(json!({"aliases": ["legacy"]}));
+        api.revise(ORDER, 2, "{}").gives(201);
+        api.declare(ORDER, json!({"aliases": ["legacy"], "versions": {"min": 1, "max": 2}}))
+            .gives(200);
+        let counts = || {
+            let seen = Scrape::of(&api);
+            let of = |version, verdict| {
+                let labels = [("event_type", ORDER), ("version", version), ("verdict", verdict)];
+                seen.sum(VERDICTS, &labels)
+            };
+            [of("1", "valid"), of("1", "invalid"), of("2", "valid"), seen.sum(VERDICTS, &[])]
+        };
+
+        for event in [&first, &by_alias, &second] {
+            api.validate(event).valid();
+        }
+        api.validate(&invalid).gives(422);
+        assert_eq!(counts(), [2.0, 1.0, 1.0, 4.0]);
+
+        api.post(BATCH, json!([first, first, second])).gives(200);
+        api.post(BATCH, json!([first, invalid, invalid, "no event"])).gives(422);
+        assert_eq!(counts(), [5.0, 3.0, 2.0, 11.0]);
+
+        api.post(&format!("/api/v1/event-types/{ORDER}/validate"), &first["data"]).valid();
+        api.validate("not JSON").gives(400);
+        assert_eq!(counts(), [6.0, 3.0, 2.0, 12.0]);
+    }
+}
+
+/// A node that finds an event invalid catches up with the database and judges it again.
+#[test]
+fn a_verdict_that_is_made_twice_is_counted_once() {
+    let Some(store) = Store::postgres() else { return };
+    let (writer, judge) = (serve().on(&store), serve().on(&store));
+    for number in 0..20 {
+        let name = format!("shop.thing{number}.made");
+        writer.declare(&name, "{}").gives(201);
+        judge.validate(cloud_event(&name, json!({}))).valid();
+    }
+    let seen = Scrape::of(&judge);
+    assert_eq!(seen.sum(VERDICTS, &[("verdict", "valid")]), 20.0);
+    assert_eq!(seen.sum(VERDICTS, &[]), 20.0);
+}
+
+#[test]
+fn only_the_events_that_a_deprecation_covers_count_as_deprecated() {
+    let deprecations = json!([{"alias": "legacy", "sunset": "2099-06-01"}]);
+    let old = order().with("/type", "legacy");
+    for api in servers() {
+        api.set_up_order(json!({"aliases": ["legacy"], "deprecations": deprecations}));
+        api.validate(order()).valid();
+        api.validate(&old).valid();
+        api.post(BATCH, json!([old, order(), old])).gives(200);
+
+        let seen = Scrape::of(&api);
+        assert_eq!(seen.sum(DEPRECATED, &[("event_type", ORDER), ("version", "1")]), 3.0);
+        assert_eq!(seen.sum(DEPRECATED, &[]), 3.0);
+    }
+}
+
+#[test]
+fn the_gauges_follow_another_nodes_writes_and_an_outage() {
+    let Some(database) = Database::create() else { return };
+    let store = Store::from(&database);
+    let (writer, api) = (serve().on(&store), serve().on(&store));
+    let gauge = |name: &str| Scrape::of(&api).sum(&format!("eventry_{name}"), &[]);
+    let is_well = || gauge("database_up") == 1.0 && gauge("sequence_age_seconds") < 0.5;
+
+    writer.register("a", numbered(1)).gives(200);
+    let sequence = writer.get("/health/ready").gives(200)["sequence"].as_f64().unwrap();
+    assert!(sequence > 0.0);
+    eventually("the node has the write", || gauge("sequence") == sequence && is_well());
+
+    database.go_down();
+    eventually("the state grows old", || gauge("sequence_age_seconds") > 1.0);
+    eventually("the outage shows", || gauge("database_up") == 0.0);
+    assert_eq!(gauge("sequence"), sequence);
+    api.register("a", numbered(2)).gives(503);
+    assert_eq!(Scrape::of(&api).sum(REQUESTS, &[("status", "503")]), 1.0);
+
+    database.come_back();
+    eventually("the recovery shows", is_well);
+}
+
+#[test]
+fn made_up_paths_methods_types_and_versions_add_no_series() {
+    for api in servers() {
+        api.set_up_order(json!({}));
+        let make_up = |n: u32| {
+            for path in ["", "/api", "/docs", "/health", "/subjects//", "/api/v1/event-types"] {
+                api.get(&format!("{path}/made-up-{n}")).send();
+            }
+            let methods = ["PATCH", "OPTIONS", "TRACE", "HEAD"];
+            api.request(methods[n as usize % 4].parse().unwrap(), "/subjects").send();
+            assert_eq!(status_of_method(&api, &format!("MADEUP{n}")), "405");
+
+            let events = [format!("made.up{n}"), format!("{ORDER}.v{}", n + 2)]
+                .map(|name| order().with("/type", name));
+            for event in &events {
+                api.validate(event).gives(422);
+            }
+            api.post(BATCH, json!(events)).gives(422);
+            let bare = format!("/api/v1/event-types/{ORDER}/validate?version={}", n + 2);
+            api.post(&bare, "{}").send();
+        };
+        let series = || Scrape::of(&api).0.into_keys().collect::<BTreeSet<_>>();
+
+        (0..4).for_each(make_up);
+        // The first scrape adds the series of its own route.
+        series();
+        let before = series();
+        (4..30).for_each(make_up);
+        assert_eq!(series(), before);
+
+        let seen = Scrape::of(&api);
+        assert_eq!(seen.values("method"), ["GET", "POST", "PUT", "other"].into());
+        assert_eq!(seen.values("event_type"), ["", ORDER].into());
+        assert_eq!(seen.values("version"), [""].into());
+    }
+}
+
+/// One line that Prometheus cannot parse would lose it the whole scrape.
+#[test]
+fn a_name_with_quotes_and_backslashes_is_escaped() {
+    for api in servers() {
+        api.declare("a%22b%5Cn%C3%A9%5C", "{}").gives(201);
+        api.validate(cloud_event(r#"a"b\né\"#, json!({}))).valid();
+        assert_eq!(Scrape::of(&api).values("event_type"), [r#"a\"b\\né\\"#].into());
+    }
+}
+
+#[test]
+fn no_payload_subject_or_secret_is_shown() {
+    for server in serve().env("EVENTRY_ADMIN_KEY", "private-key").on_each_store() {
+        let api = server.with_key("private-key");
+        api.set_up_order(json!({}));
+        api.register("private-subject", numbered(1)).gives(200);
+        let reader = api.make_key("private-name", "reader", &[]);
+        let event = order().with("/source", "/private").with("/data/private", "private");
+        reader.validate(&event).header("x-request-id", "private").valid();
+        reader.validate(event.with("/data/speed", "private")).gives(422);
+        reader.validate(event.with("/type", "private")).gives(422);
+        reader.post("/api/v1/subjects/private-subject/versions/1/validate", r#""private""#).valid();
+        server.with_key("private-guess").get("/subjects?private").gives(401);
+
+        let text = server.get("/metrics").gives(200).text;
+        let secret = reader.authorization().unwrap().trim_start_matches("Bearer ");
+        assert!(!text.contains("private") && !text.contains(secret), "{text}");
+        assert_eq!(Scrape::of(&server).sum(REQUESTS, &[("status", "401")]), 1.0);
+    }
+}
+
+#[test]
+fn the_dashboard_the_alerts_and_the_manual_name_real_metrics_and_labels() {
+    let api = serve().on(&Store::each().next().unwrap());
+    api.set_up_order(json!({"deprecations": [{"sunset": "2099-06-01"}]}));
+    api.validate(order()).valid();
+    api.validate(order().without("/data/id")).gives(422);
+    let seen = Scrape::of(&api);
+
+    let (rules, dashboard) = (alert_rules(), dashboard_targets());
+    assert!(!rules.is_empty() && !dashboard.is_empty());
+    for source in rules.iter().chain(&dashboard) {
+        let query = source["expr"].as_str().unwrap();
+        let captions = format!("{} {}", source["legendFormat"], source["annotations"]);
+        let lists = captures(r"\b(?:by|on) \((.*?)\)", query);
+        let mut labels: Vec<_> = lists.iter().flat_map(|list| list.split(", ")).collect();
+        labels.extend(captures(r#"(\w+)[=!]~?=?""#, query));
+        labels.extend(captures(r"(?:\$labels\.|\{\{)(\w+)", &captions));
+        // Prometheus adds these.
+        labels.retain(|label| !["job", "instance"].contains(label));
+
+        let metrics = captures(r"(eventry_\w+)", query);
+        assert!(!metrics.is_empty(), "{query}");
+        for metric in metrics {
+            let mut series = seen.0.keys();
+            let (_, real) = series.find(|(name, _)| name == metric).expect(metric);
+            assert!(labels.iter().all(|it| real.contains_key(*it)), "{real:?} in {query}");
+        }
+        for label in ["route", "verdict"] {
+            for value in captures(&format!(r#"{label}="(.*?)""#), query) {
+                assert!(seen.values(label).contains(value), "{value} in {query}");
+            }
+        }
+    }
+
+    let manual = read("docs/monitoring.md");
+    let suffix = Regex::new("_(bucket|sum|count)$").unwrap();
+    let real: BTreeSet<_> = seen.0.keys().map(|(name, _)| suffix.replace(name, "")).collect();
+    let listed = captures(r"(?m)^\| `(eventry_\w+)`", &manual);
+    assert_eq!(real, listed.into_iter().map(Into::into).collect());
+    let alerts: Vec<_> = rules.iter().map(|rule| rule["alert"].as_str().unwrap()).collect();
+    assert_eq!(captures(r"(?m)^\| `(Eventry\w+)`", &manual), alerts);
+}
+
+#[test]
+fn the_manifests_name_real_variables_and_paths() {
+    let manifests = read("deploy/kubernetes.yaml");
+    let documents: Vec<Value> = manifests.split("\n---\n").map(yaml).collect();
+    let pod = &documents[0]["spec"]["template"];
+    let container = &pod["spec"]["containers"][0];
+
+    let help = Command::new(env!("CARGO_BIN_EXE_eventry")).args(["serve", "--help"]).output();
+    let help = String::from_utf8(help.unwrap().stdout).unwrap();
+    let variables = captures(r"(EVENTRY_\w+)", &manifests);
+    assert!(!variables.is_empty());
+    for name in variables {
+        assert!(captures(r"env: (\w+)", &help).contains(&name), "{name}");
+    }
+
+    // Neither the kubelet nor Prometheus has a key.
+    let api = serve().env("EVENTRY_ADMIN_KEY", "secret").on(&Store::each().next().unwrap());
+    for probe in ["startupProbe", "readinessProbe", "livenessProbe"] {
+        api.get(container[probe]["httpGet"]["path"].as_str().unwrap()).gives(200);
+    }
+    let scraped = pod["metadata"]["annotations"]["prometheus.io/path"].as_str().unwrap();
+    api.get(scraped).gives(200).has_header("content-type", "application/openmetrics-text");
+}
+
+#[test]
+fn promtool_accepts_the_alerts_and_the_dashboards_queries() {
+    if Command::new("promtool").arg("--version").output().is_err() {
+        let notice = "promtool was not found: install Debian's `prometheus`.";
+        assert!(!env::var("CI").is_ok_and(|ci| ci == "true"), "{notice}");
+        return announce(&format!("{notice} Skipping the check of the queries in deploy/."));
+    }
+    promtool("check", "deploy/alerts.yaml");
+    promtool("test", "deploy/alerts.test.yaml");
+
+    let as_rule = |(at, target): (usize, &Value)| {
+        let query = target["expr"].as_str().unwrap().replace("$__rate_interval", "5m");
+        json!({"record": format!("query_{at}"), "expr": query})
+    };
+    let rules: Vec<_> = dashboard_targets().iter().enumerate().map(as_rule).collect();
+    let file = NamedTempFile::new().unwrap();
+    fs::write(&file, json!({"groups": [{"name": "panels", "rules": rules}]}).to_string()).unwrap();
+    promtool("check", file.path().to_str().unwrap());
+}
+
+type Labels = BTreeMap<String, String>;
+
+/// The value of each series, by its name and labels. The labels' values are left escaped.
+struct Scrape(BTreeMap<(String, Labels), f64>);
+
+impl Scrape {
+    /// Fails on a line that is not well formed, and on a series that is there twice.
+    fn of(api: &Client) -> Self {
+        let label = r#"(\w+)="((?:[^"\\]|\\["\\n])*)""#;
+        let sample = Regex::new(&format!(r"^(\w+)(?:\{{(?:{label},?)+\}})? (?<value>\S+)$"));
+        let (sample, label) = (sample.unwrap(), Regex::new(label).unwrap());
+        let text = api.get("/metrics").gives(200).text;
+        assert!(text.ends_with("# EOF\n"));
+
+        let mut series = BTreeMap::new();
+        for line in text.lines().filter(|line| !line.starts_with('#')) {
+            let parts = sample.captures(line).expect(line);
+            let labels = label.captures_iter(line).map(|it| (it[1].to_owned(), it[2].to_owned()));
+            let key = (parts[1].to_owned(), labels.collect());
+            assert_eq!(series.insert(key, parts["value"].parse().expect(line)), None, "{line}");
+        }
+        Self(series)
+    }
+
+    /// The total of the metric's series that have these labels.
+    #[track_caller]
+    fn sum(&self, metric: &str, wanted: &[(&str, &str)]) -> f64 {
+        let series: Vec<_> = self.0.iter().filter(|((name, _), _)| name == metric).collect();
+        assert!(!series.is_empty(), "there is no {metric}");
+        let fits = |labels: &Labels| wanted.iter().all(|(key, value)| labels[*key] == *value);
+        series.into_iter().filter(|((_, labels), _)| fits(labels)).map(|(_, value)| value).sum()
+    }
+
+    fn values(&self, label: &str) -> BTreeSet<&str> {
+        self.0.keys().filter_map(|(_, labels)| Some(labels.get(label)?.as_str())).collect()
+    }
+}
+
+/// By hand, since the client sends only the methods that it knows.
+fn status_of_method(api: &Client, method: &str) -> String {
+    let host = api.url().trim_start_matches("http://");
+    let (mut socket, mut answer) = (TcpStream::connect(host).unwrap(), String::new());
+    write!(socket, "{method} /subjects HTTP/1.1\r\nhost: {host}\r\nconnection: close\r\n\r\n")
+        .unwrap();
+    socket.read_to_string(&mut answer).unwrap();
+    answer.split(' ').nth(1).unwrap().to_owned()
+}
+
+fn alert_rules() -> Vec<Value> {
+    gather(&yaml(&read("deploy/alerts.yaml"))["groups"], "rules")
+}
+
+fn dashboard_targets() -> Vec<Value> {
+    let dashboard: Value = serde_json::from_str(&read("deploy/dashboard.json")).unwrap();
+    gather(&dashboard["panels"], "targets")
+}
+
+/// The lists that the elements of `parents` have under `key`, as one.
+fn gather(parents: &Value, key: &str) -> Vec<Value> {
+    parents.as_array().unwrap().iter().flat_map(|it| it[key].as_array().unwrap().clone()).collect()
+}
+
+/// The first group of each match.
+fn captures<'t>(pattern: &str, text: &'t str) -> Vec<&'t str> {
+    let pattern = Regex::new(pattern).unwrap();
+    pattern.captures_iter(text).map(|it| it.get(1).unwrap().as_str()).collect()
+}
+
+fn promtool(action: &str, file: &str) {
+    let output = Command::new("promtool").args([action, "rules", file]).current_dir(ROOT).output();
+    let output = output.unwrap();
+    let said = [output.stdout, output.stderr].concat();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&said));
+}
+
+fn read(path: &str) -> String {
+    fs::read_to_string(format!("{ROOT}/{path}")).expect(path)
+}
+
+fn yaml(text: &str) -> Value {
+    serde_saphyr::from_str(text).unwrap()
+}
