@@ -1,7 +1,7 @@
 use std::{
     sync::{
         Arc, Mutex,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
     time::{Duration, Instant},
 };
@@ -16,16 +16,18 @@ pub(super) struct Replica {
     /// What the writer is committing. If the follower sees that commit first, it need not load it.
     staged: ArcSwapOption<Snapshot>,
     degraded: AtomicBool,
+    outages: AtomicU64,
     confirmed_at: Mutex<Instant>,
 }
 
 impl Replica {
     pub fn new(snapshot: Arc<Snapshot>) -> Self {
-        let (staged, degraded) = Default::default();
+        let (staged, degraded, outages) = Default::default();
         Self {
             current: ArcSwap::new(snapshot),
             staged,
             degraded,
+            outages,
             confirmed_at: Instant::now().into(),
         }
     }
@@ -69,8 +71,18 @@ impl Replica {
         self.degraded.load(Ordering::Acquire)
     }
 
-    /// Says whether that was news.
+    /// How often the node has lost the database.
+    pub fn outages(&self) -> u64 {
+        self.outages.load(Ordering::Acquire)
+    }
+
+    /// Says whether that was news. Only the follower calls it.
     pub fn set_degraded(&self, degraded: bool) -> bool {
-        self.is_degraded() != degraded && self.degraded.swap(degraded, Ordering::AcqRel) != degraded
+        let is_news = self.is_degraded() != degraded;
+        if is_news {
+            self.outages.fetch_add(degraded.into(), Ordering::AcqRel);
+            self.degraded.store(degraded, Ordering::Release);
+        }
+        is_news
     }
 }

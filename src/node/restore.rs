@@ -8,9 +8,13 @@ use serde_json::{Value, json};
 use super::replica::Replica;
 use crate::{
     catalog::{Caller, Settings, Transaction},
-    registry::{Checks, Registry, Version},
+    registry::{Checks, ContextRecord, Registry, SchemaId, Version},
     store::{Connection, Snapshot, StoreError},
 };
+
+/// Other nodes may have given out ids that this one has not seen yet, and may notice the restore
+/// later or never. This many cover some seconds of writing at full speed.
+const UNSEEN_IDS: i32 = 10_000;
 
 /// Messages still carry the lost ids, so they are never given out again, and the lost versions
 /// are saved before the node forgets them.
@@ -21,7 +25,8 @@ pub(super) async fn recover(
     let known = replica.current();
     let restored = connection.catch_up(Arc::default()).await?;
     let (from, to) = (known.state.sequence, restored.state.sequence);
-    let restored = reserve_ids(connection, restored, &known.state.registry).await?;
+    let restored =
+        reserve_ids(connection, restored, &with_unseen_ids(&known.state.registry)).await?;
     tracing::error!(from, to, "the database was restored to an earlier state");
 
     let lost = lost_versions(&known.state.registry, &restored.state.registry);
@@ -36,6 +41,15 @@ pub(super) async fn recover(
     }
     replica.reset(restored);
     Ok(())
+}
+
+fn with_unseen_ids(known: &Registry) -> Registry {
+    let mut used = known.clone();
+    for (context, record) in known.contexts() {
+        let last_id = SchemaId(record.last_id.0.saturating_add(UNSEEN_IDS));
+        used.put_context(context.clone(), ContextRecord { last_id, ..*record });
+    }
+    used
 }
 
 async fn reserve_ids(

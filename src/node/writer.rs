@@ -1,6 +1,10 @@
 //! The task that stores writes: all that are waiting share one lock and one commit.
 
-use std::sync::Arc;
+use std::{
+    iter, mem,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use tokio::{
     sync::{mpsc, oneshot},
@@ -13,6 +17,10 @@ use crate::{
     registry::Effort,
     store::{Connection, Database, Snapshot, StoreError},
 };
+
+/// A write gets its 503 within 5 s, so a failure that takes longer than this leaves no time for
+/// another try.
+const RETRY_WINDOW: Duration = Duration::from_millis(500);
 
 pub(super) struct Writer {
     jobs: mpsc::Sender<Box<dyn Job>>,
@@ -29,7 +37,7 @@ impl Writer {
         max_waiting: usize,
     ) -> Self {
         let (jobs, queue) = mpsc::channel(max_waiting);
-        tasks.spawn(Task { database, connection: None, replica }.run(queue));
+        tasks.spawn(Task { database, connection: None, outages: 0, replica }.run(queue));
         Self { jobs }
     }
 
@@ -84,6 +92,8 @@ impl<T: Send, F: Fn(&mut Transaction) -> Result<T, Refusal> + Send> Job for Pend
 struct Task {
     database: Database,
     connection: Option<Connection>,
+    /// The count of outages when the connection was last put to use.
+    outages: u64,
     replica: Arc<Replica>,
 }
 
@@ -91,6 +101,7 @@ impl Task {
     async fn run(mut self, mut queue: mpsc::Receiver<Box<dyn Job>>) {
         let mut jobs = Vec::new();
         while queue.recv_many(&mut jobs, usize::MAX).await > 0 {
+            let start = Instant::now();
             match self.store(&mut jobs).await {
                 // One of them is to blame, and the others should not suffer for it.
                 Err(NodeError::Internal(_)) if jobs.len() > 1 => {
@@ -98,6 +109,11 @@ impl Task {
                         let stored = self.store(std::slice::from_mut(&mut job)).await;
                         job.answer(stored);
                     }
+                }
+                // Those that queued meanwhile have used up their time too.
+                Err(NodeError::Unavailable) if start.elapsed() >= RETRY_WINDOW => {
+                    jobs.extend(iter::from_fn(|| queue.try_recv().ok()));
+                    jobs.drain(..).for_each(|job| job.answer(Err(NodeError::Unavailable)));
                 }
                 stored => jobs.drain(..).for_each(|job| job.answer(stored.clone())),
             }
@@ -140,11 +156,15 @@ impl Task {
     }
 
     /// A connection that was cut while idle is no outage, so a fresh one gets a try at once.
+    /// One from before an outage gets none: it may be silent, and take seconds to fail.
     async fn lock(&mut self) -> Result<(Connection, Arc<Snapshot>), StoreError> {
-        if let Some(mut connection) = self.connection.take() {
+        let outages = self.replica.outages();
+        let is_trusted = mem::replace(&mut self.outages, outages) == outages;
+        if let Some(mut connection) = self.connection.take().filter(|_| is_trusted) {
+            let start = Instant::now();
             match connection.lock(self.replica.current()).await {
                 Ok(locked) => return Ok((connection, locked)),
-                Err(StoreError::Sql(_)) => {}
+                Err(StoreError::Sql(_)) if start.elapsed() < RETRY_WINDOW => {}
                 Err(error) => return Err(error),
             }
         }

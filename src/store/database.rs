@@ -95,11 +95,13 @@ impl Engine {
         }
     }
 
-    /// Begins a transaction that nodes starting together take in turn.
+    /// Begins a transaction that nodes starting together take in turn. One that freezes in it
+    /// loses its turn.
     pub fn begin_migration(self) -> &'static str {
         match self {
             Self::Postgres => {
                 "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL client_min_messages = warning; \
+                 SET LOCAL idle_in_transaction_session_timeout = '5s'; \
                  SELECT pg_advisory_xact_lock(hashtext('eventry migrations'))::text"
             }
             Self::Sqlite => "BEGIN IMMEDIATE",
@@ -115,13 +117,15 @@ impl Engine {
     }
 
     /// Begins a transaction, takes the one write lock and selects the head. PostgreSQL itself takes
-    /// the lock away from a node that freezes while it holds it.
+    /// the lock away from a node that freezes while it holds it. If that happens in the middle of
+    /// a long answer, PostgreSQL is blocked in sending, and only the TCP timeout ends that.
     pub fn begin_write(self) -> &'static str {
         match self {
             Self::Postgres => {
                 "BEGIN ISOLATION LEVEL READ COMMITTED; \
                  SET LOCAL idle_in_transaction_session_timeout = '3s'; \
                  SET LOCAL statement_timeout = '4s'; \
+                 SET LOCAL tcp_user_timeout = '3s'; \
                  SELECT sequence, token FROM head FOR UPDATE"
             }
             Self::Sqlite => "BEGIN IMMEDIATE; SELECT sequence, token FROM head",
