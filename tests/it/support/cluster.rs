@@ -23,8 +23,8 @@ pub enum Fsync {
 pub struct Cluster {
     site: Site,
     janitor: Child,
-    password: String,
-    port: u16,
+    pub(super) password: String,
+    pub(super) port: u16,
     fsync: Fsync,
 }
 
@@ -48,6 +48,19 @@ impl Cluster {
 
     pub fn url(&self) -> String {
         format!("postgres://postgres:{}@127.0.0.1:{}/postgres", self.password, self.port)
+    }
+
+    /// Restarts with this certificate, and from then on refuses connections without TLS.
+    pub fn require_tls(&self, certificate: &Path, key: &Path) {
+        self.site.run("pg_ctl", &["stop", "--mode=fast"]);
+        let data = self.site.folder.join("data");
+        for (source, name) in [(certificate, "server.crt"), (key, "server.key")] {
+            fs::copy(source, data.join(name)).unwrap();
+            self.site.give_away(&data.join(name));
+        }
+        fs::write(data.join("postgresql.auto.conf"), "ssl = on\n").unwrap();
+        fs::write(data.join("pg_hba.conf"), "hostssl all all 127.0.0.1/32 password\n").unwrap();
+        self.boot();
     }
 
     /// Stops with no checkpoint, so that the next boot has to recover from the log.

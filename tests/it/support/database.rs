@@ -4,6 +4,7 @@ use std::env;
 use std::io::{self, Write};
 use std::sync::{Arc, LazyLock};
 
+use sqlx::postgres::PgConnectOptions;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use uuid::Uuid;
 
@@ -27,6 +28,17 @@ pub fn announce(notice: &str) {
     io::stderr().write_all(format!("\n{notice}\n").as_bytes()).unwrap();
 }
 
+/// Announces a test that this machine cannot run. CI has to run them all.
+pub fn skip<T>(subject: &str, need: &str) -> Option<T> {
+    assert!(!in_ci(), "CI must test {subject}, which needs {need}.");
+    announce(&format!("Not testing {subject}, which needs {need}."));
+    None
+}
+
+fn in_ci() -> bool {
+    env::var("CI").is_ok_and(|ci| ci == "true")
+}
+
 pub struct Database {
     server_url: String,
     name: String,
@@ -35,22 +47,55 @@ pub struct Database {
 impl Database {
     /// A new database on the shared server, or `None` on a machine without PostgreSQL.
     pub fn create() -> Option<Arc<Self>> {
-        let in_ci = env::var("CI").is_ok_and(|ci| ci == "true");
-        assert!(SHARED_URL.is_some() || !in_ci, "{NO_POSTGRES} CI must test on both stores.");
+        assert!(SHARED_URL.is_some() || !in_ci(), "{NO_POSTGRES} CI must test on both stores.");
         SHARED_URL.as_deref().map(Self::create_on)
     }
 
     pub fn create_on(server_url: &str) -> Arc<Self> {
+        Self::create_from(server_url, "DEFAULT")
+    }
+
+    fn create_from(server_url: &str, template: &str) -> Arc<Self> {
         let name = format!("eventry_test_{}", Uuid::new_v4().simple());
         let database = Self { server_url: server_url.to_owned(), name };
-        database.administer(format!("CREATE DATABASE {}", database.name)).unwrap();
+        database.fill_from(template);
         Arc::new(database)
+    }
+
+    fn fill_from(&self, template: &str) {
+        self.administer(format!("CREATE DATABASE {} TEMPLATE {template}", self.name)).unwrap();
+    }
+
+    /// A copy. No node may be connected.
+    pub fn back_up(&self) -> Arc<Self> {
+        Self::create_from(&self.server_url, &self.name)
+    }
+
+    /// Goes back to a copy, under the feet of the nodes that are connected.
+    pub fn restore(&self, backup: &Self) {
+        self.remove().unwrap();
+        self.fill_from(&backup.name);
+    }
+
+    fn remove(&self) -> sqlx::Result<()> {
+        self.administer(format!("DROP DATABASE {} WITH (FORCE)", self.name))
     }
 
     pub fn url(&self) -> String {
         // `dbname` wins over the path, so the rest of the URL can stay as it was given.
         let separator = if self.server_url.contains('?') { '&' } else { '?' };
         format!("{}{separator}dbname={}", self.server_url, self.name)
+    }
+
+    /// The URL by way of a relay or a pooler on loopback.
+    pub fn url_through(&self, port: u16) -> String {
+        format!("{}&host=127.0.0.1&port={port}&sslmode=disable", self.url())
+    }
+
+    /// The server's host and port.
+    pub(super) fn address(&self) -> (String, u16) {
+        let options: PgConnectOptions = self.server_url.parse().unwrap();
+        (options.get_host().to_owned(), options.get_port())
     }
 
     /// Ends the sessions that are open. New ones may start.
@@ -86,7 +131,7 @@ impl Database {
 
 impl Drop for Database {
     fn drop(&mut self) {
-        if let Err(error) = self.administer(format!("DROP DATABASE {} WITH (FORCE)", self.name)) {
+        if let Err(error) = self.remove() {
             eprintln!("{} was not dropped: {error}", self.name);
         }
     }

@@ -1,11 +1,16 @@
 //! An empty store of either kind, which goes away with the last server that uses it.
 
-use std::iter;
 use std::sync::Arc;
+use std::{env, iter};
 
 use tempfile::TempDir;
 
-use super::Database;
+use super::{Database, Server, serve};
+
+/// Starts a server on a URL that the test has made. The test keeps the database alive.
+pub fn serve_at(url: &str) -> Server {
+    serve().option("--database-url", url).in_folder(&env::temp_dir())
+}
 
 #[derive(Clone)]
 pub enum Store {
