@@ -20,6 +20,8 @@ fn no_id_is_given_out_twice_by_nodes_that_write_through_a_restore() {
         let mut ids = Vec::new();
         for round in 0..30 {
             if (writer, round) == (0, 10) {
+                // A node can tell only if it has seen something that the backup lacks.
+                nodes[1].get("/subjects/s-100/versions").gives(200);
                 database.restore(&backup);
             }
             ids.push(register(&nodes[writer % 2], 100 * (writer + 1) + round));
