@@ -10,13 +10,21 @@ use axum::{
         header::{CONTENT_TYPE, EXPECT},
         request::Parts,
     },
+    response::Response,
 };
 use bytes::Buf;
 use http_body_util::BodyExt;
 use serde::de::DeserializeOwned;
 use tokio::{sync::OwnedSemaphorePermit, time::timeout};
 
-use super::{ApiError, Code, limits::SizeLimit};
+use super::{
+    ApiError, Code,
+    limits::{Limits, SizeLimit},
+};
+use crate::node::NodeError;
+
+/// A body up to this size takes no buffer room, and a larger one takes it in such steps.
+const STEP: usize = 64 << 10;
 
 /// The percent-decoded parameters of the path.
 pub(super) struct Path<T>(pub T);
@@ -85,22 +93,32 @@ pub(super) async fn read_bytes(
 
 /// A large body, which holds its share of the server's buffer room for as long as it lives.
 #[derive(Default)]
-struct Buffered {
-    bytes: Vec<u8>,
+struct Buffered<B> {
+    bytes: B,
     room: Vec<OwnedSemaphorePermit>,
 }
 
-impl AsRef<[u8]> for Buffered {
+impl<B: AsRef<[u8]>> AsRef<[u8]> for Buffered<B> {
     fn as_ref(&self) -> &[u8] {
-        &self.bytes
+        self.bytes.as_ref()
     }
+}
+
+/// Makes a large answer hold room until it is sent, or unread ones would pile up without bound.
+pub(super) async fn hold_answer(answer: Response, limits: &Limits) -> Result<Response, ApiError> {
+    let length = answer.body().size_hint().lower() as usize;
+    if length <= STEP {
+        return Ok(answer);
+    }
+    let room = vec![limits.take_room(length)?];
+    let (parts, body) = answer.into_parts();
+    let bytes = body.collect().await.map_err(NodeError::internal)?.to_bytes();
+    Ok(Response::from_parts(parts, Bytes::from_owner(Buffered { bytes, room }).into()))
 }
 
 /// `None` if it is over the limit. Small bodies take no room, so large ones cannot crowd them out.
 async fn collect(body: &mut Body, limit: SizeLimit<'_>) -> Result<Option<Bytes>, ApiError> {
-    const STEP: usize = 64 << 10;
-
-    let mut buffered = Buffered::default();
+    let mut buffered = Buffered::<Vec<u8>>::default();
     while let Some(frame) = body.frame().await {
         let frame =
             frame.map_err(|_| ApiError::new(Code::BadRequest, "The body was cut short."))?;
@@ -113,10 +131,7 @@ async fn collect(body: &mut Body, limit: SizeLimit<'_>) -> Result<Option<Bytes>,
             return Ok(Some(part));
         }
         while (buffered.room.len() + 1) * STEP < length {
-            let room = limit.all.buffer_room().clone().try_acquire_many_owned(STEP as u32);
-            let message =
-                "The server holds too many large bodies (--max-buffered-bytes). Try again shortly.";
-            buffered.room.push(room.map_err(|_| ApiError::new(Code::Overloaded, message))?);
+            buffered.room.push(limit.all.take_room(STEP)?);
         }
         buffered.bytes.extend_from_slice(&part);
     }

@@ -5,7 +5,9 @@ use std::{
 };
 
 use clap::{Args, builder::RangedU64ValueParser};
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::{ApiError, Code};
 
 /// How much a request may ask of the server.
 #[derive(Args, Debug)]
@@ -35,7 +37,7 @@ pub struct Limits {
     #[arg(long, env = "EVENTRY_MAX_WAITING", value_name = "N", default_value_t = 1024, value_parser = positive())]
     pub max_waiting: usize,
 
-    /// The large bodies that are held at once, before the answer is 503
+    /// The large bodies and batch verdicts that are held at once, before the answer is 503
     #[arg(long, env = "EVENTRY_MAX_BUFFERED_BYTES", value_name = "N", default_value_t = 256 << 20, value_parser = positive())]
     max_buffered_bytes: usize,
 
@@ -68,11 +70,15 @@ impl Limits {
         Duration::from_secs(self.client_timeout_seconds as u64)
     }
 
-    /// A permit for each byte. There is always room for one body of the largest size.
-    pub(super) fn buffer_room(&self) -> &Arc<Semaphore> {
+    /// Takes buffer room. There is always enough for one body of any size, if it is alone.
+    pub(super) fn take_room(&self, bytes: usize) -> Result<OwnedSemaphorePermit, ApiError> {
         let largest = [self.batch(), self.event(), self.quoted_schema()].map(|limit| limit.bytes);
-        self.buffer_room.get_or_init(|| {
-            Semaphore::new(largest.into_iter().fold(self.max_buffered_bytes, usize::max)).into()
+        let all = largest.into_iter().fold(self.max_buffered_bytes, usize::max);
+        let room = self.buffer_room.get_or_init(|| Semaphore::new(all).into());
+        room.clone().try_acquire_many_owned(bytes.min(all) as u32).map_err(|_| {
+            let message =
+                "The server holds too many large bodies (--max-buffered-bytes). Try again shortly.";
+            ApiError::new(Code::Overloaded, message)
         })
     }
 

@@ -14,7 +14,7 @@ use crate::{
     catalog::validate::{BatchError, BatchFormat, BatchVerdict, BinaryEvent, Verdict},
     http::{
         ApiError, App, AppState, Code,
-        extract::{Path, media_type, read_body},
+        extract::{Path, hold_answer, media_type, read_body},
     },
     schema::json::Document,
 };
@@ -81,7 +81,7 @@ async fn validate_binary(
     let answer = app.node.recall(structured.len(), |state| {
         Ok(reply(&options.validator(app, state)?.binary_event(&binary, event.root())?))
     });
-    Ok(answer.await?.counted(&app))
+    Ok(answer.await?.counted(app))
 }
 
 /// Validate a batch of events
@@ -117,7 +117,10 @@ pub(super) async fn validate_batch(
         let validator = options.validator(&app, state)?;
         Ok(batch_reply(validator.batch(&events, app.limits.max_event_bytes)?))
     });
-    Ok(answer.await?.counted(&app))
+    let answer = answer.await?.counted(&app);
+    // The answer may need the room that the request holds.
+    drop(body);
+    hold_answer(answer, &app.limits).await
 }
 
 /// Validate a bare payload of an event type
