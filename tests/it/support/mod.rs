@@ -4,6 +4,7 @@
 mod client;
 mod cluster;
 mod database;
+mod dice;
 mod json;
 mod ledger;
 mod pooler;
@@ -18,6 +19,7 @@ mod threads;
 pub use client::{Client, Request};
 pub use cluster::{Cluster, Fsync};
 pub use database::{Database, announce, skip};
+pub use dice::Dice;
 pub use json::{Edit, contains};
 pub use ledger::Ledger;
 pub use pooler::Pooler;
