@@ -8,6 +8,7 @@ use clap::{Args, builder::RangedU64ValueParser};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{ApiError, Code};
+use crate::catalog::validate::{DEFAULT_MAX_ERRORS, DEFAULT_MAX_EVENT_BYTES};
 
 /// How much a request may ask of the server.
 #[derive(Args, Debug)]
@@ -18,7 +19,7 @@ pub struct Limits {
     pub max_schema_bytes: usize,
 
     /// The size of one event or payload
-    #[arg(long, env = "EVENTRY_MAX_EVENT_BYTES", value_name = "N", default_value_t = 4 << 20, value_parser = positive())]
+    #[arg(long, env = "EVENTRY_MAX_EVENT_BYTES", value_name = "N", default_value_t = DEFAULT_MAX_EVENT_BYTES, value_parser = positive())]
     pub max_event_bytes: usize,
 
     /// The size of a batch
@@ -30,7 +31,7 @@ pub struct Limits {
     pub max_batch_events: usize,
 
     /// The errors listed for one event
-    #[arg(long, env = "EVENTRY_MAX_ERRORS", value_name = "N", default_value_t = 100, value_parser = positive())]
+    #[arg(long, env = "EVENTRY_MAX_ERRORS", value_name = "N", default_value_t = DEFAULT_MAX_ERRORS, value_parser = positive())]
     pub max_errors: usize,
 
     /// The checks, or the writes, that may wait before the answer is 503

@@ -51,6 +51,26 @@ pub fn compare(
     Ok(comparison)
 }
 
+/// Compares two schemas as they were written, each with the name that an error gives it. The
+/// warnings include the new schema's own.
+pub fn compare_submitted(
+    old: (&str, &Source),
+    new: (&str, &Source),
+    rule: Rule,
+    loader: &dyn Loader,
+) -> Result<Comparison, InvalidSchema> {
+    let load = |(name, written): (&str, &Source)| {
+        let loaded = super::render(written, false).and_then(|text| {
+            let source = Source::new(written.format(), text, written.imports().to_vec());
+            Ok((loader.load(&source)?, Arc::new(source)))
+        });
+        loaded.map_err(|InvalidSchema(fault)| InvalidSchema(format!("in `{name}`: {fault}")))
+    };
+    let ((_, old), (parsed, new)) = (load(old)?, load(new)?);
+    let comparison = compare(&new, &[old], rule, loader)?;
+    Ok(Comparison { warnings: [parsed.warnings(), &comparison.warnings].concat(), ..comparison })
+}
+
 fn compare_in_pairs(
     new: &Source,
     earlier: &[Arc<Source>],

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-pub use comparison::{Comparison, Finding, FindingRule, Verdict, compare};
+pub use comparison::{Comparison, Finding, FindingRule, Verdict, compare, compare_submitted};
 pub use format::{Format, Style};
 pub use payload::{Encoding, Payload, Violation};
 pub use rule::{Direction, Level, Policy, Rule};

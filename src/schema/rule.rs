@@ -12,6 +12,19 @@ pub enum Rule {
     Event,
 }
 
+impl Rule {
+    /// The names of the levels, and `EVENT` for the event rules.
+    pub fn names() -> Vec<&'static str> {
+        [Level::VARIANTS, &["EVENT"]].concat()
+    }
+
+    /// By one of [`Self::names`], in any case.
+    pub fn named(name: &str, policy: Policy) -> Option<Self> {
+        let level = name.parse().ok().map(|level| Self::Level(level, policy));
+        level.or(name.eq_ignore_ascii_case("EVENT").then_some(Self::Event))
+    }
+}
+
 /// Who must be able to read whose payloads, and how far back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[derive(Serialize, Deserialize, Display, EnumString, VariantNames, ToSchema)]

@@ -114,17 +114,18 @@ impl<'a> Validator<'a> {
 
     /// An event that cannot be read is one invalid event, and its neighbours are still checked.
     fn event_text(&self, text: &[u8], max_bytes: usize) -> Result<Verdict<'a>, Refusal> {
-        let (code, message) = if text.len() > max_bytes {
-            (
-                ErrorCode::TooLarge,
-                format!("the event is over {max_bytes} bytes (--max-event-bytes)"),
-            )
-        } else {
-            match Document::parse(text) {
-                Ok(document) => return self.event(document.root()),
-                Err(fault) => (ErrorCode::InvalidJson, fault.to_string()),
-            }
-        };
-        Ok(Verdict::new(self.options.max_errors).rejecting(EventError::new(code, "", message)))
+        match read_event(text, max_bytes) {
+            Ok(document) => self.event(document.root()),
+            Err(error) => Ok(Verdict::new(self.options.max_errors).rejecting(error)),
+        }
     }
+}
+
+/// Parses one event of a batch.
+pub fn read_event(text: &[u8], max_bytes: usize) -> Result<Document<'_>, EventError> {
+    if text.len() > max_bytes {
+        let message = format!("the event is over {max_bytes} bytes (--max-event-bytes)");
+        return Err(EventError::new(ErrorCode::TooLarge, "", message));
+    }
+    Document::parse(text).map_err(|it| EventError::new(ErrorCode::InvalidJson, "", it.to_string()))
 }

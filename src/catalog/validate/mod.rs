@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use uuid::Uuid;
 
 pub use bare::BarePayload;
-pub use batch::{BatchError, BatchFormat, BatchVerdict};
+pub use batch::{BatchError, BatchFormat, BatchVerdict, read_event};
 pub use binary::BinaryEvent;
 pub use verdict::{ErrorCode, EventError, Outcome, Verdict};
 
@@ -24,6 +24,9 @@ use crate::{
     registry::Version,
     schema::{Encoding, Loader, Payload, Warning, json::Node},
 };
+
+pub const DEFAULT_MAX_EVENT_BYTES: usize = 4 << 20;
+pub const DEFAULT_MAX_ERRORS: usize = 100;
 
 /// What the caller asks for, beyond the plain verdict.
 #[derive(Clone, Copy)]

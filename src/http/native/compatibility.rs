@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use axum::extract::Request;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -13,7 +11,7 @@ use super::{
 use crate::{
     http::{ApiError, AppState, Code, Limits, json::Json},
     registry::RegistryError,
-    schema::{self, Finding, Format, InvalidSchema, Level, Policy, Rule, Source, Verdict, Warning},
+    schema::{self, Finding, Format, Level, Policy, Rule, Source, Verdict, Warning},
 };
 
 #[derive(Deserialize, ToSchema)]
@@ -65,22 +63,15 @@ pub(super) async fn compare(
     let (old, new) = (text(&request.old, &app.limits)?, text(&request.new, &app.limits)?);
 
     let compared = app.node.check(|loader| {
-        let load = |name: &str, text: &str| {
-            let source = schema::render(&Source::new(format, text, Vec::new()), false)
-                .map(|it| Source::new(format, it, Vec::new()));
-            let loaded = source.and_then(|source| Ok((loader.load(&source)?, Arc::new(source))));
-            loaded.map_err(|InvalidSchema(fault)| InvalidSchema(format!("in `{name}`: {fault}")))
-        };
-        let ((_, old), (parsed, new)) = (load("old", &old)?, load("new", &new)?);
-        let comparison = schema::compare(&new, &[old], rule, loader)?;
-        let warnings = [parsed.warnings(), &comparison.warnings].concat();
-        Ok::<_, InvalidSchema>(CompareResponse {
-            verdict: comparison.verdict(),
-            findings: comparison.findings,
-            warnings,
-        })
+        let [old, new] = [&old, &new].map(|text| Source::new(format, text.as_str(), Vec::new()));
+        schema::compare_submitted(("old", &old), ("new", &new), rule, loader)
     });
-    Ok(Json(compared.await?.map_err(RegistryError::from)?))
+    let comparison = compared.await?.map_err(RegistryError::from)?;
+    Ok(Json(CompareResponse {
+        verdict: comparison.verdict(),
+        findings: comparison.findings,
+        warnings: comparison.warnings,
+    }))
 }
 
 impl CompareRequest {
@@ -94,11 +85,8 @@ impl CompareRequest {
         let policy = self.policy.as_deref().map_or(Ok(Policy::default()), str::parse);
         let policy = policy.map_err(|_| refuse("policy", Policy::VARIANTS))?;
         match self.level.as_deref() {
-            Some(level) if level.eq_ignore_ascii_case("EVENT") => Ok(Rule::Event),
-            level => match level.map_or(Ok(Level::default()), str::parse) {
-                Ok(level) => Ok(Rule::Level(level, policy)),
-                Err(_) => Err(refuse("level", &[Level::VARIANTS, &["EVENT"]].concat())),
-            },
+            Some(name) => Rule::named(name, policy).ok_or_else(|| refuse("level", &Rule::names())),
+            None => Ok(Rule::Level(Level::default(), policy)),
         }
     }
 }

@@ -1,0 +1,146 @@
+//! Getting verdicts, from a catalog folder or from a server's batch route.
+
+use anyhow::ensure;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use ureq::http::{Method, StatusCode};
+
+use super::Args;
+use crate::{
+    catalog::{
+        EventVersion,
+        validate::{self, EventError, Options, Validator, read_event},
+    },
+    cli::{offline::Offline, remote::Remote},
+};
+
+/// What a folder and a server have in common of a [`validate::Verdict`].
+#[skip_serializing_none]
+#[derive(Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Verdict {
+    /// The position among the events that were judged together.
+    #[serde(skip_serializing)]
+    pub index: usize,
+    #[serde(skip_serializing)]
+    pub valid: bool,
+    r#type: Option<String>,
+    version: Option<EventVersion>,
+    pub errors: Vec<EventError>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+    #[serde(skip_serializing)]
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Deserialize, PartialEq, Eq, Hash)]
+pub struct Warning {
+    pub code: String,
+    pub message: String,
+}
+
+impl From<validate::Verdict<'_>> for Verdict {
+    fn from(verdict: validate::Verdict<'_>) -> Self {
+        let warnings = verdict.warnings.into_iter();
+        Self {
+            index: verdict.index.unwrap_or_default(),
+            valid: verdict.valid,
+            r#type: verdict.r#type.map(ToString::to_string),
+            version: verdict.version,
+            errors: verdict.errors,
+            truncated: verdict.truncated,
+            warnings: warnings
+                .map(|it| Warning { code: it.code.into(), message: it.message })
+                .collect(),
+        }
+    }
+}
+
+pub enum Judge {
+    Folder(Box<Offline>),
+    Server(Remote),
+}
+
+impl Judge {
+    pub fn new(args: &Args) -> anyhow::Result<Self> {
+        match &args.catalog {
+            Some(folder) => Ok(Self::Folder(Offline::load(folder)?.into())),
+            None => args.server.connect().map(Self::Server),
+        }
+    }
+
+    /// The verdicts that have errors or warnings, in the order of the events.
+    pub fn verdicts(&self, events: &[&[u8]], args: &Args) -> anyhow::Result<Vec<Verdict>> {
+        match self {
+            Self::Folder(offline) => in_folder(offline, events, args),
+            Self::Server(remote) => on_server(remote, events, args),
+        }
+    }
+}
+
+fn in_folder(offline: &Offline, events: &[&[u8]], args: &Args) -> anyhow::Result<Vec<Verdict>> {
+    let Offline { state, caches } = offline;
+    let envelope = args.envelope().map(|name| state.catalog.require_envelope(name)).transpose()?;
+    let options = Options {
+        envelope: envelope.map(|envelope| &**envelope),
+        strict: args.strict,
+        normalize: None,
+        message: None,
+        max_errors: validate::DEFAULT_MAX_ERRORS,
+    };
+    let batch = Validator::new(state, &**caches, options).batch(events, args.max_event_bytes)?;
+    Ok(batch.results.into_iter().map(Verdict::from).collect())
+}
+
+fn on_server(remote: &Remote, events: &[&[u8]], args: &Args) -> anyhow::Result<Vec<Verdict>> {
+    let (mut verdicts, mut lines) = (Vec::new(), Vec::new());
+    for (index, text) in events.iter().copied().enumerate() {
+        // What would not survive being sent as one line is refused here, as the server would.
+        let is_line = (1..=args.max_event_bytes).contains(&text.len()) && !text.contains(&b'\n');
+        match if is_line { None } else { read_event(text, args.max_event_bytes).err() } {
+            Some(error) => {
+                verdicts.push(Verdict { index, errors: vec![error], ..Verdict::default() })
+            }
+            None => lines.push((index, text)),
+        }
+    }
+    let mut query = form_urlencoded::Serializer::new(String::new());
+    query.append_pair("strict", &args.strict.to_string());
+    query.extend_pairs(args.envelope().map(|name| ("envelope", name)));
+    post(remote, &format!("/api/v1/validate/batch?{}", query.finish()), &lines, &mut verdicts)?;
+    verdicts.sort_by_key(|verdict| verdict.index);
+    Ok(verdicts)
+}
+
+/// Sends events, each with its index, in halves if the server's limits are too low for them all.
+fn post(
+    remote: &Remote,
+    path: &str,
+    events: &[(usize, &[u8])],
+    verdicts: &mut Vec<Verdict>,
+) -> anyhow::Result<()> {
+    #[derive(Deserialize)]
+    struct Batch {
+        total: usize,
+        results: Vec<Verdict>,
+    }
+
+    let mut body = Vec::new();
+    for (_, text) in events {
+        body.extend(text.iter().map(|byte| if *byte == b'\n' { b' ' } else { *byte }));
+        body.push(b'\n');
+    }
+    let answer = remote.send(Method::POST, path, Some(("application/x-ndjson", &body)))?;
+    let Batch { total, results } = match answer.status {
+        StatusCode::PAYLOAD_TOO_LARGE if events.len() > 1 => {
+            let mut halves = events.chunks(events.len().div_ceil(2));
+            return halves.try_for_each(|half| post(remote, path, half, verdicts));
+        }
+        StatusCode::UNPROCESSABLE_ENTITY => answer.json().map_err(|_| answer.error())?,
+        _ => answer.success()?,
+    };
+    let is_whole = total == events.len() && results.iter().all(|verdict| verdict.index < total);
+    ensure!(is_whole, "the server's answer is not about the events that were sent");
+    verdicts.extend(results.into_iter().map(|it| Verdict { index: events[it.index].0, ..it }));
+    Ok(())
+}
