@@ -18,13 +18,15 @@ pub struct Registration {
     pub id: Option<SchemaId>,
     /// Its guid there, which that registry's rendering decided.
     pub guid: Option<Guid>,
+    /// Its revision there, which depends on when others were taken back.
+    pub revision: Option<semver::Version>,
     /// The place that the caller expects it to have. With `Latest` an older match does not count.
     pub version: Option<VersionSelector>,
 }
 
 impl From<Submission> for Registration {
     fn from(submission: Submission) -> Self {
-        Self { submission, id: None, guid: None, version: None }
+        Self { submission, id: None, guid: None, revision: None, version: None }
     }
 }
 
@@ -167,6 +169,12 @@ impl Registry {
             return Err(RegistryError::NotPermitted(reason));
         }
 
+        let imported = registration.revision.clone().filter(|_| registration.id.is_some());
+        if let Some(imported) = &imported {
+            self.require_free_revision(subject, number, imported)?;
+        }
+        let revision = imported.or(revision);
+
         // A deleted revision stays, so that its number is never used again. An import keeps all.
         let superseded: Vec<_> = (self.holders_in(schema.id(), subject))
             .filter(|old| old.deleted && old.revision.is_none() && registration.id.is_none())
@@ -185,6 +193,29 @@ impl Registry {
             written_at: now,
             revision,
         }))
+    }
+
+    /// An imported revision must be one that the subject could have given out itself.
+    fn require_free_revision(
+        &self,
+        subject: &Subject,
+        number: VersionNumber,
+        revision: &semver::Version,
+    ) -> Result<(), RegistryError> {
+        let major = subject.rsplit_once(".v").and_then(|(_, major)| major.parse().ok());
+        let [minor, patch] = [revision.minor, revision.patch].map(|it| it.min(u32::MAX.into()));
+        let allows_it = |other: &Arc<Version>| match &other.revision {
+            Some(used) if other.number == number => used == revision,
+            Some(used) => used != revision,
+            None => true,
+        };
+        if *revision == semver::Version::new(major.unwrap_or(1), minor, patch)
+            && self.versions(subject).all(allows_it)
+        {
+            return Ok(());
+        }
+        let reason = format!("Version {number} of '{subject}' cannot be revision {revision}.");
+        Err(RegistryError::NotPermitted(reason))
     }
 
     /// The same content has the same id in every subject of a context, unless an import says otherwise.

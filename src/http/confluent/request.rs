@@ -61,6 +61,9 @@ pub(super) struct SchemaRequest {
     version: Option<i32>,
     /// In `IMPORT` mode: the guid that the schema has where it comes from.
     guid: Option<Guid>,
+    /// In `IMPORT` mode: the revision that it has in the Eventry that it comes from.
+    #[schema(value_type = Option<String>)]
+    revision: Option<semver::Version>,
     /// If absent, that of the latest version. `{}` is none.
     metadata: Option<Metadata>,
     rule_set: Option<RuleSet>,
@@ -123,7 +126,9 @@ impl SchemaRequest {
         let (id, guid) = (self.id.filter(|id| *id >= 0).map(SchemaId), self.guid);
         let version = self.version.filter(|version| *version != 0);
         let version = version.map(VersionSelector::try_from).transpose()?;
-        Ok(Registration { submission: self.into_submission(params, limits)?, id, guid, version })
+        let revision = self.revision.clone();
+        let submission = self.into_submission(params, limits)?;
+        Ok(Registration { submission, id, guid, revision, version })
     }
 }
 

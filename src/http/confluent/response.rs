@@ -42,6 +42,9 @@ pub(super) struct SchemaResponse<'a> {
     /// When the version was last written, in milliseconds since 1970.
     ts: Option<i64>,
     deleted: Option<bool>,
+    /// With `revisions=true`, where the version is or was an event type's revision.
+    #[schema(value_type = Option<String>)]
+    revision: Option<&'a semver::Version>,
 }
 
 impl SchemaResponse<'_> {
@@ -57,6 +60,7 @@ pub(super) struct Presenter<'a> {
     caches: &'a Caches,
     style: Option<Style>,
     qualifies_references: bool,
+    shows_revisions: bool,
 }
 
 impl<'a> Presenter<'a> {
@@ -74,6 +78,7 @@ impl<'a> Presenter<'a> {
             caches: app.node.caches(),
             style,
             qualifies_references: is("referenceFormat", "qualified"),
+            shows_revisions: params.flag("revisions"),
         })
     }
 
@@ -82,7 +87,7 @@ impl<'a> Presenter<'a> {
         registry: &Registry,
         version: &'v Version,
     ) -> Result<SchemaResponse<'v>, Refusal> {
-        let Version { subject, number, schema, deleted, written_at, .. } = version;
+        let Version { subject, number, schema, deleted, written_at, revision } = version;
         let mut references = Cow::from(&schema.content.references);
         if self.qualifies_references {
             references
@@ -104,6 +109,7 @@ impl<'a> Presenter<'a> {
             aliases: None,
             ts: Some(written_at.as_millisecond()),
             deleted: Some(*deleted),
+            revision: revision.as_ref().filter(|_| self.shows_revisions),
         })
     }
 

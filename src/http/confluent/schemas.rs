@@ -26,6 +26,7 @@ const TAG: &str = "Confluent: schemas";
         docs::Deleted,
         ("latestOnly" = Option<bool>, Query),
         ("aliases" = Option<bool>, Query, description = "Add the targets of aliases, and to each its aliases."),
+        ("revisions" = Option<bool>, Query, description = "Add the revision numbers of event types' schemas."),
         ("ruleType" = Option<String>, Query),
         docs::Paging,
     ),

@@ -1,0 +1,196 @@
+//! Reading what a registry holds, also from one that lacks the newer routes and fields.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Context as _;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use serde_with::skip_serializing_none;
+
+use super::{
+    api::{find, path},
+    report::spinner,
+};
+use crate::{
+    catalog::{CLOUDEVENTS, EventVersion},
+    cli::remote::Remote,
+    registry::{Context, Subject},
+};
+
+const PAGE: usize = 1000;
+
+/// A subject and a version number.
+pub type Place = (Subject, i32);
+
+/// A version as it is listed, which is also the request that imports it.
+#[skip_serializing_none]
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Row {
+    #[serde(skip_serializing)]
+    pub subject: Subject,
+    pub version: i32,
+    pub id: i32,
+    pub guid: Option<String>,
+    pub revision: Option<String>,
+    pub schema_type: Option<String>,
+    pub schema: String,
+    pub references: Option<Vec<Reference>>,
+    pub metadata: Option<Value>,
+    pub rule_set: Option<Value>,
+    #[serde(skip_serializing)]
+    deleted: Option<bool>,
+    #[serde(skip_serializing)]
+    aliases: Option<Vec<String>>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Reference {
+    name: String,
+    subject: String,
+    version: i32,
+}
+
+impl Row {
+    pub fn place(&self) -> Place {
+        (self.subject.clone(), self.version)
+    }
+
+    pub fn name(&self) -> String {
+        format!("version {} of '{}' (id {})", self.version, self.subject, self.id)
+    }
+
+    pub fn is_deleted(&self) -> bool {
+        self.deleted == Some(true)
+    }
+
+    pub fn needs(&self) -> impl Iterator<Item = Place> {
+        let context = self.subject.context();
+        self.references.iter().flatten().map(move |it| (context.subject(&it.subject), it.version))
+    }
+}
+
+pub struct Contents {
+    pub contexts: BTreeSet<Context>,
+    pub subjects: BTreeSet<Subject>,
+    pub aliases: BTreeSet<Subject>,
+    pub versions: BTreeMap<Place, Row>,
+    /// Only an Eventry has one.
+    pub catalog: Option<Catalog>,
+}
+
+/// Definitions by name.
+pub struct Catalog {
+    pub envelopes: BTreeMap<String, Value>,
+    pub types: BTreeMap<String, Value>,
+}
+
+impl Contents {
+    pub fn read(remote: &Remote) -> anyhow::Result<Self> {
+        let _spinner = spinner(format!("Reading {}", remote.url()));
+        let contexts: Option<BTreeSet<Context>> = find(remote, "/contexts")?;
+        let everywhere = if contexts.is_some() { "subjectPrefix=%3A*%3A&" } else { "" };
+        let subjects = format!("/subjects?{everywhere}deleted=true");
+        let subjects = list(remote, &subjects, Subject::clone)?.context("it lists no subjects")?;
+        let schemas = format!("/schemas?{everywhere}aliases=true&revisions=true&deleted=true");
+        let mut versions = list(remote, &schemas, Row::place)?.unwrap_or_default();
+
+        // What `/schemas` leaves out, or does not mark as live or deleted, is read by subject.
+        let mut subjects: BTreeSet<_> = subjects.into_keys().collect();
+        subjects.extend(versions.keys().map(|(subject, _)| subject.clone()));
+        let listed: BTreeSet<_> = versions.keys().map(|(subject, _)| subject.clone()).collect();
+        // Just one full page may be the work of a server that caps the list and ignores the offset.
+        let may_be_cut = versions.len() == PAGE;
+        let unlisted = subjects.par_iter().filter(|it| may_be_cut || !listed.contains(*it));
+        let rows = unlisted.map(|it| read_subject(remote, it)).collect::<anyhow::Result<Vec<_>>>();
+        for row in rows?.into_iter().flatten() {
+            versions.entry(row.place()).or_insert(row);
+        }
+        let mut unmarked: Vec<_> =
+            versions.values_mut().filter(|it| it.deleted.is_none()).collect();
+        unmarked.par_chunk_by_mut(|a, b| a.subject == b.subject).try_for_each(|rows| {
+            let live = numbers(remote, &rows[0].subject, false)?;
+            rows.iter_mut().for_each(|row| row.deleted = Some(!live.contains(&row.version)));
+            anyhow::Ok(())
+        })?;
+
+        let mut contexts = contexts.unwrap_or_default();
+        contexts.extend(subjects.iter().map(Subject::context).chain([Context::default()]));
+        let aliases = (versions.values())
+            .flat_map(|row| {
+                row.aliases.iter().flatten().map(|it| row.subject.context().subject(it))
+            })
+            .collect();
+        Ok(Self { contexts, subjects, aliases, versions, catalog: Catalog::read(remote)? })
+    }
+
+    /// The event type and version that a subject belongs to.
+    pub fn owner<'a>(&self, subject: &'a str) -> Option<(&'a str, EventVersion)> {
+        let split = EventVersion::split_from(subject).filter(|(_, n)| *n != EventVersion::FIRST);
+        let (name, version) = split.unwrap_or((subject, EventVersion::FIRST));
+        self.catalog.as_ref()?.types.contains_key(name).then_some((name, version))
+    }
+
+    /// Where a config or a mode may be. No route lists them.
+    pub fn scopes(&self) -> BTreeSet<Subject> {
+        let contexts = self.contexts.iter().map(|context| context.subject(""));
+        let types = self.catalog.iter().flat_map(|it| it.types.keys()).map(|it| Subject::named(it));
+        let subjects = self.subjects.union(&self.aliases).cloned();
+        subjects.chain(contexts).chain(types).chain([Subject::everywhere()]).collect()
+    }
+}
+
+impl Catalog {
+    fn read(remote: &Remote) -> anyhow::Result<Option<Self>> {
+        let read = |collection| {
+            let page = find::<Value>(remote, &format!("/api/v1/{collection}?limit={}", i32::MAX))?;
+            let items = page.as_ref().and_then(|page| page["items"].as_array());
+            anyhow::Ok(items.map(|items| items.iter().cloned().map(by_name).collect()))
+        };
+        let Some(types) = read("event-types")? else { return Ok(None) };
+        let mut envelopes: BTreeMap<_, _> = read("envelopes")?.unwrap_or_default();
+        envelopes.remove(CLOUDEVENTS);
+        Ok(Some(Self { envelopes, types }))
+    }
+}
+
+/// Leaves out the dates that each server sets for itself.
+fn by_name(mut definition: Value) -> (String, Value) {
+    let deprecations = definition.get_mut("deprecations").and_then(Value::as_array_mut);
+    for deprecation in deprecations.into_iter().flatten().filter_map(Value::as_object_mut) {
+        deprecation.remove("announcedAt");
+    }
+    (definition["name"].as_str().unwrap_or_default().to_owned(), definition)
+}
+
+/// A whole list. A short page need not be the last, since a server may cap it at any length.
+fn list<K: Ord, T: DeserializeOwned>(
+    remote: &Remote,
+    path: &str,
+    key: impl Fn(&T) -> K,
+) -> anyhow::Result<Option<BTreeMap<K, T>>> {
+    let (mut all, mut offset) = (BTreeMap::new(), 0);
+    loop {
+        let page = find::<Vec<T>>(remote, &format!("{path}&offset={offset}&limit={PAGE}"))?;
+        let Some(page) = page else { return Ok(None) };
+        let known = all.len();
+        offset += page.len();
+        all.extend(page.into_iter().map(|item| (key(&item), item)));
+        // Old servers ignore the offset, and answer with everything again.
+        if all.len() == known {
+            return Ok(Some(all));
+        }
+    }
+}
+
+fn numbers(remote: &Remote, subject: &str, deleted: bool) -> anyhow::Result<BTreeSet<i32>> {
+    let path = format!("{}/versions?deleted={deleted}", path("/subjects", subject));
+    Ok(list(remote, &path, |number: &i32| *number)?.unwrap_or_default().into_keys().collect())
+}
+
+fn read_subject(remote: &Remote, subject: &str) -> anyhow::Result<Vec<Row>> {
+    let path = path("/subjects", subject);
+    let read = |number| remote.get(&format!("{path}/versions/{number}?deleted=true"));
+    numbers(remote, subject, true)?.into_iter().map(read).collect()
+}

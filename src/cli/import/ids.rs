@@ -1,0 +1,75 @@
+//! Keeping the target from giving out an id that the source has used. Messages may carry the id of
+//! a schema that was erased there, or that could not be copied.
+
+use std::collections::BTreeMap;
+
+use anyhow::bail;
+use serde_json::{Value, json};
+use ureq::http::Method;
+
+use super::{
+    api::{call, delete, encoded, find, path},
+    contents::Contents,
+};
+use crate::{
+    cli::remote::Remote,
+    registry::{Context, Subject},
+};
+
+/// An id is reserved by importing a schema with it into this subject, and erasing that again.
+pub const PLACEHOLDER: &str = "__eventry_import_placeholder";
+
+type LastIds = BTreeMap<Context, i64>;
+
+/// The highest id that each context with a version has given out.
+pub fn last(remote: &Remote, contents: &Contents) -> anyhow::Result<LastIds> {
+    let mut last = LastIds::new();
+    for row in contents.versions.values() {
+        let id = last.entry(row.subject.context()).or_default();
+        *id = i64::from(row.id).max(*id);
+    }
+    for (context, id) in &mut last {
+        *id = max_id(remote, context, *id)?.unwrap_or(*id);
+    }
+    Ok(last)
+}
+
+/// The counter of a context, which is told with any schema in it.
+fn max_id(remote: &Remote, context: &Context, id: i64) -> anyhow::Result<Option<i64>> {
+    let hint = encoded(&context.subject(""));
+    let found =
+        find::<Value>(remote, &format!("/schemas/ids/{id}?fetchMaxId=true&subject={hint}"))?;
+    Ok(found.map(|schema| schema["maxId"].as_i64().unwrap_or(id).max(id)))
+}
+
+pub fn are_reserved(target: &Remote, held: &Contents, wanted: &LastIds) -> anyhow::Result<bool> {
+    let held = last(target, held)?;
+    Ok(wanted.iter().all(|(context, id)| held.get(context) >= Some(id)))
+}
+
+pub fn reserve(target: &Remote, wanted: &LastIds) -> anyhow::Result<()> {
+    let held = last(target, &Contents::read(target)?)?;
+    for (context, id) in wanted.iter().filter(|(context, id)| held.get(context) < Some(id)) {
+        let subject = context.subject(PLACEHOLDER);
+        let body = json!({"id": id, "schema": r#""null""#});
+        let path = format!("{}/versions", path("/subjects", &subject));
+        call(target, Method::POST, &path, &body)?.success::<Value>()?;
+        erase(target, &subject)?;
+    }
+    Ok(())
+}
+
+/// Those that a run left which was cut short.
+pub fn remove_placeholders(target: &Remote, held: &Contents) -> anyhow::Result<()> {
+    held.subjects.iter().filter(|it| it.name() == PLACEHOLDER).try_for_each(|it| erase(target, it))
+}
+
+fn erase(target: &Remote, placeholder: &Subject) -> anyhow::Result<()> {
+    for permanent in [false, true] {
+        let path = format!("{}?permanent={permanent}", path("/subjects", placeholder));
+        if let Some(reason) = delete(target, &path)? {
+            bail!("removing '{placeholder}': {reason}");
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! What an import says, while it runs and at its end.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::{
+    cli::output::{BAD, CAUTION, GOOD, Output, Plain},
+    registry::Context,
+};
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub agree: bool,
+    /// How many the source has.
+    pub versions: usize,
+    pub copied: Copied,
+    /// With any of these, nothing is written.
+    pub conflicts: Vec<String>,
+    pub refused: Vec<String>,
+    pub differences: Vec<String>,
+    pub notes: Vec<String>,
+    /// The target's, at the end.
+    pub modes: BTreeMap<Context, String>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Copied {
+    pub versions: usize,
+    /// Of versions that an earlier run copied.
+    pub deletes: usize,
+    pub configs: usize,
+    /// Envelopes and event types.
+    pub definitions: usize,
+}
+
+impl Report {
+    /// Takes the name of each write and why it was refused, and counts those that were not.
+    pub fn count(&mut self, outcomes: Vec<(String, Option<String>)>) -> usize {
+        let made = outcomes.iter().filter(|(_, refusal)| refusal.is_none()).count();
+        let refused =
+            outcomes.into_iter().filter_map(|(name, why)| Some(format!("{name}: {}", why?)));
+        self.refused.extend(refused);
+        made
+    }
+
+    pub fn print(&self, output: Output) {
+        output.json(self);
+        for (style, label, lines) in [
+            (BAD, "conflict", &self.conflicts),
+            (BAD, "refused", &self.refused),
+            (BAD, "differs", &self.differences),
+            (CAUTION, "note", &self.notes),
+        ] {
+            lines
+                .iter()
+                .for_each(|it| output.say(format!("{style}{label}{style:#} {}", Plain(it))));
+        }
+        if !self.conflicts.is_empty() {
+            return output
+                .say("Nothing was copied. Import into an empty registry, or erase these.");
+        }
+        let Copied { versions, deletes, configs, definitions } = self.copied;
+        output.say(format!(
+            "Copied: versions {versions}, later deletes {deletes}, configs {configs}, \
+             envelopes and event types {definitions}."
+        ));
+        for (context, mode) in self.modes.iter().filter(|(_, mode)| *mode != "READWRITE") {
+            let context = Plain(context.as_str());
+            output.say(format!("The target's context '{context}' stays in {} mode.", Plain(mode)));
+        }
+        output.say(match self.agree {
+            true => {
+                format!("{GOOD}Both sides agree{GOOD:#}. Versions compared: {}.", self.versions)
+            }
+            false => {
+                format!("{BAD}The sides differ{BAD:#}. If the source has moved on, run again.")
+            }
+        });
+    }
+}
+
+/// Both kinds are drawn only on a terminal, and cleared when they are dropped.
+pub fn bar(doing: &'static str, steps: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left");
+    ProgressBar::new(steps as u64).with_message(doing).with_style(style.expect("a valid template"))
+}
+
+pub fn spinner(doing: String) -> ProgressBar {
+    let spinner = ProgressBar::new_spinner().with_message(doing);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    spinner
+}

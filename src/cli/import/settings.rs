@@ -1,0 +1,124 @@
+//! Copying config, aliases, envelopes and event types.
+
+use rayon::prelude::*;
+use serde_json::{Map, Value};
+use ureq::http::Method;
+
+use super::{
+    api::{call, delete, find, path, refusal},
+    compare::mean_the_same,
+    contents::Contents,
+    report::{Report, spinner},
+};
+use crate::{
+    cli::remote::Remote,
+    registry::{Config, Subject},
+};
+
+/// A write that makes one thing on the target like the source's.
+pub struct Change {
+    pub name: String,
+    path: String,
+    /// With none, the target's is removed.
+    body: Option<Value>,
+}
+
+impl Change {
+    fn make(self, target: &Remote) -> anyhow::Result<(String, Option<String>)> {
+        let refusal = match &self.body {
+            Some(body) => refusal(&call(target, Method::PUT, &self.path, body)?)?,
+            None => delete(target, &self.path)?,
+        };
+        Ok((self.name, refusal))
+    }
+}
+
+pub fn copy_config(
+    source: &Remote,
+    target: &Remote,
+    wanted: &Contents,
+    report: &mut Report,
+) -> anyhow::Result<()> {
+    let _spinner = spinner("Copying config".to_owned());
+    // From the top down, so that a level which is only inherited stays so.
+    let (top, rest) = wanted.scopes().into_iter().partition(|it| *it == Subject::everywhere());
+    let scopes: [Vec<_>; 2] = [top, rest];
+    for scopes in scopes {
+        let changes = changed_configs(source, target, &scopes)?.into_par_iter();
+        let outcomes = changes.map(|it| it.make(target)).collect::<anyhow::Result<_>>()?;
+        report.copied.configs += report.count(outcomes);
+    }
+    Ok(())
+}
+
+pub fn changed_configs(
+    source: &Remote,
+    target: &Remote,
+    scopes: &[Subject],
+) -> anyhow::Result<Vec<Change>> {
+    let change = |scope: &Subject| {
+        let path = path("/config", scope);
+        let body = match (config(source, &path)?, config(target, &path)?) {
+            (None, None) => return Ok(None),
+            // These always have one, so the source does not know them.
+            (None, _) if scope.is_empty() || *scope == Subject::everywhere() => return Ok(None),
+            (None, Some(_)) => None,
+            (Some(wanted), held) => {
+                let cleared = held.iter().flatten().map(|(name, _)| (name.clone(), Value::Null));
+                let patch = Value::Object(cleared.chain(wanted).collect());
+                if held.is_some_and(|held| mean_the_same::<Config>(&patch, &held.into())) {
+                    return Ok(None);
+                }
+                Some(patch)
+            }
+        };
+        let scope = if scope.is_empty() { "the default context" } else { scope };
+        Ok(Some(Change { name: format!("the config of {scope}"), path, body }))
+    };
+    scopes.par_iter().filter_map(|scope| change(scope).transpose()).collect()
+}
+
+/// A scope's own config, as a PUT takes it.
+fn config(remote: &Remote, path: &str) -> anyhow::Result<Option<Map<String, Value>>> {
+    Ok(find(remote, path)?.map(|mut fields: Map<_, _>| {
+        let level = fields.remove("compatibilityLevel");
+        fields.extend(level.map(|level| ("compatibility".to_owned(), level)));
+        fields
+    }))
+}
+
+/// It comes after the versions, so that a new type takes over a history that it need not judge.
+pub fn copy_catalog(
+    target: &Remote,
+    wanted: &Contents,
+    held: &Contents,
+    report: &mut Report,
+) -> anyhow::Result<()> {
+    let _spinner = spinner("Copying the catalog".to_owned());
+    let changes = changed_definitions(wanted, held).into_iter();
+    let (envelopes, types) = changes.partition(|it| it.path.starts_with("/api/v1/envelopes"));
+    let changes: [Vec<_>; 2] = [envelopes, types];
+    for changes in changes {
+        let outcomes = changes.into_par_iter().map(|it| it.make(target));
+        report.copied.definitions += report.count(outcomes.collect::<anyhow::Result<_>>()?);
+    }
+    Ok(())
+}
+
+/// They are forced, since the source has let each of them through.
+pub fn changed_definitions(wanted: &Contents, held: &Contents) -> Vec<Change> {
+    let (Some(wanted), Some(held)) = (&wanted.catalog, &held.catalog) else { return Vec::new() };
+    let kinds = [
+        ("envelope", "/api/v1/envelopes", &wanted.envelopes, &held.envelopes),
+        ("event type", "/api/v1/event-types", &wanted.types, &held.types),
+    ];
+    let changes = kinds.into_iter().flat_map(|(kind, collection, wanted, held)| {
+        let changed = wanted.iter().filter(|(name, body)| held.get(*name) != Some(body));
+        changed.map(move |(name, body)| Change {
+            name: format!("the {kind} {name}"),
+            path: format!("{}?force=true", path(collection, name)),
+            body: Some(body.clone()),
+        })
+    });
+    changes.collect()
+}
