@@ -1,0 +1,135 @@
+//! `eventry export`: a server's catalog as a folder.
+
+use std::{
+    collections::BTreeMap,
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, ensure};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::{
+    Outcome,
+    folder::{self, Snapshot, StoredSchema},
+    output::{Diagnostic, Output, Plain, Severity},
+    remote::{Remote, ServerOptions},
+};
+use crate::{catalog::CLOUDEVENTS, registry::Subject};
+
+/// The most that the list of schemas gives at once.
+const PAGE: usize = 1000;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where to write it: a new directory, or one with only hidden and Markdown files
+    dir: PathBuf,
+
+    #[command(flatten)]
+    server: ServerOptions,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+pub fn run(Args { dir, server, output }: Args) -> anyhow::Result<Outcome> {
+    require_room(&dir).with_context(|| dir.display().to_string())?;
+    let server = server.connect()?;
+    let mut snapshot = Snapshot {
+        envelopes: definitions(&server, "envelopes")?,
+        event_types: definitions(&server, "event-types")?,
+        schemas: schemas(&server)?,
+    };
+    snapshot.envelopes.remove(CLOUDEVENTS);
+    folder::write(&dir, &snapshot)?;
+
+    let file = &dir.display().to_string();
+    let warnings = pinned_references(&snapshot);
+    for message in &warnings {
+        output.report(Diagnostic {
+            severity: Severity::Warning,
+            file,
+            line: None,
+            path: "",
+            message,
+            example: None,
+        });
+    }
+    let (envelopes, types, schemas) =
+        (snapshot.envelopes.len(), snapshot.event_types.len(), snapshot.schemas.len());
+    output.say(format_args!(
+        "Exported to {}. Envelopes: {envelopes}, event types: {types}, schemas: {schemas}.",
+        Plain(file)
+    ));
+    output.json(&json!({"envelopes": envelopes, "eventTypes": types, "schemas": schemas, "warnings": warnings}));
+    Ok(Outcome::Fine)
+}
+
+/// A fresh clone, with its `.git` and README, holds nothing that could mix with a catalog.
+fn require_room(dir: &Path) -> anyhow::Result<()> {
+    let entries = match fs::read_dir(dir) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        entries => entries?,
+    };
+    for entry in entries {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        let is_harmless = name.starts_with('.') || name.to_lowercase().ends_with(".md");
+        ensure!(is_harmless, "it is not empty ({name}): export to a new directory");
+    }
+    Ok(())
+}
+
+fn definitions(
+    server: &Remote,
+    list: &str,
+) -> anyhow::Result<BTreeMap<String, Map<String, Value>>> {
+    #[derive(Deserialize)]
+    struct Page {
+        items: Vec<Item>,
+    }
+    #[derive(Deserialize)]
+    struct Item {
+        name: String,
+        #[serde(flatten)]
+        definition: Map<String, Value>,
+    }
+    let items =
+        all_pages(|paging| Ok(server.get::<Page>(&format!("/api/v1/{list}?{paging}"))?.items))?;
+    Ok(items.into_iter().map(|item| (item.name, item.definition)).collect())
+}
+
+fn schemas(server: &Remote) -> anyhow::Result<BTreeMap<Subject, StoredSchema>> {
+    let schemas: Vec<StoredSchema> = all_pages(|paging| {
+        server.get(&format!("/schemas?subjectPrefix=:*:&latestOnly=true&{paging}"))
+    })?;
+    Ok(schemas.into_iter().map(|schema| (schema.subject.clone(), schema)).collect())
+}
+
+fn all_pages<T>(get: impl Fn(&str) -> anyhow::Result<Vec<T>>) -> anyhow::Result<Vec<T>> {
+    let mut all = Vec::new();
+    loop {
+        let page = get(&format!("offset={}&limit={PAGE}", all.len()))?;
+        if page.is_empty() {
+            return Ok(all);
+        }
+        all.extend(page);
+    }
+}
+
+/// These tie the folder to this server, or to a copy of it.
+fn pinned_references(snapshot: &Snapshot) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for schema in snapshot.schemas.values() {
+        for pinned in
+            schema.references.iter().filter(|it| snapshot.newest_target(schema, it).is_none())
+        {
+            let (subject, target, version) =
+                (&schema.subject, &pinned.subject, pinned.version.unwrap_or_default());
+            warnings.push(format!(
+                "'{subject}' refers to version {version} of '{target}', which only the server holds"
+            ));
+        }
+    }
+    warnings
+}

@@ -1,0 +1,153 @@
+//! The only way to the disk, so that nothing outside a folder is read.
+
+use std::{
+    fmt::Display,
+    fs,
+    path::{Component, Path, PathBuf},
+};
+
+use anyhow::{Context, anyhow, ensure};
+
+use crate::schema::Format;
+
+/// Takes paths that are relative to its root.
+pub struct Files {
+    root: PathBuf,
+    /// Where the root really is, if reading must stay inside it.
+    fence: Option<PathBuf>,
+    max_bytes: usize,
+}
+
+impl Files {
+    pub fn inside(root: &Path, max_bytes: usize) -> anyhow::Result<Self> {
+        let fence = root.canonicalize().with_context(|| root.display().to_string())?;
+        Ok(Self { root: root.to_owned(), fence: Some(fence), max_bytes })
+    }
+
+    pub fn anywhere(max_bytes: usize) -> Self {
+        Self { root: PathBuf::new(), fence: None, max_bytes }
+    }
+
+    /// The path as the user would open it.
+    pub fn shown(&self, path: &Path) -> String {
+        self.root.join(path).display().to_string()
+    }
+
+    pub fn fault(&self, path: &Path, line: Option<usize>, what: impl Display) -> anyhow::Error {
+        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+        anyhow!("{}{line}: {what}", self.shown(path))
+    }
+
+    /// Whether a normalized path leads out by its spelling alone.
+    pub fn is_outside(&self, path: &Path) -> bool {
+        self.fence.is_some() && !path.components().all(|it| matches!(it, Component::Normal(_)))
+    }
+
+    pub fn is_file(&self, path: &Path) -> bool {
+        !self.is_outside(path) && self.root.join(path).is_file()
+    }
+
+    pub fn is_dir(&self, path: &Path) -> bool {
+        self.root.join(path).is_dir()
+    }
+
+    /// What a directory holds, sorted and without hidden files.
+    pub fn list(&self, directory: &Path) -> anyhow::Result<Vec<PathBuf>> {
+        let list = || -> anyhow::Result<Vec<PathBuf>> {
+            let entries = fs::read_dir(self.real(&directory.join("."))?)?;
+            entries.map(|entry| Ok(directory.join(entry?.file_name()))).collect()
+        };
+        let mut paths = list().with_context(|| self.shown(directory))?;
+        paths.retain(|path| !file_name(path).starts_with('.'));
+        paths.sort();
+        Ok(paths)
+    }
+
+    /// Without its byte order mark.
+    pub fn text(&self, file: &Path) -> anyhow::Result<String> {
+        let bytes = self.bytes(file).with_context(|| self.shown(file))?;
+        let utf16 = |unit: fn([u8; 2]) -> u16| {
+            let units: Vec<_> = bytes[2..].as_chunks().0.iter().map(|pair| unit(*pair)).collect();
+            String::from_utf16(&units).map_err(|error| self.fault(file, None, error))
+        };
+        match &bytes[..] {
+            [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
+            [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
+            [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
+                str::from_utf8(rest).map(str::to_owned).map_err(|error| {
+                    let line = rest[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
+                    self.fault(file, Some(line), "this is not UTF-8: save the file as UTF-8")
+                })
+            }
+        }
+    }
+
+    fn bytes(&self, file: &Path) -> anyhow::Result<Vec<u8>> {
+        let (real, limit) = (self.real(file)?, self.max_bytes);
+        let metadata = fs::metadata(&real)?;
+        ensure!(metadata.is_file(), "it is not a file");
+        ensure!(metadata.len() <= limit as u64, "it is over {limit} bytes (--max-schema-bytes)");
+        Ok(fs::read(real)?)
+    }
+
+    fn real(&self, path: &Path) -> anyhow::Result<PathBuf> {
+        let real = self.root.join(path).canonicalize()?;
+        let is_inside = self.fence.as_ref().is_none_or(|fence| real.starts_with(fence));
+        ensure!(is_inside, "it is a link that leads outside the folder");
+        Ok(real)
+    }
+}
+
+/// Without `.`, and with `..` only at the start. As in a URI, links are not looked at.
+pub fn normalized(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => _ = normal.pop(),
+            other => normal.push(other),
+        }
+    }
+    normal
+}
+
+/// The same on every system.
+pub fn with_slashes(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+pub fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn stem(file: &Path) -> String {
+    file.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn has_extension(file: &Path, extension: &str) -> bool {
+    file.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
+}
+
+pub fn is_yaml(file: &Path) -> bool {
+    has_extension(file, "yaml") || has_extension(file, "yml")
+}
+
+pub fn is_json(file: &Path) -> bool {
+    schema_format(file) == Some(Format::Json)
+}
+
+pub fn extension_of(format: Format) -> &'static str {
+    match format {
+        Format::Avro => "avsc",
+        Format::Json => "json",
+        Format::Protobuf => "proto",
+    }
+}
+
+pub fn schema_format(file: &Path) -> Option<Format> {
+    Format::ALL.into_iter().find(|format| has_extension(file, extension_of(*format)))
+}

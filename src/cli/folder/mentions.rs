@@ -1,0 +1,137 @@
+//! What a schema's text names and does not define.
+
+use std::{collections::HashSet, sync::LazyLock};
+
+use indexmap::IndexMap;
+use jsonschema::uri;
+use regex::Regex;
+use serde_json::Value;
+
+/// Each reference's name, in the text's order, with how the text spells its first use.
+pub type Mentions = IndexMap<String, String>;
+
+/// The addresses of relative `$ref`s, other than those that an `$id` in the schema answers.
+pub fn in_json(schema: &Value) -> Mentions {
+    let mut scan = JsonScan::default();
+    scan.schema(schema, "json-schema:///");
+    let mut mentions = Mentions::new();
+    for (reference, uri) in scan.references {
+        let address = without_fragment(reference);
+        let has_scheme = address.split('/').next().is_some_and(|first| first.contains(':'));
+        if !(address.is_empty()
+            || address.starts_with('/')
+            || has_scheme
+            || scan.ids.contains(&uri))
+        {
+            mentions.entry(address.to_owned()).or_insert_with(|| format!("\"{reference}\""));
+        }
+    }
+    mentions
+}
+
+#[derive(Default)]
+struct JsonScan<'a> {
+    ids: HashSet<String>,
+    references: Vec<(&'a str, String)>,
+}
+
+impl<'a> JsonScan<'a> {
+    fn schema(&mut self, schema: &'a Value, base: &str) {
+        let id = schema["$id"].as_str().or(schema["id"].as_str()).map(|id| join(base, id));
+        let base = id.as_deref().unwrap_or(base);
+        self.ids.extend(id.clone());
+        schema.as_array().into_iter().flatten().for_each(|it| self.schema(it, base));
+        for (keyword, value) in schema.as_object().into_iter().flatten() {
+            match (keyword.as_str(), value) {
+                ("$ref" | "$dynamicRef", Value::String(to)) => {
+                    self.references.push((to, join(base, to)))
+                }
+                ("const" | "enum" | "default" | "example" | "examples", _) => {}
+                (
+                    "properties" | "patternProperties" | "$defs" | "definitions" | "dependencies"
+                    | "dependentSchemas",
+                    Value::Object(named),
+                ) => named.values().for_each(|it| self.schema(it, base)),
+                _ => self.schema(value, base),
+            }
+        }
+    }
+}
+
+fn without_fragment(reference: &str) -> &str {
+    reference.split_once('#').map_or(reference, |(address, _)| address)
+}
+
+fn join(base: &str, reference: &str) -> String {
+    let address = without_fragment(reference);
+    let joined = uri::from_str(base).and_then(|base| uri::resolve_against(&base.borrow(), address));
+    joined.map_or_else(|_| address.to_owned(), |uri| uri.as_str().to_owned())
+}
+
+/// The imports that are not built in.
+pub fn in_protobuf(text: &str) -> Mentions {
+    const BUILT_IN: [&str; 4] =
+        ["google/protobuf/", "google/type/", "confluent/type/", "confluent/meta.proto"];
+    // Comments and strings are matched too, so that an import inside one is not.
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        let import = r#"(?-u:\b)import\s*(?:public|weak)?\s*["']([^"'\n]*)["']"#;
+        let other = r#"//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
+        Regex::new(&format!("{import}|{other}")).expect("the pattern is valid")
+    });
+    let imports = TOKEN
+        .captures_iter(text)
+        .filter_map(|it| Some((it.get(1)?.as_str().to_owned(), it[0].to_owned())));
+    imports.filter(|(path, _)| !BUILT_IN.iter().any(|start| path.starts_with(start))).collect()
+}
+
+/// The full names in an Avro schema.
+#[derive(Default)]
+pub struct AvroNames {
+    /// Each with whether it is nested in another.
+    pub defined: IndexMap<String, bool>,
+    pub used: Mentions,
+}
+
+impl AvroNames {
+    const PRIMITIVES: [&str; 8] =
+        ["null", "boolean", "int", "long", "float", "double", "bytes", "string"];
+
+    pub fn of(schema: &Value) -> Self {
+        let mut names = Self::default();
+        names.scan(schema, None);
+        names
+    }
+
+    /// `within` is the namespace of the enclosing named type.
+    fn scan(&mut self, schema: &Value, within: Option<&str>) {
+        match (schema, schema["type"].as_str()) {
+            (Value::String(word), _) if !Self::PRIMITIVES.contains(&word.as_str()) => {
+                let name = full_name(word, within.unwrap_or_default());
+                if !self.defined.contains_key(&name) && !self.defined.contains_key(word) {
+                    self.used.entry(name).or_insert_with(|| format!("\"{word}\""));
+                }
+            }
+            (Value::Array(branches), _) => branches.iter().for_each(|it| self.scan(it, within)),
+            (_, Some("array")) => self.scan(&schema["items"], within),
+            (_, Some("map")) => self.scan(&schema["values"], within),
+            (_, Some("record" | "error" | "enum" | "fixed")) => {
+                let namespace = schema["namespace"].as_str().or(within).unwrap_or_default();
+                let name = full_name(schema["name"].as_str().unwrap_or_default(), namespace);
+                self.defined.insert(name.clone(), within.is_some());
+                let namespace = name.rsplit_once('.').map_or("", |(namespace, _)| namespace);
+                for field in schema["fields"].as_array().into_iter().flatten() {
+                    self.scan(&field["type"], Some(namespace));
+                }
+            }
+            (_, Some(_)) => self.scan(&schema["type"], within),
+            _ => {}
+        }
+    }
+}
+
+fn full_name(written: &str, namespace: &str) -> String {
+    match written.rsplit_once('.').unwrap_or((namespace, written)) {
+        ("", simple) => simple.to_owned(),
+        (namespace, simple) => format!("{namespace}.{simple}"),
+    }
+}
