@@ -7,6 +7,7 @@
 //! It needs `wrk` and PostgreSQL's binaries. Absolute rates move by half between runs on a shared
 //! machine, so the contenders take turns and only the ratios mean much.
 
+mod commands;
 mod floor;
 mod report;
 mod rows;
@@ -35,7 +36,7 @@ const WARM_UP_SECONDS: u32 = 1;
 
 #[derive(Parser)]
 struct Options {
-    /// Run only the rows whose name contains this
+    /// Run only the rows whose name contains this. `commands` times the command line
     #[arg(default_value = "", hide_default_value = true)]
     filter: String,
     /// The length of one run
@@ -59,7 +60,8 @@ fn main() -> Result<()> {
     }
     let filter = options.filter.to_lowercase();
     let rows: Vec<_> = rows::all().filter(|r| r.title().to_lowercase().contains(&filter)).collect();
-    ensure!(!rows.is_empty(), "no row's name contains `{filter}`");
+    let times_commands = commands::TITLE.contains(&filter);
+    ensure!(!rows.is_empty() || times_commands, "no row's name contains `{filter}`");
 
     let cluster = Cluster::start(Fsync::On).context("PostgreSQL is not installed")?;
     let start =
@@ -68,7 +70,9 @@ fn main() -> Result<()> {
     let mut usual = vec![(Role::Eventry, server.clone()), (Role::Floor, Client::new(floor.url()))];
     usual.extend(options.peer.as_deref().map(|url| (Role::Peer, Client::new(url))));
 
-    report::print_heading(options.seconds);
+    if !rows.is_empty() {
+        report::print_heading(options.seconds);
+    }
     for row in &rows {
         let results = if row.weighs_guards {
             let (guarded, bare) =
@@ -79,6 +83,9 @@ fn main() -> Result<()> {
             measure(row, &usual, options.seconds)
         };
         report::print_row(row, &results?);
+    }
+    if times_commands {
+        commands::print_times(|| start(serve()));
     }
     Ok(())
 }

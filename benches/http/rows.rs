@@ -190,7 +190,7 @@ pub fn schema() -> Value {
     seed_file(EVENT_TYPE, "v1.schema.json").without("/examples")
 }
 
-fn event() -> Value {
+pub fn event() -> Value {
     seed_file(EVENT_TYPE, "examples/discounted-order.json")
 }
 

@@ -72,6 +72,8 @@ impl ApiKey {
             || self.name.contains(char::is_control)
         {
             format!("a key's name has 1 to {MAX_NAME_BYTES} bytes and no control character")
+        } else if ["eventry:", "oidc:"].iter().any(|reserved| self.name.starts_with(reserved)) {
+            "the audit trail keeps eventry: and oidc: for callers that have no key".to_owned()
         } else if self.grant.role == Role::Admin && !self.grant.prefixes.is_empty() {
             "prefixes limit only a writer".to_owned()
         } else {
@@ -95,8 +97,13 @@ pub enum Caller {
 }
 
 impl Caller {
+    /// The server itself, or someone whom its own options let in.
+    pub fn built_in(name: &str, role: Role) -> Self {
+        Self::Named { name: format!("eventry:{name}").into(), grant: Arc::new(role.into()) }
+    }
+
     pub fn admin(name: &str) -> Self {
-        Self::Named { name: name.into(), grant: Arc::new(Role::Admin.into()) }
+        Self::built_in(name, Role::Admin)
     }
 
     /// As the audit trail has it.
@@ -104,7 +111,7 @@ impl Caller {
         match self {
             Self::Named { name, .. } => name.clone(),
             Self::Key(key) => key.name.clone(),
-            Self::Anyone => "anonymous".into(),
+            Self::Anyone => "eventry:anonymous".into(),
         }
     }
 

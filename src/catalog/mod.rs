@@ -2,12 +2,14 @@
 //! on an event. It does no I/O and reads no clock.
 
 mod access;
+mod bundle;
 mod change;
 mod decide;
 mod definition;
 mod deprecation;
 mod envelope;
 mod event_type;
+mod plan;
 mod pointer;
 mod refusal;
 mod revision;
@@ -17,14 +19,14 @@ pub mod validate;
 mod versions;
 
 pub use access::{ApiKey, Caller, Grant, Role, SecretHash};
+pub use bundle::{Bundle, BundledDefinition, BundledExample, BundledReference, BundledSchema};
 pub use change::{Action, Change};
-pub use decide::{
-    Against, Force, Judgement, Registered, Saved, Seed, SeedSchema, Settings, Transaction,
-};
+pub use decide::{Against, Force, Judgement, Registered, Saved, Settings, Transaction};
 pub use definition::{ANSWER_FIELDS, Definition};
 pub use deprecation::Deprecation;
 pub use envelope::{CLOUDEVENTS, Envelope, EnvelopeDefinition};
 pub use event_type::{EventType, EventTypeDefinition, TypeFilter};
+pub use plan::{Cause, Item, ItemKind, Obstacle, Plan, PlannedChange, Status};
 pub use refusal::Refusal;
 pub use state::{Catalog, Key, State};
 pub use versions::{EventVersion, VersionRange};

@@ -1,4 +1,4 @@
-use super::{EventVersion, Judgement};
+use super::{EventVersion, Judgement, Plan};
 use crate::{
     registry::RegistryError,
     schema::{Finding, InvalidSchema},
@@ -49,8 +49,8 @@ pub enum Refusal {
          range. Narrow the range first, or delete one revision under /api/v1/event-types."
     )]
     SubjectInUse { subject: String, name: String, version: EventVersion },
-    #[error("{item}: {refusal}")]
-    InItem { item: String, refusal: Box<Refusal> },
+    #[error("{0}")]
+    Blocked(Box<Plan>),
 }
 
 impl Refusal {
@@ -76,14 +76,6 @@ impl Refusal {
     /// Whether the decision was only put off, for want of a slow check.
     pub fn is_unchecked(&self) -> bool {
         matches!(self, Self::Registry(RegistryError::Unchecked))
-    }
-
-    /// Says which item of a larger request was refused.
-    pub fn in_item(self, item: impl Into<String>) -> Self {
-        if self.is_unchecked() {
-            return self;
-        }
-        Self::InItem { item: item.into(), refusal: Box::new(self) }
     }
 }
 

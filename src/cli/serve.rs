@@ -55,7 +55,8 @@ pub struct Args {
     tls_key: Option<PathBuf>,
 
     /// How far away a newly announced sunset must be
-    #[arg(long, env = "EVENTRY_DEPRECATION_NOTICE_DAYS", value_name = "N", default_value_t = 90)]
+    #[arg(long, env = "EVENTRY_DEPRECATION_NOTICE_DAYS", value_name = "N")]
+    #[arg(default_value_t = Settings::DEFAULT.deprecation_notice_days)]
     deprecation_notice_days: u16,
 
     /// Count nothing, and serve no /metrics, which needs no key and names the event types
@@ -112,7 +113,14 @@ impl Args {
     }
 }
 
-pub async fn serve(args: Args) -> anyhow::Result<()> {
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    runtime.thread_stack_size(crate::schema::STACK_BYTES).enable_all();
+    let runtime = runtime.build()?;
+    runtime.block_on(runtime.spawn(serve(args)))?
+}
+
+async fn serve(args: Args) -> anyhow::Result<()> {
     logging::init(&args.log).context("invalid --log")?;
     let address = args.address().await?;
     let (access, database, tls) = (args.access(address)?, args.database(address)?, args.tls()?);

@@ -12,7 +12,11 @@ use axum::{
 };
 use strum::IntoStaticStr;
 
-use crate::{catalog::Refusal, node::NodeError, registry::RegistryError};
+use crate::{
+    catalog::{Cause, Refusal},
+    node::NodeError,
+    registry::RegistryError,
+};
 
 /// The name is the native API's `code`. The number is Confluent's `error_code`, and starts with
 /// the HTTP status.
@@ -96,7 +100,11 @@ impl Code {
             Refusal::KeyExists(_) => Self::KeyExists,
             Refusal::BuiltInEnvelope => Self::BuiltInEnvelope,
             Refusal::SubjectInUse { .. } => Self::InUse,
-            Refusal::InItem { refusal, .. } => Self::of_refusal(refusal),
+            Refusal::Blocked(plan) => match plan.cause() {
+                Some(Cause::Forbidden) => Self::Forbidden,
+                Some(Cause::Breaking) => Self::Incompatible,
+                _ => Self::InvalidDefinition,
+            },
         }
     }
 

@@ -1,6 +1,6 @@
 //! Accepting connections, and not letting a slow client keep one.
 
-use std::{path::Path, pin::pin, sync::Arc, time::Duration};
+use std::{fs, path::Path, pin::pin, sync::Arc, time::Duration};
 
 use anyhow::Context;
 use axum::{body::Body, http::Request};
@@ -21,7 +21,10 @@ use tokio_rustls::{
     rustls::{
         ServerConfig,
         crypto::aws_lc_rs,
-        pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
+        pki_types::{
+            CertificateDer, PrivateKeyDer,
+            pem::{self, PemObject},
+        },
     },
 };
 
@@ -33,17 +36,20 @@ pub struct Tls(TlsAcceptor);
 
 impl Tls {
     pub fn from_pem_files(chain: &Path, key: &Path) -> anyhow::Result<Self> {
-        let certificates = CertificateDer::pem_file_iter(chain).and_then(Iterator::collect);
-        let certificates =
-            certificates.with_context(|| format!("cannot read {}", chain.display()))?;
-        let key = PrivateKeyDer::from_pem_file(key)
-            .with_context(|| format!("cannot read {}", key.display()))?;
+        let certificates = read_pem(chain, |pem| CertificateDer::pem_slice_iter(pem).collect())?;
+        let key = read_pem(key, PrivateKeyDer::from_pem_slice)?;
         let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into())
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
             .with_single_cert(certificates, key)?;
         Ok(Self(Arc::new(config).into()))
     }
+}
+
+fn read_pem<T>(path: &Path, parse: fn(&[u8]) -> Result<T, pem::Error>) -> anyhow::Result<T> {
+    let unreadable = || format!("cannot read {} as PEM", path.display());
+    let text = fs::read_to_string(path).with_context(unreadable)?;
+    parse(text.trim_start_matches('\u{feff}').as_bytes()).with_context(unreadable)
 }
 
 /// Serves until `stop` completes, then finishes the requests under way.

@@ -55,7 +55,15 @@ impl Node {
         &self,
         decide: impl Fn(&mut Transaction) -> Result<T, Refusal>,
     ) -> Result<T, NodeError> {
-        let mut command = self.command(Caller::admin(""), decide);
+        self.dry_run_as(Caller::admin(""), decide).await
+    }
+
+    pub async fn dry_run_as<T>(
+        &self,
+        caller: Caller,
+        decide: impl Fn(&mut Transaction) -> Result<T, Refusal>,
+    ) -> Result<T, NodeError> {
+        let mut command = self.command(caller, decide);
         let view = self.view().await;
         let decided = self.rehearse(&mut command, &view.snapshot.state).await?;
         view.vouch(decided.map(|decided| decided.outcome))

@@ -1,13 +1,13 @@
 use std::str::FromStr;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::EnumString;
 use utoipa::ToSchema;
 
 use super::InvalidSchema;
 
 /// The language that a schema is written in: Confluent's `schemaType`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Format {
     Avro,

@@ -3,6 +3,7 @@
 pub mod avro;
 mod budget;
 mod comparison;
+mod difference;
 mod format;
 pub mod json;
 mod payload;
@@ -17,6 +18,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 pub use comparison::{Comparison, Finding, FindingRule, Verdict, compare, compare_submitted};
+pub use difference::{Difference, Edit, definition_differences, differences};
 pub use format::{Format, Style};
 pub use payload::{Encoding, Payload, Violation};
 pub use rule::{Direction, Level, Policy, Rule};
@@ -40,6 +42,7 @@ pub struct Warning {
 }
 
 impl Warning {
+    pub const FIRST_SCHEMA: &str = "first_schema";
     /// The code for a text that is a schema only in that it constrains nothing.
     pub const NO_KEYWORDS: &str = "no_keywords";
 

@@ -6,6 +6,7 @@
 mod support;
 
 mod access;
+mod cli;
 mod comparisons;
 mod confluent;
 mod deprecations;

@@ -1,13 +1,13 @@
 //! Every write, as a pure function of the state and the request. The Confluent routes, the native
 //! routes and a dry run all come through here, so they cannot disagree.
 
+mod apply;
 mod envelopes;
 mod event_types;
 mod judgement;
 mod keys;
 mod reserved;
 mod schemas;
-mod seed;
 mod subjects;
 
 use std::{collections::BTreeSet, sync::Arc};
@@ -16,7 +16,6 @@ use jiff::{Timestamp, civil::Date, tz::Offset};
 
 pub use judgement::{Against, Judgement};
 pub use schemas::Registered;
-pub use seed::{Seed, SeedSchema};
 
 use super::{Action, Caller, Change, Refusal, Role, State};
 use crate::{
@@ -29,6 +28,10 @@ use crate::{
 pub struct Settings {
     /// How far away a newly announced sunset must be.
     pub deprecation_notice_days: u16,
+}
+
+impl Settings {
+    pub const DEFAULT: Self = Self { deprecation_notice_days: 90 };
 }
 
 /// Whether an admin overrides the rules that can be overridden.
@@ -90,6 +93,12 @@ impl<'a> Transaction<'a> {
     fn permit_change(&self, name: &str, force: Force) -> Result<(), Refusal> {
         self.permit(if force == Force::Yes { Role::Admin } else { Role::Writer })?;
         self.caller.require_prefix(name)
+    }
+
+    /// An event type's subject goes by the type's name, which `.v2` must not stretch to a prefix.
+    fn permit_subject_change(&self, subject: &str, force: Force) -> Result<(), Refusal> {
+        let owner = self.state.catalog.owner(subject);
+        self.permit_change(owner.map_or(subject, |(event_type, _)| &event_type.name), force)
     }
 
     /// Puts the records touched since the last step into the audit trail, if there are any.

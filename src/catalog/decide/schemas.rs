@@ -23,9 +23,19 @@ pub struct Registered {
     pub warnings: Vec<Warning>,
 }
 
+impl Registered {
+    pub(super) fn existing(
+        Match { version, is_exact }: Match,
+        latest: Option<&Arc<Version>>,
+    ) -> Self {
+        let is_latest = latest.is_some_and(|latest| latest.number == version.number);
+        Self { version, created: false, is_exact, is_latest, warnings: Vec::new() }
+    }
+}
+
 /// The two APIs give `force` different powers.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Override {
+pub(super) enum Override {
     /// Confluent's: the compatibility level is skipped, but never the event rules.
     Level,
     /// Ours: only the findings that are marked waivable are let through.
@@ -40,7 +50,7 @@ impl Transaction<'_> {
         force: Force,
     ) -> Result<Registered, Refusal> {
         let subject = self.state.registry.resolve(subject);
-        self.permit_change(&subject, force)?;
+        self.permit_subject_change(&subject, force)?;
         self.register_with(&subject, registration, (force == Force::Yes).then_some(Override::Level))
     }
 
@@ -51,7 +61,7 @@ impl Transaction<'_> {
         schema: &Arc<str>,
         force: Force,
     ) -> Result<Registered, Refusal> {
-        self.permit_change(&version.append_to(type_name), force)?;
+        self.permit_change(type_name, force)?;
         let subject = Subject::named(&self.state.catalog.require_type(type_name)?.subject(version));
         let submission = Submission::plain(Format::Json, schema.clone());
         if submission.is_blank() {
@@ -64,7 +74,7 @@ impl Transaction<'_> {
         )
     }
 
-    fn register_with(
+    pub(super) fn register_with(
         &mut self,
         subject: &Subject,
         registration: &Registration,
@@ -78,15 +88,8 @@ impl Transaction<'_> {
                     self.require_import_in_order(subject, registration)?;
                     (candidate, true)
                 }
-                Admission::Existing(Match { version, is_exact }) => {
-                    let is_latest = latest.is_some_and(|latest| latest.number == version.number);
-                    return Ok(Registered {
-                        version,
-                        created: false,
-                        is_exact,
-                        is_latest,
-                        warnings: Vec::new(),
-                    });
+                Admission::Existing(found) => {
+                    return Ok(Registered::existing(found, latest.as_ref()));
                 }
             };
 
@@ -106,7 +109,7 @@ impl Transaction<'_> {
                     "live events of version {version} of {} are checked against this schema from now on",
                     event_type.name
                 );
-                warnings.push(Warning::new("first_schema", message));
+                warnings.push(Warning::new(Warning::FIRST_SCHEMA, message));
             }
             let equivalent_to = latest.as_deref().filter(|_| comparison.equivalent);
             self.state.next_revision(subject, version, equivalent_to)

@@ -135,7 +135,7 @@ impl Transaction<'_> {
 
     fn permit_deletion(&self, subject: &str, deletion: Deletion) -> Result<(), Refusal> {
         match deletion {
-            Deletion::Soft => self.permit_change(subject, Force::No),
+            Deletion::Soft => self.permit_subject_change(subject, Force::No),
             Deletion::Permanent => self.permit(Role::Admin),
         }
     }

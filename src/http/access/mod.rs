@@ -37,12 +37,10 @@ impl Access {
         is_loopback: bool,
     ) -> Self {
         Self {
-            admin: admin_key.map(|key| (SecretHash::of(key.as_bytes()), Caller::admin("admin"))),
+            admin: admin_key
+                .map(|key| (SecretHash::of(key.as_bytes()), Caller::admin("admin-key"))),
             oidc,
-            anonymous: anonymous.map(|role| Caller::Named {
-                name: "anonymous".into(),
-                grant: Arc::new(role.into()),
-            }),
+            anonymous: anonymous.map(|role| Caller::built_in("anonymous", role)),
             is_loopback,
         }
     }

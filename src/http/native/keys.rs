@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{
-    query::{Page, Paging, Query},
+    query::{Page, Paging, Query, WriteOptions},
     request::{json_body, not_json},
 };
 use crate::{
@@ -45,9 +45,13 @@ impl Key {
 /// Make a key
 ///
 /// From the first key on, every node demands one.
-#[utoipa::path(post, path = "/keys", tag = TAG, request_body = Key,
+#[utoipa::path(post, path = "/keys", tag = TAG, params(WriteOptions), request_body = Key,
     responses((status = 201, description = "The key, with its secret", body = Key)))]
-pub(super) async fn create_key(author: Author, request: Request) -> Result<Response, ApiError> {
+pub(super) async fn create_key(
+    author: Author,
+    Query(options): Query<WriteOptions>,
+    request: Request,
+) -> Result<Response, ApiError> {
     author.caller.require(Role::Admin)?;
     let document: Value =
         serde_json::from_slice(&json_body(request, author.limits.schema()).await?)
@@ -58,8 +62,9 @@ pub(super) async fn create_key(author: Author, request: Request) -> Result<Respo
     // 244 bits from a generator that is fit for secrets.
     let secret = format!("evk_{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple());
     let hash = SecretHash::of(secret.as_bytes());
-    let key = author.write("", move |tx| tx.create_key(&name, &grant, &hash)).await?;
-    Ok(Json(Key { secret: Some(secret), ..Key::of(&key) }).with_status(StatusCode::CREATED))
+    let key = options.run(&author, "", move |tx| tx.create_key(&name, &grant, &hash)).await?;
+    let secret = (!options.dry_run).then_some(secret);
+    Ok(Json(Key { secret, ..Key::of(&key) }).with_status(StatusCode::CREATED))
 }
 
 /// List the keys
@@ -75,12 +80,14 @@ pub(super) async fn list_keys(
 
 /// Revoke a key
 #[utoipa::path(delete, path = "/keys/{name}", tag = TAG,
-    params(("name" = String, Path, example = "shop-ci")),
+    params(("name" = String, Path, example = "shop-ci"), WriteOptions),
     responses((status = 204, description = "Revoked")))]
 pub(super) async fn delete_key(
     author: Author,
     Path(name): Path<String>,
+    Query(options): Query<WriteOptions>,
 ) -> Result<StatusCode, ApiError> {
-    author.write("", move |tx| tx.delete_key(&name)).await?;
+    author.caller.require(Role::Admin)?;
+    options.run(&author, "", move |tx| tx.delete_key(&name)).await?;
     Ok(StatusCode::NO_CONTENT)
 }

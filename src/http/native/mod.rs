@@ -1,5 +1,6 @@
 //! Eventry's own API.
 
+mod apply;
 mod changes;
 mod compatibility;
 mod envelopes;
@@ -38,6 +39,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(revisions::delete_revision))
         .routes(routes!(revisions::find_revision))
         .routes(routes!(compatibility::compare))
+        .routes(routes!(apply::apply))
         .routes(routes!(envelopes::list_envelopes))
         .routes(routes!(envelopes::put_envelope, envelopes::get_envelope))
         .routes(routes!(keys::create_key, keys::list_keys))

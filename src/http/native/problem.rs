@@ -7,7 +7,7 @@ use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
 use crate::{
-    catalog::Refusal,
+    catalog::{Plan, Refusal},
     http::{ApiError, Code, json::Json},
     schema::Finding,
 };
@@ -31,6 +31,10 @@ pub struct Problem<'a> {
     findings: Option<&'a [Finding]>,
     /// Those who would stop getting events.
     consumers: Option<&'a [String]>,
+    /// Of an apply: its `changes`, `problems` and `absent`.
+    #[serde(flatten)]
+    #[schema(ignore)]
+    plan: Option<&'a Plan>,
 }
 
 pub fn problem_response(error: &ApiError) -> Response {
@@ -51,6 +55,10 @@ pub fn problem_response(error: &ApiError) -> Response {
         detail: &error.message,
         findings: Some(findings).filter(|findings| !findings.is_empty()),
         consumers,
+        plan: match error.refusal.as_deref() {
+            Some(Refusal::Blocked(plan)) => Some(plan),
+            _ => None,
+        },
     };
     let mut response = Json(problem).with_status(status);
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(PROBLEM_JSON));

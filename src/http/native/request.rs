@@ -43,10 +43,15 @@ pub(super) async fn json_body(request: Request, limit: SizeLimit<'_>) -> Result<
 pub(super) async fn definition<T: Definition>(app: &App, request: Request) -> Result<T, ApiError> {
     let body = json_body(request, app.limits.schema()).await?;
     let document: Value = serde_json::from_slice(&body).map_err(not_json)?;
-    if let Some(number) = rounded_literal(&String::from_utf8_lossy(&body)) {
-        return Err(
-            Refusal::InvalidDefinition(format!("the number {number} would be rounded")).into()
-        );
-    }
+    refuse_rounded_numbers(&body)?;
     Ok(T::from_document(document)?)
+}
+
+pub(super) fn refuse_rounded_numbers(body: &[u8]) -> Result<(), Refusal> {
+    match rounded_literal(&String::from_utf8_lossy(body)) {
+        Some(number) => {
+            Err(Refusal::InvalidDefinition(format!("the number {number} would be rounded")))
+        }
+        None => Ok(()),
+    }
 }

@@ -21,7 +21,7 @@ mod tree;
 use prost_reflect::{FileDescriptor, Syntax};
 use prost_types::FileDescriptorProto;
 
-use super::{InvalidSchema, Payload, Source, Violation};
+use super::{InvalidSchema, Payload, Source, Violation, difference::Declarations};
 pub use compare::breaks;
 use link::Linked;
 
@@ -72,6 +72,24 @@ impl ProtobufSchema {
     pub fn field_names(&self) -> Vec<String> {
         let messages = &self.file().file_descriptor_proto().message_type;
         messages.iter().flat_map(|it| &it.field).map(|it| it.name().to_owned()).collect()
+    }
+
+    /// The fields and enum values of this file, by their full names.
+    pub(super) fn declarations(&self) -> Declarations {
+        let (file, pool) = (self.file(), self.file().parent_pool());
+        let said = |name: &str, proto: String| (name.to_owned(), vec![proto.into()]);
+        let mut all = Declarations::new();
+        for message in pool.all_messages().filter(|it| it.parent_file() == *file) {
+            all.extend(
+                message
+                    .fields()
+                    .map(|it| said(it.full_name(), format!("{:?}", it.field_descriptor_proto()))),
+            );
+        }
+        for choice in pool.all_enums().filter(|it| it.parent_file() == *file) {
+            all.extend(choice.values().map(|it| said(it.full_name(), it.number().to_string())));
+        }
+        all
     }
 
     pub fn violations(&self, payload: Payload<'_>, limit: usize) -> Vec<Violation> {

@@ -46,6 +46,8 @@ fn a_key_that_makes_no_sense_is_refused_by_cause() {
         for (key, cause) in [
             (json!({"role": "reader"}), "name"),
             (json!({"name": "", "role": "reader"}), "name"),
+            (json!({"name": "eventry:admin-key", "role": "reader"}), "audit trail"),
+            (json!({"name": "oidc:ci", "role": "reader"}), "audit trail"),
             (json!({"name": "k", "role": "owner"}), "owner"),
             (json!({"name": "k", "role": "writer", "prefix": ["shop."]}), "prefix"),
             (json!({"name": "k", "role": "admin", "prefixes": ["shop."]}), "only a writer"),
@@ -53,6 +55,22 @@ fn a_key_that_makes_no_sense_is_refused_by_cause() {
             api.post("/api/v1/keys", key).problem(422).mentions(cause);
         }
         api.delete("/api/v1/keys/absent").problem(404);
+    }
+}
+
+#[test]
+fn a_dry_run_neither_makes_nor_revokes_a_key() {
+    for api in guarded().on_each_store() {
+        let (admin, key) = (api.with_key(KEY), json!({"name": "new", "role": "admin"}));
+        let reader = admin.make_key("old", "reader", &[]);
+        admin
+            .post("/api/v1/keys", key)
+            .query("dryRun=true")
+            .gives(201)
+            .has(json!({"secret": null}));
+        admin.delete("/api/v1/keys/old").query("dryRun=true").gives(204);
+        reader.delete("/api/v1/keys/old").query("dryRun=true").problem(403);
+        admin.get("/api/v1/keys").gives(200).has(json!({"items": [{"name": "old"}], "total": 1}));
     }
 }
 
@@ -175,6 +193,9 @@ fn a_prefix_is_held_against_the_name_that_is_really_written() {
         shop.post("/contexts/.prod/subjects/shop.a/versions", schema_body(numbered(2))).fails(403);
         shop.versions("billing.a").gives(200).is(json!([1]));
 
+        admin.declare("shop", "{}").gives(201);
+        shop.revise("shop", 2, order_schema()).problem(403);
+        shop.register("shop.v2", order_schema()).fails(403);
         shop.declare("billing.paid", "{}").problem(403);
         shop.declare(ORDER, json!({"aliases": ["billing.paid"]}))
             .problem(403)
@@ -220,9 +241,9 @@ fn the_audit_trail_says_who_changed_what() {
         admin.register("s", json!({"type": "integer"})).query("force=true").gives(200);
 
         let trail = writer.get("/api/v1/changes").gives(200).has(json!({"total": 3, "items": [
-            {"sequence": 1, "actor": "admin", "action": "key_created", "target": "ci"},
+            {"sequence": 1, "actor": "eventry:admin-key", "action": "key_created", "target": "ci"},
             {"sequence": 2, "actor": "ci", "action": "schema_registered", "target": "s", "forced": false},
-            {"sequence": 3, "actor": "admin", "action": "schema_registered", "target": "s", "forced": true},
+            {"sequence": 3, "actor": "eventry:admin-key", "action": "schema_registered", "target": "s", "forced": true},
         ]}));
         assert!(
             trail.each("items", "time").iter().all(|time| time.parse::<jiff::Timestamp>().is_ok())

@@ -3,6 +3,7 @@
 
 mod client;
 mod cluster;
+mod command;
 mod database;
 mod dice;
 mod json;
@@ -18,6 +19,7 @@ mod threads;
 
 pub use client::{Client, Request};
 pub use cluster::{Cluster, Fsync};
+pub use command::Workspace;
 pub use database::{Database, announce, skip};
 pub use dice::Dice;
 pub use json::{Edit, contains};

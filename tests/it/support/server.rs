@@ -9,7 +9,7 @@ use std::{env, fs, thread};
 use serde_json::Value;
 use tempfile::{NamedTempFile, TempDir};
 
-use super::{Client, SEED, Store, eventually};
+use super::{Client, SEED, Store, command::binary, eventually};
 
 /// An empty server on each store in turn.
 pub fn servers() -> impl Iterator<Item = Server> {
@@ -81,13 +81,8 @@ impl Launch {
     }
 
     fn spawn(&self, folder: &Path) -> Process {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_eventry"));
-        // The developer's own settings must not reach a test, least of all their database.
-        let own = env::vars_os().map(|(name, _)| name);
-        for name in own.filter(|name| name.to_string_lossy().starts_with("EVENTRY_")) {
-            command.env_remove(name);
-        }
-        command.env_remove("DATABASE_URL").env_remove("RUST_LOG").envs(self.variables.clone());
+        let mut command = binary();
+        command.envs(self.variables.clone());
 
         let log = NamedTempFile::new().unwrap();
         command.args(["serve", "--listen", &self.listen]).args(&self.arguments).current_dir(folder);

@@ -1,0 +1,252 @@
+//! What applying a [`Bundle`] changes, or why it cannot land.
+
+use std::{collections::HashSet, fmt, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_with::skip_serializing_none;
+use utoipa::ToSchema;
+
+use super::{
+    Bundle, BundledExample, CLOUDEVENTS, Refusal, State,
+    validate::{Options, Validator},
+};
+use crate::{
+    registry::{Requested, SchemaId, VersionNumber},
+    schema::{Difference, Finding, Loader, Source, differences, json::Document},
+};
+
+const MAX_ERRORS_PER_EXAMPLE: usize = 20;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct Plan {
+    /// Every item that could land, in the order in which it would.
+    pub changes: Vec<PlannedChange>,
+    /// If there is any, nothing lands.
+    pub problems: Vec<Obstacle>,
+    /// What the registry has and the document lacks. It is never deleted.
+    pub absent: Vec<Item>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Item {
+    pub kind: ItemKind,
+    pub name: String,
+    pub file: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "lowercase")]
+pub enum ItemKind {
+    Envelope,
+    #[strum(serialize = "event type")]
+    EventType,
+    Schema,
+    Example,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct PlannedChange {
+    #[serde(flatten)]
+    pub item: Item,
+    pub status: Status,
+    /// A schema's id, its number in the subject and, for an event type, its revision.
+    pub id: Option<SchemaId>,
+    pub version: Option<VersionNumber>,
+    #[schema(value_type = Option<String>, example = "1.1.0")]
+    pub revision: Option<semver::Version>,
+    /// The fields of the payload, or of the definition, that differ.
+    pub fields: Vec<Difference>,
+    pub warnings: Vec<String>,
+    /// The schema before and after.
+    #[serde(skip)]
+    pub(super) sources: Option<[Arc<Source>; 2]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    New,
+    Changed,
+    Unchanged,
+    /// The schema is an older version of its subject, which applying does not bring back.
+    Older,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Obstacle {
+    #[serde(flatten)]
+    pub item: Item,
+    pub cause: Cause,
+    /// The rule of a finding.
+    pub rule: Option<String>,
+    /// A pointer into the payload or the example.
+    pub path: Option<String>,
+    pub message: String,
+    /// A payload that shows the break.
+    pub example: Option<Value>,
+    pub advice: Option<String>,
+}
+
+/// The last that occurs in a plan speaks for the whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    InvalidExample,
+    Breaking,
+    Invalid,
+    Forbidden,
+}
+
+impl PlannedChange {
+    pub(super) fn new(item: &Item, status: Status) -> Self {
+        let (id, version, revision, fields, warnings, sources) = Default::default();
+        Self { item: item.clone(), status, id, version, revision, fields, warnings, sources }
+    }
+}
+
+impl Obstacle {
+    pub(super) fn new(item: &Item, cause: Cause, message: impl ToString) -> Self {
+        let (rule, path, example, advice) = Default::default();
+        Self {
+            item: item.clone(),
+            cause,
+            rule,
+            path,
+            message: message.to_string(),
+            example,
+            advice,
+        }
+    }
+}
+
+impl Plan {
+    pub fn cause(&self) -> Option<Cause> {
+        self.problems.iter().map(|problem| problem.cause).max()
+    }
+
+    pub fn require_clear(self) -> Result<Self, Refusal> {
+        if self.problems.is_empty() { Ok(self) } else { Err(Refusal::Blocked(Box::new(self))) }
+    }
+
+    pub(super) fn block(&mut self, item: &Item, refusal: &Refusal) {
+        let of_finding = |finding: &Finding, advice: String| Obstacle {
+            rule: Some(finding.rule.to_string()),
+            path: Some(finding.path.clone()),
+            example: finding.example.clone(),
+            advice: Some(advice),
+            ..Obstacle::new(item, Cause::Breaking, &finding.message)
+        };
+        match refusal {
+            Refusal::Incompatible(judgement) => {
+                let findings = judgement.findings().iter();
+                self.problems.extend(findings.map(|it| of_finding(it, judgement.advice())));
+            }
+            Refusal::StopsEvents { findings, .. } => {
+                let example = findings.iter().find_map(|finding| finding.example.clone());
+                self.problems
+                    .push(Obstacle { example, ..Obstacle::new(item, Cause::Breaking, refusal) });
+            }
+            Refusal::Forbidden(_) => {
+                self.problems.push(Obstacle::new(item, Cause::Forbidden, refusal))
+            }
+            _ => self.problems.push(Obstacle::new(item, Cause::Invalid, refusal)),
+        }
+    }
+
+    /// Adds what is too slow for the lock and decides nothing: the fields that differ, and what
+    /// the bundle lacks.
+    pub fn describe(&mut self, bundle: &Bundle, after: &State, loader: &dyn Loader) {
+        for change in &mut self.changes {
+            if let Some([old, new]) = change.sources.take() {
+                change.fields = differences(&old, &new, loader);
+            }
+        }
+
+        let State { catalog, registry, .. } = after;
+        let envelopes: HashSet<_> = bundle.envelopes.iter().map(|it| &*it.name).collect();
+        let types: HashSet<_> = bundle.event_types.iter().map(|it| &*it.name).collect();
+        let subjects =
+            bundle.schemas.iter().map(|it| registry.resolve(&Requested::named(&it.subject)));
+        let subjects: HashSet<_> = subjects.collect();
+        let item = |kind, name: &str| Item { kind, name: name.to_owned(), file: None };
+
+        let absent = catalog
+            .envelopes()
+            .filter(|it| it.name != CLOUDEVENTS && !envelopes.contains(&*it.name));
+        self.absent.extend(absent.map(|it| item(ItemKind::Envelope, &it.name)));
+        let absent = catalog.types().filter(|it| !types.contains(&*it.name));
+        self.absent.extend(absent.map(|it| item(ItemKind::EventType, &it.name)));
+        let absent = (registry.subjects(""))
+            .filter(|it| !subjects.contains(*it) && registry.latest(it).is_some())
+            .filter(|it| catalog.owner(it).is_none_or(|(owner, _)| types.contains(&*owner.name)));
+        self.absent.extend(absent.map(|it| item(ItemKind::Schema, it)));
+    }
+
+    /// With a problem elsewhere, the examples would be held to schemas that are not theirs.
+    pub fn check_examples(&mut self, bundle: &Bundle, after: &State, loader: &dyn Loader) {
+        if self.problems.is_empty() {
+            let problems = bundle.examples.iter().flat_map(|it| faults_of(it, after, loader));
+            self.problems.extend(problems);
+        }
+    }
+}
+
+fn faults_of(example: &BundledExample, state: &State, loader: &dyn Loader) -> Vec<Obstacle> {
+    let name = &example.event_type;
+    let item = Item { kind: ItemKind::Example, name: name.clone(), file: example.file.clone() };
+    let fault = |message: String| Obstacle::new(&item, Cause::InvalidExample, message);
+    let event = match Document::parse(example.event.as_bytes()) {
+        Ok(event) => event,
+        Err(cause) => return vec![fault(format!("it is not JSON: {cause}"))],
+    };
+    let verdict = state.catalog.require_type(name).and_then(|event_type| {
+        let envelope = Some(&**state.catalog.require_envelope(&event_type.definition.envelope)?);
+        let max_errors = MAX_ERRORS_PER_EXAMPLE;
+        let options =
+            Options { envelope, strict: false, normalize: None, message: None, max_errors };
+        Validator::new(state, loader, options).event(event.root())
+    });
+    match verdict {
+        Err(refusal) => vec![Obstacle::new(&item, Cause::Invalid, refusal)],
+        Ok(verdict) => match verdict.r#type {
+            Some(other) if **other != **name => {
+                vec![fault(format!("it is an event of {other}, and not of {name}"))]
+            }
+            _ => (verdict.errors.into_iter())
+                .map(|error| Obstacle { path: Some(error.path), ..fault(error.message) })
+                .collect(),
+        },
+    }
+}
+
+/// Its problems, a line each.
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 20;
+
+        f.write_str("Nothing lands, because of these problems.")?;
+        for Obstacle { item, path, message, .. } in self.problems.iter().take(SHOWN) {
+            let path = path.iter().find(|it| !it.is_empty()).map(|it| format!("{it}: "));
+            write!(f, "\n{item}: {}{message}", path.unwrap_or_default())?;
+        }
+        match self.problems.len().saturating_sub(SHOWN) {
+            0 => Ok(()),
+            more => write!(f, "\nand {more} more"),
+        }
+    }
+}
+
+/// Its file, if it has one.
+impl fmt::Display for Item {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.file {
+            Some(file) => f.write_str(file),
+            None => write!(f, "{} {}", self.kind, self.name),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! How commands speak: to people, to programs, or to GitHub's annotations.
+
+use std::{
+    fmt::{self, Display},
+    io::Write,
+};
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+use serde_json::Value;
+
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const FAINT: Style = Style::new().dimmed();
+
+#[derive(clap::Args, Clone, Copy)]
+pub struct Output {
+    /// Who reads the output
+    #[arg(long, env = "EVENTRY_FORMAT", value_enum, default_value_t, ignore_case = true)]
+    pub format: OutputFormat,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq, Eq)]
+pub enum OutputFormat {
+    /// People, in colour on a terminal
+    #[default]
+    Text,
+    /// Programs
+    Json,
+    /// GitHub Actions, which shows each problem at its file
+    Github,
+}
+
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// Something wrong, at a place.
+pub struct Diagnostic<'a> {
+    pub severity: Severity,
+    pub file: &'a str,
+    pub line: Option<u64>,
+    /// A pointer into the payload, or empty.
+    pub path: &'a str,
+    pub message: &'a str,
+    pub example: Option<&'a Value>,
+}
+
+impl Output {
+    /// A line for people. Users' text in it goes through [`Plain`].
+    pub fn say(self, line: impl Display) {
+        if self.format != OutputFormat::Json {
+            print(line);
+        }
+    }
+
+    /// The whole answer, for programs.
+    pub fn json(self, answer: &impl Serialize) {
+        if self.format == OutputFormat::Json {
+            let text = serde_json::to_string_pretty(answer).expect("an answer serializes");
+            writeln!(std::io::stdout(), "{text}").ok();
+        }
+    }
+
+    pub fn report(
+        self,
+        Diagnostic { severity, file, line, path, message, example }: Diagnostic<'_>,
+    ) {
+        let message =
+            if path.is_empty() { message.to_owned() } else { format!("{path}: {message}") };
+        match self.format {
+            OutputFormat::Json => {}
+            OutputFormat::Text => {
+                let style = if matches!(severity, Severity::Error) { BAD } else { CAUTION };
+                let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+                print(format_args!(
+                    "{style}{severity}{style:#} {}{line}: {}",
+                    Plain(file),
+                    Plain(&message)
+                ));
+                if let Some(example) = example {
+                    print(format_args!(
+                        "  {FAINT}example:{FAINT:#} {}",
+                        Plain(&example.to_string())
+                    ));
+                }
+            }
+            OutputFormat::Github => {
+                let file = escaped(file).replace(':', "%3A").replace(',', "%2C");
+                let line = line.map(|line| format!(",line={line}")).unwrap_or_default();
+                let example = example.map(|it| format!("\nExample: {it}")).unwrap_or_default();
+                print(format_args!(
+                    "::{severity} file={file}{line}::{}",
+                    escaped(&(message + &example))
+                ));
+            }
+        }
+    }
+}
+
+/// A reader that has gone, such as `head`, is no failure.
+fn print(line: impl Display) {
+    writeln!(anstream::stdout().lock(), "{line}").ok();
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+/// Users' text, which can neither steer a terminal nor give a CI runner a command.
+pub struct Plain<'a>(pub &'a str);
+
+impl Display for Plain<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.replace("##[", "## [").chars().try_for_each(|char| match char.is_control() {
+            true => write!(f, "{}", char.escape_default()),
+            false => write!(f, "{char}"),
+        })
+    }
+}

@@ -1,0 +1,69 @@
+use std::sync::Arc;
+
+use axum::extract::Request;
+
+use super::{
+    query::{Query, WriteOptions},
+    request::{json_body, not_json, refuse_rounded_numbers},
+};
+use crate::{
+    catalog::{Bundle, Caller, Plan, Refusal, Role},
+    http::{ApiError, Author, Code, Limits, json::Json},
+};
+
+/// Apply a whole catalog
+///
+/// All of it lands, or none: a refusal lists every problem. Items that change nothing need no
+/// right to write them, and nothing is ever deleted.
+#[utoipa::path(post, path = "/apply", tag = "Event types", params(WriteOptions), request_body = Bundle,
+    responses((status = 200, description = "What has changed, or would", body = Plan)))]
+pub(super) async fn apply(
+    author: Author,
+    Query(options): Query<WriteOptions>,
+    request: Request,
+) -> Result<Json<Plan>, ApiError> {
+    let (node, force) = (&author.node, options.force.into());
+    let body = json_body(request, author.limits.batch()).await?;
+    let bundle = Arc::new(node.check(|_| parse(&body, &author.limits)).await??);
+
+    // A writer's plan shows what the writer may not do. A reader asks on behalf of someone else.
+    let may_write = author.caller.require(Role::Writer).is_ok();
+    let planner = if may_write { author.caller.clone() } else { Caller::admin("") };
+    let (mut plan, after) = node.dry_run_as(planner, |tx| tx.plan(&bundle, force)).await?;
+    node.check(|loader| {
+        plan.check_examples(&bundle, &after, loader);
+        plan.describe(&bundle, &after, loader);
+    })
+    .await?;
+    let plan = plan.require_clear()?;
+    if options.dry_run {
+        return Ok(Json(plan));
+    }
+
+    let applied = bundle.clone();
+    let (mut plan, after) = author.write("", move |tx| tx.apply(&applied, force)).await?;
+    node.check(|loader| plan.describe(&bundle, &after, loader)).await?;
+    Ok(Json(plan))
+}
+
+fn parse(body: &[u8], limits: &Limits) -> Result<Bundle, ApiError> {
+    let bundle: Bundle = serde_json::from_slice(body).map_err(|error| match error.is_data() {
+        true => Refusal::InvalidDefinition(error.to_string()).into(),
+        false => not_json(error),
+    })?;
+    refuse_rounded_numbers(body)?;
+
+    let definitions = bundle.envelopes.iter().chain(&bundle.event_types);
+    let definitions =
+        definitions.map(|it| (&it.name, it.definition.to_string().len(), limits.schema()));
+    let schemas = bundle.schemas.iter().map(|it| (&it.subject, it.schema.len(), limits.schema()));
+    let examples =
+        bundle.examples.iter().map(|it| (&it.event_type, it.event.len(), limits.event()));
+    match definitions.chain(schemas).chain(examples).find(|(_, bytes, limit)| *bytes > limit.bytes)
+    {
+        Some((name, _, limit)) => {
+            Err(ApiError::new(Code::TooLarge, format!("An item of '{name:.200}' is over {limit}.")))
+        }
+        None => Ok(bundle),
+    }
+}
