@@ -2,6 +2,7 @@
 
 use std::{collections::HashSet, fmt, sync::Arc};
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_with::skip_serializing_none;
@@ -143,8 +144,16 @@ impl Plan {
         };
         match refusal {
             Refusal::Incompatible(judgement) => {
-                let findings = judgement.findings().iter();
-                self.problems.extend(findings.map(|it| of_finding(it, judgement.advice())));
+                // Two rules may find one change. It is told once, with an example if either has one.
+                let mut findings = IndexMap::new();
+                for finding in judgement.findings() {
+                    let kept = findings.entry((&finding.path, &finding.message)).or_insert(finding);
+                    if kept.example.is_none() {
+                        *kept = finding;
+                    }
+                }
+                self.problems
+                    .extend(findings.values().map(|it| of_finding(it, judgement.advice())));
             }
             Refusal::StopsEvents { findings, .. } => {
                 let example = findings.iter().find_map(|finding| finding.example.clone());
@@ -164,6 +173,9 @@ impl Plan {
         for change in &mut self.changes {
             if let Some([old, new]) = change.sources.take() {
                 change.fields = differences(&old, &new, loader);
+            }
+            if change.item.kind == ItemKind::EventType && change.status == Status::New {
+                change.warnings.extend(unchecked_version(&change.item.name, after));
             }
         }
 
@@ -194,6 +206,17 @@ impl Plan {
             self.problems.extend(problems);
         }
     }
+}
+
+/// A new type is declared before its schemas, when the rule against this cannot yet see it.
+fn unchecked_version(name: &str, state: &State) -> Option<String> {
+    let event_type = state.catalog.event_type(name)?;
+    let lacks_schema = |version: &_| state.newest_revision(event_type, *version).is_none();
+    let version =
+        event_type.definition.versions.iter().skip_while(lacks_schema).find(lacks_schema)?;
+    Some(format!(
+        "version {version} has no schema while a lower one has, so it passes every payload"
+    ))
 }
 
 fn faults_of(example: &BundledExample, state: &State, loader: &dyn Loader) -> Vec<Obstacle> {

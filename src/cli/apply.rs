@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
+use serde_json::json;
 use ureq::http::Method;
 
 use super::{
-    Outcome, folder,
+    Outcome,
+    folder::{self, FileFault},
     offline::{MAX_FILE_BYTES, Offline},
-    output::{BAD, CAUTION, Diagnostic, FAINT, GOOD, Output, Plain, Severity},
+    output::{BAD, CAUTION, Diagnostic, FAINT, GOOD, Output, OutputFormat, Plain, Severity},
     remote::ServerOptions,
 };
 use crate::{
@@ -60,7 +62,7 @@ enum Run {
 pub fn plan(
     PlanArgs { apply: args, against, deprecation_notice_days }: PlanArgs,
 ) -> anyhow::Result<Outcome> {
-    let bundle = folder::read(&args.directory, MAX_FILE_BYTES)?;
+    let bundle = args.read()?;
     let plan = match against {
         Some(old) => Offline::load(&old)?.plan(
             &bundle,
@@ -73,11 +75,34 @@ pub fn plan(
 }
 
 pub fn apply(args: ApplyArgs) -> anyhow::Result<Outcome> {
-    let plan = args.send(&folder::read(&args.directory, MAX_FILE_BYTES)?, Run::Real)?;
+    let plan = args.send(&args.read()?, Run::Real)?;
     Ok(show(&plan, Run::Real, args.output))
 }
 
 impl ApplyArgs {
+    /// People read a fault on standard error. Programs and GitHub get it in their format as well.
+    fn read(&self) -> anyhow::Result<Bundle> {
+        folder::read(&self.directory, MAX_FILE_BYTES).inspect_err(|error| {
+            let (file, message) = (self.directory.display().to_string(), format!("{error:#}"));
+            let of_the_folder = FileFault { file, line: None, message };
+            let fault = error.downcast_ref().unwrap_or(&of_the_folder);
+            self.output.json(&json!({"changes": [], "problems": [fault], "absent": []}));
+            if self.output.format == OutputFormat::Github {
+                let (FileFault { file, message, .. }, line) =
+                    (fault, fault.line.map(|it| it as u64));
+                let severity = Severity::Error;
+                self.output.report(Diagnostic {
+                    severity,
+                    file,
+                    line,
+                    path: "",
+                    message,
+                    example: None,
+                });
+            }
+        })
+    }
+
     fn send(&self, bundle: &Bundle, run: Run) -> anyhow::Result<Plan> {
         let path = format!("/api/v1/apply?dryRun={}&force={}", run == Run::Dry, self.force);
         let body = serde_json::to_vec(bundle)?;

@@ -1,7 +1,7 @@
 //! `eventry export`: a server's catalog as a folder.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashSet},
     fs, io,
     path::{Path, PathBuf},
 };
@@ -99,11 +99,22 @@ fn definitions(
     Ok(items.into_iter().map(|item| (item.name, item.definition)).collect())
 }
 
+/// A subject that has become an alias is left out, since a file of its name would go elsewhere.
 fn schemas(server: &Remote) -> anyhow::Result<BTreeMap<Subject, StoredSchema>> {
-    let schemas: Vec<StoredSchema> = all_pages(|paging| {
-        server.get(&format!("/schemas?subjectPrefix=:*:&latestOnly=true&{paging}"))
+    #[derive(Deserialize)]
+    struct Listed {
+        #[serde(flatten)]
+        schema: StoredSchema,
+        #[serde(default)]
+        aliases: Vec<Subject>,
+    }
+    let listed: Vec<Listed> = all_pages(|paging| {
+        server.get(&format!("/schemas?subjectPrefix=:*:&latestOnly=true&aliases=true&{paging}"))
     })?;
-    Ok(schemas.into_iter().map(|schema| (schema.subject.clone(), schema)).collect())
+    let aliases: HashSet<_> = listed.iter().flat_map(|it| it.aliases.clone()).collect();
+    let schemas =
+        listed.into_iter().map(|it| it.schema).filter(|it| !aliases.contains(&it.subject));
+    Ok(schemas.map(|schema| (schema.subject.clone(), schema)).collect())
 }
 
 fn all_pages<T>(get: impl Fn(&str) -> anyhow::Result<Vec<T>>) -> anyhow::Result<Vec<T>> {

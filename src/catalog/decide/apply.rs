@@ -15,8 +15,8 @@ use crate::{
         Item, ItemKind, Obstacle, Plan, PlannedChange, Refusal, Role, State, Status,
     },
     registry::{
-        RegistryError, Requested, Subject, Submission, SubmittedReference, VersionNumber,
-        VersionSelector, Visibility,
+        Content, Match, Registry, RegistryError, Requested, Subject, Submission,
+        SubmittedReference, Version, VersionNumber, VersionSelector, Visibility,
     },
     schema::{Warning, definition_differences},
 };
@@ -42,7 +42,8 @@ impl Transaction<'_> {
     /// Goes on past each problem, so it is for dry runs only.
     pub fn plan(&mut self, bundle: &Bundle, force: Force) -> Result<(Plan, State), Refusal> {
         self.permit(Role::Reader)?;
-        let mut plan = Plan { problems: duplicates(bundle), ..Plan::default() };
+        let mut plan =
+            Plan { problems: duplicates(bundle, &self.state.registry), ..Plan::default() };
         for envelope in &bundle.envelopes {
             let item = definition_item(ItemKind::Envelope, envelope);
             let decided = self.unless_unchanged(|tx| tx.apply_envelope(&item, envelope, force));
@@ -131,7 +132,7 @@ impl Transaction<'_> {
             return Ok(());
         };
         let before = self.state.registry.latest(&subject).cloned();
-        let item = schema_item(bundled);
+        let item = schema_item(bundled, &self.state.registry);
         let registered = match self.register_bundled(&requested, &submission, force) {
             Ok(registered) => registered,
             Err(refusal) => {
@@ -183,6 +184,10 @@ impl Transaction<'_> {
     ) -> Result<Registered, Refusal> {
         let (subject, registration) =
             (self.state.registry.resolve(requested), submission.clone().into());
+        if let Some(version) = self.latest_if_same(&subject, submission)? {
+            let latest = version.clone();
+            return Ok(Registered::existing(Match { version, is_exact: true }, Some(&latest)));
+        }
         match self.attempt(|tx| tx.register(requested, &registration, Force::No)) {
             Err(Refusal::Incompatible(judgement)) if force == Force::Yes => {
                 self.permit(Role::Admin)?;
@@ -203,6 +208,26 @@ impl Transaction<'_> {
             },
             decided => decided,
         }
+    }
+
+    /// A file has no metadata and knows no config, so neither makes it differ from the latest.
+    fn latest_if_same(
+        &mut self,
+        subject: &Subject,
+        submission: &Submission,
+    ) -> Result<Option<Arc<Version>>, Refusal> {
+        let Some(latest) = self.state.registry.latest(subject) else { return Ok(None) };
+        let new = self.state.registry.candidate(subject, submission, false, self.checks)?.content;
+        let old = &latest.schema.content;
+        let targets = |content: &Content| -> HashSet<_> {
+            let references = content.references.iter();
+            references
+                .map(|it| (it.name.clone(), it.target(&subject.context()), it.version))
+                .collect()
+        };
+        let is_same =
+            old.format == new.format && old.text == new.text && targets(old) == targets(&new);
+        Ok(is_same.then(|| latest.clone()))
     }
 
     /// A definition that changes nothing needs no right.
@@ -260,17 +285,18 @@ fn definition_item(kind: ItemKind, bundled: &BundledDefinition) -> Item {
     Item { kind, name: bundled.name.clone(), file: bundled.file.clone() }
 }
 
-fn schema_item(bundled: &BundledSchema) -> Item {
-    let name = Subject::named(&bundled.subject).to_string();
+fn schema_item(bundled: &BundledSchema, registry: &Registry) -> Item {
+    let name = registry.resolve(&Requested::named(&bundled.subject)).to_string();
     Item { kind: ItemKind::Schema, name, file: bundled.file.clone() }
 }
 
 /// Two items of one name would undo each other on every apply.
-fn duplicates(bundle: &Bundle) -> Vec<Obstacle> {
+fn duplicates(bundle: &Bundle, registry: &Registry) -> Vec<Obstacle> {
     let envelopes = bundle.envelopes.iter().map(|it| definition_item(ItemKind::Envelope, it));
     let types = bundle.event_types.iter().map(|it| definition_item(ItemKind::EventType, it));
     let mut seen = HashMap::new();
-    let items = envelopes.chain(types).chain(bundle.schemas.iter().map(schema_item));
+    let items =
+        envelopes.chain(types).chain(bundle.schemas.iter().map(|it| schema_item(it, registry)));
     let repeated = items.filter_map(|item| {
         let first = seen.insert((item.kind, item.name.clone()), item.to_string())?;
         let message = format!("the {} {} is also given by {first}", item.kind, item.name);

@@ -6,9 +6,18 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, ensure};
 
 use crate::schema::Format;
+
+/// What is wrong with one file.
+#[derive(Debug, serde::Serialize, thiserror::Error)]
+#[error("{file}{}: {message}", line.map(|line| format!(":{line}")).unwrap_or_default())]
+pub struct FileFault {
+    pub file: String,
+    pub line: Option<usize>,
+    pub message: String,
+}
 
 /// Takes paths that are relative to its root.
 pub struct Files {
@@ -34,8 +43,7 @@ impl Files {
     }
 
     pub fn fault(&self, path: &Path, line: Option<usize>, what: impl Display) -> anyhow::Error {
-        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-        anyhow!("{}{line}: {what}", self.shown(path))
+        FileFault { file: self.shown(path), line, message: what.to_string() }.into()
     }
 
     /// Whether a normalized path leads out by its spelling alone.

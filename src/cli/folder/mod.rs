@@ -22,6 +22,7 @@ use crate::{
     catalog::{Bundle, BundledDefinition, BundledExample, Envelope, EventType, EventVersion},
     schema::{Format, Import, Source},
 };
+pub use files::FileFault;
 use files::{Files, file_name, is_json, is_yaml, normalized, parent, schema_format, stem};
 use link::Linker;
 use overrides::Overrides;

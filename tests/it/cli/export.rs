@@ -173,3 +173,22 @@ fn only_a_directory_with_nothing_to_mix_with_is_written_to() {
     work.eventry("export out").on(&api).exits(2).mentions("out: it is not empty");
     assert_eq!(exported(&work, "README.md"), "mine");
 }
+
+#[test]
+fn metadata_later_config_and_aliases_make_no_change() {
+    let record = json!({"type": "record", "name": "M", "fields": []});
+    let user = json!({"type": "record", "name": "O", "fields": [{"name": "m", "type": "M"}]});
+    for api in serve().on_each_store() {
+        let mut tagged = avro_body(&record);
+        tagged["metadata"] = json!({"properties": {"owner": "shop"}});
+        api.register_body("M", avro_body(&record)).gives(200);
+        api.register_body("M", tagged).gives(200).has(json!({"version": 2}));
+        api.register_body("O", referring(avro_body(&user), "M", "M", 2)).gives(200);
+
+        api.register("unsorted", json!({"type": "object", "description": "a"})).gives(200);
+        api.configure("unsorted", json!({"normalize": true}));
+        api.register_body("shadowed", avro_body(r#""int""#)).gives(200);
+        api.configure("shadowed", json!({"alias": "M"}));
+        assert_eq!(round_trip(&Workspace::empty(), &api), 3);
+    }
+}

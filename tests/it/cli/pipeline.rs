@@ -261,3 +261,29 @@ fn a_server_that_is_gone_is_said_to_be_unreachable() {
 fn a_shell_gets_its_completions() {
     Workspace::empty().eventry("completions bash").exits(0).mentions("--against");
 }
+
+#[test]
+fn a_fault_in_a_file_reaches_each_format_with_its_line() {
+    let work = shop();
+    work.write(TYPE, "publisher: shop\nconsumerz: []").write("old/event-types/.keep", "");
+    let plan =
+        |format| work.eventry(&format!("plan catalog --against old --format {format}")).exits(2);
+    plan("github").mentions(&format!("::error file={TYPE},line=2::"));
+    assert_eq!(plan("json").json()["problems"][0]["line"], 2);
+}
+
+#[test]
+fn a_new_type_is_warned_of_a_version_that_checks_nothing() {
+    let work = shop();
+    work.write(TYPE, "versions: {min: 1, max: 2}").write("old/event-types/.keep", "");
+    work.eventry("plan catalog --against old").exits(0).mentions("version 2 has no schema");
+}
+
+#[test]
+fn a_change_that_two_rules_find_is_told_once() {
+    let work = shop();
+    work.write(&TYPE.replace("catalog", "old"), "")
+        .write(&SCHEMA.replace("catalog", "old"), order_schema());
+    work.write(SCHEMA, order_schema().with("/properties/note/type", "integer"));
+    work.eventry("plan catalog --against old").exits(1).mentions("1 problem").mentions("example:");
+}
