@@ -9,8 +9,9 @@ use serde_json::Value;
 use ureq::{
     Agent,
     http::{Method, Request, StatusCode, Uri, header::RETRY_AFTER},
-    tls::{Certificate, TlsConfig},
 };
+
+use crate::http::system_trust;
 
 const ATTEMPTS: u32 = 6;
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
@@ -68,10 +69,8 @@ impl Remote {
             false => format!("Bearer {key}"),
         });
 
-        let roots = rustls_native_certs::load_native_certs().certs;
-        let roots = roots.iter().map(|root| Certificate::from_der(root).to_owned());
         let agent = Agent::config_builder()
-            .tls_config(TlsConfig::builder().root_certs(roots.into()).build())
+            .tls_config(system_trust())
             .http_status_as_error(false)
             // A redirect would turn a POST into a GET.
             .max_redirects(0)

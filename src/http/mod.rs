@@ -12,6 +12,7 @@ mod metrics;
 mod native;
 mod openapi;
 mod server;
+mod trust;
 
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 pub use access::{Access, Oidc, OidcOptions};
 pub use limits::Limits;
 pub use server::{Tls, serve};
+pub use trust::system_trust;
 
 use self::{
     access::Author,

@@ -3,9 +3,10 @@
 use std::{collections::HashSet, sync::LazyLock};
 
 use indexmap::IndexMap;
-use jsonschema::uri;
 use regex::Regex;
 use serde_json::Value;
+
+use crate::schema::json::{DEFAULT_BASE, join_address};
 
 /// Each reference's name, in the text's order, with how the text spells its first use.
 pub type Mentions = IndexMap<String, String>;
@@ -13,7 +14,7 @@ pub type Mentions = IndexMap<String, String>;
 /// The addresses of relative `$ref`s, other than those that an `$id` in the schema answers.
 pub fn in_json(schema: &Value) -> Mentions {
     let mut scan = JsonScan::default();
-    scan.schema(schema, "json-schema:///");
+    scan.schema(schema, DEFAULT_BASE);
     let mut mentions = Mentions::new();
     for (reference, uri) in scan.references {
         let address = without_fragment(reference);
@@ -37,14 +38,14 @@ struct JsonScan<'a> {
 
 impl<'a> JsonScan<'a> {
     fn schema(&mut self, schema: &'a Value, base: &str) {
-        let id = schema["$id"].as_str().or(schema["id"].as_str()).map(|id| join(base, id));
+        let id = schema["$id"].as_str().or(schema["id"].as_str()).map(|id| join_address(base, id));
         let base = id.as_deref().unwrap_or(base);
         self.ids.extend(id.clone());
         schema.as_array().into_iter().flatten().for_each(|it| self.schema(it, base));
         for (keyword, value) in schema.as_object().into_iter().flatten() {
             match (keyword.as_str(), value) {
                 ("$ref" | "$dynamicRef", Value::String(to)) => {
-                    self.references.push((to, join(base, to)))
+                    self.references.push((to, join_address(base, to)))
                 }
                 ("const" | "enum" | "default" | "example" | "examples", _) => {}
                 (
@@ -60,12 +61,6 @@ impl<'a> JsonScan<'a> {
 
 fn without_fragment(reference: &str) -> &str {
     reference.split_once('#').map_or(reference, |(address, _)| address)
-}
-
-fn join(base: &str, reference: &str) -> String {
-    let address = without_fragment(reference);
-    let joined = uri::from_str(base).and_then(|base| uri::resolve_against(&base.borrow(), address));
-    joined.map_or_else(|_| address.to_owned(), |uri| uri.as_str().to_owned())
 }
 
 /// The imports that are not built in.

@@ -1,7 +1,5 @@
 //! What gives away a request that another site's page made a browser send.
 
-use std::net::IpAddr;
-
 use axum::{
     extract::Request,
     http::{
@@ -10,7 +8,7 @@ use axum::{
     },
 };
 
-use crate::http::{ApiError, Code};
+use crate::http::{ApiError, Code, trust::is_loopback_host};
 
 /// A form can post to any address, and a browser adds the password that it has remembered.
 pub(super) fn refuse_cross_site_write(request: &Request) -> Result<(), ApiError> {
@@ -39,10 +37,8 @@ pub(super) fn foreign_host(request: &Request) -> Option<ApiError> {
         return None;
     }
     let is_local = Authority::try_from(header).is_ok_and(|authority| {
-        let host = authority.host().trim_matches(['[', ']']).to_ascii_lowercase();
-        host == "localhost"
-            || host.ends_with(".localhost")
-            || host.parse::<IpAddr>().is_ok_and(|it| it.is_loopback())
+        let host = authority.host().to_ascii_lowercase();
+        is_loopback_host(&host) || host.ends_with(".localhost")
     });
     let message = "A server with no key answers only to localhost and loopback addresses.";
     (!is_local).then(|| ApiError::new(Code::Forbidden, message))

@@ -1,7 +1,6 @@
 //! An issuer's signing keys, fetched when they are old or when a token names a new one.
 
 use std::{
-    net::IpAddr,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -15,11 +14,9 @@ use jsonwebtoken::{
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::Mutex;
-use ureq::{
-    Agent,
-    http::Uri,
-    tls::{Certificate, TlsConfig},
-};
+use ureq::{Agent, http::Uri};
+
+use crate::http::trust::{is_loopback_host, system_trust};
 
 /// How long a key that the issuer has withdrawn may still be trusted, while the issuer answers.
 const MAX_AGE: Duration = Duration::from_secs(300);
@@ -64,11 +61,8 @@ impl Jwks {
         let discovery_url =
             format!("{}/.well-known/openid-configuration", issuer.trim_end_matches('/'));
         require_safe(url.as_ref().unwrap_or(&discovery_url))?;
-        let roots = rustls_native_certs::load_native_certs().certs;
-        let roots = roots.iter().map(|root| Certificate::from_der(root).to_owned());
-        let tls = TlsConfig::builder().root_certs(roots.into()).build();
         let agent = Agent::config_builder()
-            .tls_config(tls)
+            .tls_config(system_trust())
             .timeout_global(Some(TIMEOUT))
             .max_redirects(0)
             .build();
@@ -151,11 +145,9 @@ impl Shared {
 /// Whoever can change the keys on their way here can be an admin.
 fn require_safe(url: &str) -> Result<(), String> {
     let uri: Uri = url.parse().map_err(|_| format!("{url} is not a URL"))?;
-    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-    let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|it| it.is_loopback());
     match uri.scheme_str() {
         Some("https") => Ok(()),
-        Some("http") if is_local => Ok(()),
+        Some("http") if uri.host().is_some_and(is_loopback_host) => Ok(()),
         _ => Err(format!("{url} must be https, unless it is on loopback")),
     }
 }

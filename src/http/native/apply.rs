@@ -29,21 +29,14 @@ pub(super) async fn apply(
     // A writer's plan shows what the writer may not do. A reader asks on behalf of someone else.
     let may_write = author.caller.require(Role::Writer).is_ok();
     let planner = if may_write { author.caller.clone() } else { Caller::admin("") };
-    let (mut plan, after) = node.dry_run_as(planner, |tx| tx.plan(&bundle, force)).await?;
-    node.check(|loader| {
-        plan.check_examples(&bundle, &after, loader);
-        plan.describe(&bundle, &after, loader);
-    })
-    .await?;
-    let plan = plan.require_clear()?;
-    if options.dry_run {
-        return Ok(Json(plan));
+    let (mut plan, mut after) = node.dry_run_as(planner, |tx| tx.plan(&bundle, force)).await?;
+    node.check(|loader| plan.check_examples(&bundle, &after, loader)).await?;
+    if !options.dry_run && plan.problems.is_empty() {
+        let bundle = bundle.clone();
+        (plan, after) = author.write("", move |tx| tx.apply(&bundle, force)).await?;
     }
-
-    let applied = bundle.clone();
-    let (mut plan, after) = author.write("", move |tx| tx.apply(&applied, force)).await?;
     node.check(|loader| plan.describe(&bundle, &after, loader)).await?;
-    Ok(Json(plan))
+    Ok(Json(plan.require_clear()?))
 }
 
 fn parse(body: &[u8], limits: &Limits) -> Result<Bundle, ApiError> {

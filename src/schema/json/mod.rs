@@ -22,7 +22,7 @@ use std::sync::OnceLock;
 
 pub use compare::compare;
 pub use document::{Document, Node, NotJson, text_of};
-pub use parse::{rounded_integer, rounded_literal};
+pub use parse::{DEFAULT_BASE, join_address, rounded_integer, rounded_literal};
 pub use render::render;
 
 use super::{Encoding, InvalidSchema, Payload, Source, Violation, Warning, budget, wording};

@@ -16,6 +16,7 @@ use link::Linker;
 use numbers::RoundedNumbers;
 pub use numbers::{rounded_integer, rounded_literal};
 use resources::Resources;
+pub use resources::{DEFAULT_BASE, join as join_address};
 
 /// An estimate, for the graph and the library's validator together.
 const WEIGHT_PER_SUBSCHEMA: usize = 1200;

@@ -10,7 +10,8 @@ use serde_json::Value;
 use super::draft;
 use crate::schema::InvalidSchema;
 
-const DEFAULT_BASE: &str = "json-schema:///";
+/// The address of a schema that has no `$id`.
+pub const DEFAULT_BASE: &str = "json-schema:///";
 const MAX_DYNAMIC_ANCHORS: usize = 64;
 const MAX_URI_BYTES: usize = 2048;
 
@@ -167,7 +168,7 @@ fn id_keyword(draft: Draft) -> &'static str {
 }
 
 /// An address relative to a base, without its fragment. One that is no URI stands for itself.
-fn join(base: &str, address: &str) -> String {
+pub fn join(base: &str, address: &str) -> String {
     let address = address.split_once('#').map_or(address, |(address, _)| address);
     let base = (base.len() <= MAX_URI_BYTES).then(|| uri::from_str(base).ok()).flatten();
     let joined = base.and_then(|base| uri::resolve_against(&base.borrow(), address).ok());
