@@ -32,6 +32,10 @@ impl Pointer {
         &self.text
     }
 
+    pub fn keys(&self) -> &[String] {
+        &self.keys
+    }
+
     pub fn is_root(&self) -> bool {
         self.keys.is_empty()
     }

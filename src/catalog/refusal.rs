@@ -15,6 +15,10 @@ pub enum Refusal {
     TypeNotFound(String),
     #[error("No envelope is declared as '{0}'.")]
     EnvelopeNotFound(String),
+    #[error("No event type has '{0}' as its publisher or among its consumers.")]
+    ServiceNotFound(String),
+    #[error("The document would be over {mebibytes} MiB. Ask for less of it with ?service=.")]
+    DocumentTooLarge { mebibytes: usize },
     #[error("'{name}' has no revision {wanted}.")]
     RevisionNotFound { name: String, wanted: String },
     #[error("{0}")]
@@ -61,6 +65,7 @@ impl Refusal {
             self,
             Self::TypeNotFound(_)
                 | Self::EnvelopeNotFound(_)
+                | Self::ServiceNotFound(_)
                 | Self::RevisionNotFound { .. }
                 | Self::Registry(
                     SubjectNotFound(_)

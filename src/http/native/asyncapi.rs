@@ -1,0 +1,34 @@
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use crate::http::{ApiError, AppState, extract::Query, json::Json};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Scope {
+    /// Only what this service publishes and consumes. Letter case does not count.
+    #[param(example = "Inventory")]
+    service: Option<String>,
+}
+
+/// Get the catalog as AsyncAPI 3.0
+///
+/// The document refers to nothing outside itself. A service that no event type names is 404.
+#[utoipa::path(get, path = "/asyncapi", tag = "Event types",
+    params(Scope),
+    responses((status = 200, description = "An AsyncAPI 3.0 document", body = Object)))]
+pub(super) async fn get_asyncapi(
+    app: AppState,
+    Query(scope): Query<Scope>,
+) -> Result<Response, ApiError> {
+    let service = scope.service.as_deref().filter(|name| !name.is_empty());
+    let state = app.node.read(|state| {
+        service.map(|name| state.catalog.require_service(name)).transpose()?;
+        Ok(state.clone())
+    });
+    let state = state.await?;
+    let build = || state.asyncapi(service, app.node.caches()).map(|it| Json(it).into_response());
+    // Its size is not known until it is built, so it always goes to the pool.
+    Ok(app.node.work(usize::MAX, build).await??)
+}
