@@ -9,6 +9,7 @@ mod definition;
 mod deprecation;
 mod envelope;
 mod event_type;
+mod example;
 mod plan;
 mod pointer;
 mod refusal;

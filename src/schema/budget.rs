@@ -18,6 +18,11 @@ impl Budget {
         Ok(())
     }
 
+    /// Takes the steps, or all that are left, for work that looks at [`Self::left`] to stop.
+    pub fn drain(&self, steps: usize) {
+        self.0.set(self.left().saturating_sub(steps));
+    }
+
     /// Runs work that may use only a share of the steps, so that some are left for what follows.
     pub fn share<T>(&self, steps: usize, work: impl FnOnce() -> T) -> T {
         let reserved = self.left().saturating_sub(steps);

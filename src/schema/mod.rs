@@ -4,6 +4,7 @@ pub mod avro;
 mod budget;
 mod comparison;
 mod difference;
+mod fields;
 mod format;
 pub mod json;
 mod payload;
@@ -19,6 +20,7 @@ use utoipa::ToSchema;
 
 pub use comparison::{Comparison, Finding, FindingRule, Verdict, compare, compare_submitted};
 pub use difference::{Difference, Edit, definition_differences, differences};
+pub use fields::{Field, FieldTable, Presence};
 pub use format::{Format, Style};
 pub use payload::{Encoding, Payload, Violation};
 pub use rule::{Direction, Level, Policy, Rule};

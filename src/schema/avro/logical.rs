@@ -1,4 +1,4 @@
-//! Logical types. They matter only to the order of attributes in normalized text.
+//! Logical types. They matter only to the field table and to the order of normalized attributes.
 
 use serde_json::Value;
 

@@ -1,6 +1,7 @@
 //! Avro. One [`Model`] of a schema serves printing, schema resolution and validation.
 
 mod binary;
+mod fields;
 mod json;
 mod literal;
 mod logical;
@@ -16,7 +17,7 @@ mod tests;
 use std::sync::OnceLock;
 
 use self::model::{Kind, Model};
-use super::{Direction, Encoding, Finding, InvalidSchema, Payload, Source, Violation};
+use super::{Direction, Encoding, FieldTable, Finding, InvalidSchema, Payload, Source, Violation};
 
 /// An Avro schema with its references resolved.
 pub struct AvroSchema {
@@ -42,6 +43,10 @@ impl AvroSchema {
 
     pub fn weight(&self) -> usize {
         self.model.weight()
+    }
+
+    pub fn fields(&self) -> FieldTable {
+        super::fields::table(&&self.model, &(self.model.root, None))
     }
 
     pub fn field_names(&self) -> Vec<String> {

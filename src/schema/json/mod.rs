@@ -7,8 +7,12 @@
 
 mod compare;
 mod document;
+pub mod draft7;
 mod evident;
+mod example;
+mod fields;
 mod graph;
+mod merged;
 mod options;
 mod parse;
 mod reading;
@@ -22,10 +26,13 @@ use std::sync::OnceLock;
 
 pub use compare::compare;
 pub use document::{Document, Node, NotJson, text_of};
+pub use example::{Demand, Extent, SAMPLE_TIME, SAMPLE_UUID, Wanted, sample_text};
 pub use parse::{DEFAULT_BASE, join_address, rounded_integer, rounded_literal};
 pub use render::render;
 
-use super::{Encoding, InvalidSchema, Payload, Source, Violation, Warning, budget, wording};
+use super::{
+    Encoding, FieldTable, InvalidSchema, Payload, Source, Violation, Warning, budget, wording,
+};
 use graph::Graph;
 use options::Validator;
 
@@ -59,6 +66,10 @@ impl JsonSchema {
     /// Roughly the bytes of memory that the schema holds once it has validated a payload.
     pub fn weight(&self) -> usize {
         self.weight
+    }
+
+    pub fn fields(&self) -> FieldTable {
+        super::fields::table(&&self.graph, &fields::Node::of(vec![Graph::ROOT]))
     }
 
     /// The names that its root declares.

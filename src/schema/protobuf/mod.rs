@@ -6,6 +6,7 @@
 mod builtin;
 mod compare;
 mod descriptor;
+mod fields;
 mod limits;
 mod link;
 mod literal;
@@ -21,7 +22,7 @@ mod tree;
 use prost_reflect::{FileDescriptor, Syntax};
 use prost_types::FileDescriptorProto;
 
-use super::{InvalidSchema, Payload, Source, Violation, difference::Declarations};
+use super::{FieldTable, InvalidSchema, Payload, Source, Violation, difference::Declarations};
 pub use compare::breaks;
 use link::Linked;
 
@@ -66,6 +67,10 @@ impl ProtobufSchema {
         let files = self.file().parent_pool().file_descriptor_protos();
         let encoded: usize = files.map(prost::Message::encoded_len).sum();
         self.source_text.len() + encoded * PER_ENCODED_BYTE
+    }
+
+    pub fn fields(&self) -> FieldTable {
+        super::fields::table(self.file(), &fields::Node::File)
     }
 
     /// The names of the fields of the top-level messages.

@@ -1,4 +1,5 @@
 mod compatibility;
+mod fields;
 mod limits;
 mod payloads;
 mod properties;

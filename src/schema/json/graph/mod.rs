@@ -1,7 +1,8 @@
-//! What a schema means, free of drafts, URIs and annotations.
+//! What a schema means, free of drafts and URIs.
 
 mod assertion;
 mod index;
+mod notes;
 mod pattern;
 mod types;
 mod write;
@@ -12,6 +13,7 @@ use indexmap::{IndexMap, IndexSet};
 
 pub use assertion::{Assertion, Keyword};
 pub use index::ValueIndex;
+pub use notes::Notes;
 pub use pattern::Pattern;
 pub use types::Types;
 
@@ -51,6 +53,7 @@ pub struct Subschema {
     /// The texts of its first few `examples`, and of its `default`.
     pub examples: Vec<String>,
     pub deprecated: bool,
+    pub notes: Option<Box<Notes>>,
     /// Written as `true`, `false` or `{}`.
     pub blank: bool,
     /// The [`Graph::target`] of a reference. Every cycle passes through one.

@@ -60,6 +60,10 @@ impl Types {
         self & other != Self::NONE
     }
 
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
     pub fn names(self) -> Vec<&'static str> {
         let implied = |types| types == Self::INTEGER && self.includes(Self::NUMBER);
         let held =

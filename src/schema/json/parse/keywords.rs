@@ -10,8 +10,9 @@ use super::{
 use crate::schema::{
     InvalidSchema,
     json::{
-        graph::{Assertion, Choice, Conditional, Contains, Id, Keyword, Subschema, Types},
+        graph::{Assertion, Choice, Conditional, Contains, Id, Keyword, Notes, Subschema, Types},
         options,
+        wording::brief,
     },
 };
 
@@ -38,7 +39,12 @@ impl<'l, 'a> Reader<'l, 'a> {
 
         let only_ref = draft <= Draft7 && object.contains_key("$ref");
         for (keyword, value) in members(used.at.schema) {
-            if !only_ref || matches!(keyword.as_str(), "$ref" | "deprecated" | "examples") {
+            if !only_ref
+                || matches!(
+                    keyword.as_str(),
+                    "$ref" | "deprecated" | "examples" | "description" | "title"
+                )
+            {
                 reader.keyword(keyword, value)?;
             }
         }
@@ -50,7 +56,10 @@ impl<'l, 'a> Reader<'l, 'a> {
         let draft = self.draft;
         match keyword {
             "deprecated" => self.out.deprecated = *value == true,
-            "default" => self.out.examples.push(value.to_string()),
+            "default" => {
+                self.out.examples.push(value.to_string());
+                self.notes().has_default = true;
+            }
             "examples" => {
                 let examples = value.as_array().into_iter().flatten().take(MAX_EXAMPLES);
                 self.out.examples.splice(0..0, examples.map(Value::to_string));
@@ -82,6 +91,9 @@ impl<'l, 'a> Reader<'l, 'a> {
             "properties" => {
                 let named = members(value).map(|(name, it)| (name.clone(), self.child(it)));
                 self.out.properties = named.collect();
+                let written = value.as_object().into_iter().flat_map(Map::keys);
+                let order = written.filter_map(|name| self.out.properties.get_index_of(name));
+                self.notes().property_order = order.collect();
             }
             "patternProperties" => {
                 for (pattern, schema) in members(value) {
@@ -110,7 +122,8 @@ impl<'l, 'a> Reader<'l, 'a> {
             }
             "contains" if draft >= Draft6 => self.contains(value),
 
-            "description" | "title" => {}
+            "description" => self.notes().description = value.as_str().map(str::to_owned),
+            "title" => self.notes().title = value.as_str().map(str::to_owned),
             other => match other.parse() {
                 Ok(keyword) => self.assertion(keyword, value)?,
                 Err(_) => drop(self.linker.ignored_keywords.insert(other.to_owned())),
@@ -139,6 +152,7 @@ impl<'l, 'a> Reader<'l, 'a> {
             }
             (Format, Value::String(name)) if !options::is_known_format(name) => {
                 self.linker.unknown_formats.insert(name.clone());
+                self.notes().unknown_format = Some(brief(name));
                 return Ok(());
             }
             (Pattern, Value::String(text)) => (keyword, self.linker.pattern(text)?.text().into()),
@@ -152,6 +166,8 @@ impl<'l, 'a> Reader<'l, 'a> {
         // Draft 4's meta-schema does not know `$ref`.
         let uri = uri.as_str().ok_or_else(|| InvalidSchema("`$ref` must be a string".into()))?;
         self.out.all_of.push(self.linker.refer(self.used, uri, dynamic)?);
+        let name = uri.rsplit(['/', '#']).find(|part| !part.is_empty());
+        self.notes().referred_name = name.map(str::to_owned);
         Ok(())
     }
 
@@ -180,6 +196,10 @@ impl<'l, 'a> Reader<'l, 'a> {
         let bound = |name| self.object.get(name).filter(|_| self.draft >= Draft201909).map(count);
         let (min, max) = (bound("minContains").unwrap_or(1), bound("maxContains"));
         self.out.contains = Some(Contains { schema: self.child(value), min, max });
+    }
+
+    fn notes(&mut self) -> &mut Notes {
+        self.out.notes.get_or_insert_default()
     }
 
     fn child(&mut self, schema: &'a Value) -> Id {

@@ -32,6 +32,7 @@ use std::{
     rc::Rc,
 };
 
+pub use formats::Format;
 pub use need::{Need, Sub};
 
 use self::{need::ChoiceOf, state::State};

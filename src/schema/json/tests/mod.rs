@@ -1,5 +1,7 @@
 mod compatibility;
 mod event_rules;
+mod examples;
+mod fields;
 mod findings;
 mod generated;
 mod limits;

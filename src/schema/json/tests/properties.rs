@@ -1,10 +1,12 @@
 //! Seeded property tests. `PROPTEST_CASES` makes them longer.
 
+use std::collections::HashSet;
+
 use proptest::{collection::vec, prelude::*};
 use serde_json::json;
 
 use super::{generated::*, *};
-use crate::schema::json::render;
+use crate::schema::json::{Extent, render};
 
 proptest! {
     #![proptest_config(seeded())]
@@ -13,6 +15,25 @@ proptest! {
     fn rendering_keeps_the_value(schema in schema(), normalize: bool) {
         let stored = render(&format!("{schema:#}"), normalize).unwrap();
         prop_assert_eq!(serde_json::from_str::<Value>(&stored).unwrap(), schema);
+    }
+
+    #[test]
+    fn a_schema_that_accepts_something_has_a_valid_example(
+        schema in schema(),
+        payloads in vec(payload(), 20),
+    ) {
+        let schema = parsed(schema);
+        match schema.example(Extent::Full) {
+            Some(example) => prop_assert!(accepts(&schema, &example), "{}", example),
+            None => prop_assert!(!payloads.iter().any(|it| accepts(&schema, it))),
+        }
+    }
+
+    #[test]
+    fn a_field_table_is_whole_and_its_paths_are_unique(schema in schema()) {
+        let table = parsed(schema).fields();
+        let paths: HashSet<_> = table.rows.iter().map(|row| &row.path).collect();
+        prop_assert_eq!((paths.len(), table.is_cut), (table.rows.len(), false));
     }
 
     #[test]

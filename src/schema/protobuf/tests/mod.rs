@@ -1,4 +1,5 @@
 mod compatibility;
+mod fields;
 mod payloads;
 mod rendering;
 mod robustness;
