@@ -28,22 +28,7 @@ fn times(server: &Client, scale: usize) -> Vec<(String, f64)> {
         work.eventry(command).on(server).exits(0);
         (what, started.elapsed().as_secs_f64())
     };
-    let write_types = |new_field: &str| {
-        for number in 0..TYPES * scale {
-            let (folder, field) = (
-                format!("catalog/event-types/bench.t{number}"),
-                format!("/properties/{new_field}"),
-            );
-            let schema = rows::schema()
-                .with("/title", number.to_string())
-                .with(&field, json!({"type": "string"}));
-            work.write(&format!("{folder}/event-type.yaml"), "publisher: bench");
-            work.write(
-                &format!("{folder}/v1.schema.json"),
-                schema.with("/properties/first", json!({"type": "string"})),
-            );
-        }
-    };
+    let write_types = |new_field| write_types(&work, TYPES * scale, new_field);
 
     write_types("first");
     let mut times = vec![
@@ -60,4 +45,27 @@ fn times(server: &Client, scale: usize) -> Vec<(String, f64)> {
     times
         .push(time("`validate --catalog` them".to_owned(), "validate events.jsonl --catalog seed"));
     times
+}
+
+/// Gives a server more event types, each with a schema of its own.
+pub fn add_types(server: &Client, count: usize) {
+    if count > 0 {
+        let work = Workspace::empty();
+        write_types(&work, count, "first");
+        work.eventry("apply catalog").on(server).exits(0);
+    }
+}
+
+fn write_types(work: &Workspace, count: usize, new_field: &str) {
+    for number in 0..count {
+        let schema = rows::schema().with("/title", number.to_string());
+        let schema = ["first", new_field].iter().fold(schema, |schema, name| {
+            schema.with(&format!("/properties/{name}"), json!({"type": "string"}))
+        });
+        let services = [number % 50, number % 7].map(|it| format!("service-{it}"));
+        let definition = json!({"publisher": services[0], "consumers": [services[1]]});
+        let folder = format!("catalog/event-types/bench.t{number}");
+        work.write(&format!("{folder}/event-type.yaml"), definition);
+        work.write(&format!("{folder}/v1.schema.json"), schema);
+    }
 }

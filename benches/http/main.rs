@@ -79,6 +79,10 @@ fn main() -> Result<()> {
                 (start(serve()), start(serve().env("EVENTRY_NO_METRICS", "true")));
             let with_key = guarded.make_key("bench", "writer", &[]);
             measure(row, &[(Role::Eventry, with_key), (Role::Floor, bare.clone())], options.seconds)
+        } else if let Some(types) = row.types {
+            let server = start(serve());
+            commands::add_types(&server, types - rows::SEED_TYPES);
+            measure(row, &[(Role::Eventry, server.clone())], options.seconds)
         } else {
             measure(row, &usual, options.seconds)
         };

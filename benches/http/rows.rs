@@ -18,6 +18,8 @@ pub struct Row {
     pub rivals: &'static [Role],
     /// Eventry demands a key, and the floor is Eventry with no key and no metrics.
     pub weighs_guards: bool,
+    /// The size of the catalog, if it is not the seed's.
+    pub types: Option<usize>,
     pub connections: u32,
     pub rounds: usize,
     /// What the rate counts for each request.
@@ -27,9 +29,10 @@ pub struct Row {
 
 impl Row {
     pub fn title(&self) -> String {
-        match self.specimen {
-            Some(specimen) => format!("{}: {specimen}", self.name),
-            None => self.name.to_owned(),
+        match (self.specimen, self.types) {
+            (Some(specimen), _) => format!("{}: {specimen}", self.name),
+            (_, Some(types)) => format!("{}: {types} types", self.name),
+            _ => self.name.to_owned(),
         }
     }
 }
@@ -40,9 +43,13 @@ pub fn all() -> impl Iterator<Item = Row> {
         let specimen = Some(specimen);
         PER_SPECIMEN.iter().map(move |row| Row { specimen, connections, rounds: 1, ..*row })
     });
-    GENERAL.iter().copied().chain(per_specimen)
+    let pages = [SEED_TYPES, 5000].into_iter().flat_map(|types| {
+        PAGES.iter().map(move |row| Row { types: Some(types), rivals: &[], connections: 8, ..*row })
+    });
+    GENERAL.iter().copied().chain(per_specimen).chain(pages)
 }
 
+pub const SEED_TYPES: usize = 42;
 const BATCH_SIZE: usize = 1000;
 
 const USUAL: Row = Row {
@@ -51,6 +58,7 @@ const USUAL: Row = Row {
     goal: "",
     rivals: &[Floor, Peer],
     weighs_guards: false,
+    types: None,
     connections: 64,
     rounds: 3,
     items: 1,
@@ -180,6 +188,17 @@ const PER_SPECIMEN: &[Row] = &[
             let path = format!("/api/v1/schemas/{}/validate", sample.id);
             Call::post(path, sample.specimen().payload())
         },
+        ..USUAL
+    },
+];
+
+/// Each is measured on the seed, and on a large catalog.
+const PAGES: &[Row] = &[
+    Row { name: "Page, the index", call: |_| Call::get("/ui"), ..USUAL },
+    Row { name: "Page, a search by field", call: |_| Call::get("/ui?q=postalCode"), ..USUAL },
+    Row {
+        name: "Page of a type",
+        call: |_| Call::get(format!("/ui/event-types/{EVENT_TYPE}")),
         ..USUAL
     },
 ];

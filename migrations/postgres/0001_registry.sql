@@ -55,6 +55,7 @@ CREATE TABLE subject_versions (
     schema_id integer NOT NULL,
     deleted boolean NOT NULL,
     written_at_ms bigint NOT NULL,
+    written_by text NOT NULL,
     -- In semver, where the subject belongs to an event type.
     revision text,
     sequence bigint NOT NULL,

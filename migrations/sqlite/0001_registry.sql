@@ -45,6 +45,7 @@ CREATE TABLE subject_versions (
     schema_id integer NOT NULL,
     deleted integer NOT NULL,
     written_at_ms integer NOT NULL,
+    written_by text NOT NULL,
     revision text,
     sequence integer NOT NULL,
     PRIMARY KEY (subject, version),

@@ -75,7 +75,7 @@ pub enum Generator {
 
 /// [`Pointers`] with the defaults and the inherited ones filled in.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Layout {
+pub struct Layout {
     pub r#type: Pointer,
     pub payload: Pointer,
     pub version: Option<Pointer>,
@@ -135,6 +135,14 @@ impl Envelope {
             None => own_source.clone(),
         };
         Ok(Self { name: name.to_owned(), definition, layout, own_source, source, type_pattern })
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.source
     }
 
     pub fn is_cloudevents(&self) -> bool {

@@ -74,6 +74,27 @@ impl EventType {
         consumer_versions.get(consumer).copied().unwrap_or(versions.min)
     }
 
+    /// The consumers that read a version.
+    pub fn readers(&self, version: EventVersion) -> impl Iterator<Item = &String> {
+        self.consumers_of(Part::Version(version))
+    }
+
+    /// Whether the whole type is.
+    pub fn is_deprecated(&self) -> bool {
+        self.definition.deprecations.iter().any(|notice| notice.covers(Part::WholeType))
+    }
+
+    pub fn deprecates(&self, version: EventVersion) -> bool {
+        self.definition.deprecations.iter().any(|notice| notice.covers(Part::Version(version)))
+    }
+
+    /// What a search looks in: the name, the aliases, the group and the description.
+    pub fn texts(&self) -> impl Iterator<Item = &str> + Clone {
+        let EventTypeDefinition { aliases, group, description, .. } = &self.definition;
+        let texts = aliases.iter().chain(group).chain(description).map(String::as_str);
+        [&*self.name].into_iter().chain(texts)
+    }
+
     pub(super) fn consumers_of(&self, part: Part<'_>) -> impl Iterator<Item = &String> {
         self.definition.consumers.iter().filter(move |consumer| match part {
             Part::Version(version) => self.version_read_by(consumer) == version,
@@ -162,21 +183,19 @@ pub struct TypeFilter {
 }
 
 impl TypeFilter {
-    pub fn predicate(&self) -> impl Fn(&EventType) -> bool {
+    pub fn predicate(&self) -> impl Fn(&EventType) -> bool + use<> {
         let wanted = |text: &Option<String>| {
             text.as_ref().filter(|text| !text.is_empty()).map(|text| text.to_lowercase())
         };
         let [q, publisher, consumer] = [&self.q, &self.publisher, &self.consumer].map(wanted);
-        move |EventType { name, definition }| {
-            let texts = definition.aliases.iter().chain(&definition.group);
-            let mut texts =
-                texts.chain(&definition.description).map(String::as_str).chain([&**name]);
+        move |found @ EventType { definition, .. }| {
             let among = |wanted: &Option<String>, names: &[String]| {
                 wanted.as_ref().is_none_or(|w| names.iter().any(|name| name.to_lowercase() == *w))
             };
             among(&publisher, definition.publisher.as_slice())
                 && among(&consumer, &definition.consumers)
-                && q.as_ref().is_none_or(|q| texts.any(|text| text.to_lowercase().contains(q)))
+                && q.as_ref()
+                    .is_none_or(|q| found.texts().any(|text| text.to_lowercase().contains(q)))
         }
     }
 }

@@ -2,6 +2,7 @@
 //! on an event. It does no I/O and reads no clock.
 
 mod access;
+mod asyncapi;
 mod bundle;
 mod change;
 mod decide;

@@ -27,6 +27,14 @@ pub enum Segment<'a> {
 }
 
 impl Routing {
+    pub fn template<'a>(&'a self, type_name: &'a str) -> &'a str {
+        self.routing_key.as_deref().unwrap_or(type_name)
+    }
+
+    pub fn dead_letter_queue(&self) -> String {
+        format!("{}.dlq", self.exchange)
+    }
+
     /// The pieces of the routing key, for a routing that has passed its check.
     pub fn segments<'a>(&'a self, type_name: &'a str) -> Vec<Segment<'a>> {
         let template = self.routing_key.as_deref().and_then(parse_template);

@@ -1,4 +1,4 @@
-use std::{ops::Bound, sync::Arc};
+use std::{collections::BTreeSet, ops::Bound, sync::Arc};
 
 use imbl::OrdMap;
 use serde::{Deserialize, Serialize};
@@ -52,6 +52,11 @@ impl State {
             EventVersion::FIRST => self.registry.latest(&of.name),
             _ => self.registry.latest(&of.subject(version)),
         }
+    }
+
+    /// The versions of a type that are in its range or have a schema.
+    pub fn known_versions(&self, of: &EventType) -> BTreeSet<EventVersion> {
+        of.definition.versions.iter().chain(self.versions_with_subject(of)).collect()
     }
 
     /// The versions of a type, in its range or not, whose subject exists.

@@ -142,7 +142,7 @@ async fn serve(args: Args) -> anyhow::Result<()> {
 
     let stop = stop_signal()?.shared();
     let (address, scheme) = (listener.local_addr()?, if tls.is_some() { "https" } else { "http" });
-    tracing::info!(%address, %database, docs = %format!("{scheme}://{address}/docs"), "listening");
+    tracing::info!(%address, %database, catalog = %format!("{scheme}://{address}/ui"), "listening");
     let metrics = (!args.no_metrics).then(Default::default);
     let app = App { node, limits: args.limits, access, metrics };
     tokio::select! {

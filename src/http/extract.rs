@@ -1,15 +1,9 @@
 //! Reading the parts of a request, with failures as [`ApiError`]s.
 
-use std::time::Duration;
-
 use axum::{
     body::{Body, Bytes, HttpBody},
     extract::FromRequestParts,
-    http::{
-        HeaderMap,
-        header::{CONTENT_TYPE, EXPECT},
-        request::Parts,
-    },
+    http::{HeaderMap, header::CONTENT_TYPE, request::Parts},
     response::Response,
 };
 use bytes::Buf;
@@ -40,6 +34,21 @@ impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T>
     }
 }
 
+/// The parameters of the query string.
+pub(super) struct Query<T>(pub T);
+
+impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
+        let pairs = form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
+        let parsed = serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs));
+        parsed.map(Self).map_err(|error| {
+            ApiError::new(Code::InvalidParameter, format!("Invalid query parameter {error}."))
+        })
+    }
+}
+
 /// The `Content-Type` in lower case and without parameters, or nothing.
 pub(super) fn media_type(headers: &HeaderMap) -> String {
     let header = headers.get(CONTENT_TYPE).map(|header| header.as_bytes()).unwrap_or_default();
@@ -48,12 +57,8 @@ pub(super) fn media_type(headers: &HeaderMap) -> String {
 }
 
 /// The whole body, as text to be.
-pub(super) async fn read_body(
-    headers: &HeaderMap,
-    body: Body,
-    limit: SizeLimit<'_>,
-) -> Result<Bytes, ApiError> {
-    read_bytes(headers, body, limit).await.map(without_bom)
+pub(super) async fn read_body(body: Body, limit: SizeLimit<'_>) -> Result<Bytes, ApiError> {
+    read_bytes(body, limit).await.map(without_bom)
 }
 
 /// A file may start with a byte order mark.
@@ -63,32 +68,14 @@ pub(super) fn without_bom(mut text: Bytes) -> Bytes {
     text
 }
 
-pub(super) async fn read_bytes(
-    headers: &HeaderMap,
-    mut body: Body,
-    limit: SizeLimit<'_>,
-) -> Result<Bytes, ApiError> {
+pub(super) async fn read_bytes(mut body: Body, limit: SizeLimit<'_>) -> Result<Bytes, ApiError> {
     let too_large = || ApiError::new(Code::TooLarge, format!("The body is over {limit}."));
-    let refusal = if body.size_hint().lower() > limit.bytes as u64 {
-        if headers.contains_key(EXPECT) {
-            return Err(too_large());
-        }
-        too_large()
-    } else {
-        match timeout(limit.all.client_timeout(), collect(&mut body, limit)).await {
-            Ok(Ok(Some(bytes))) => return Ok(bytes),
-            Ok(Ok(None)) => too_large(),
-            Ok(Err(refusal)) => refusal,
-            Err(_) => {
-                let message = "The body took too long to arrive (--client-timeout-seconds).";
-                return Err(ApiError::new(Code::TooSlow, message));
-            }
-        }
-    };
-    // A client that is still sending would see a reset connection and not the answer.
-    let discard = async { while let Some(Ok(_)) = body.frame().await {} };
-    timeout(Duration::from_secs(1), discard).await.ok();
-    Err(refusal)
+    if body.size_hint().lower() > limit.bytes as u64 {
+        return Err(too_large());
+    }
+    let collected = timeout(limit.all.client_timeout(), collect(&mut body, limit)).await;
+    let message = "The body took too long to arrive (--client-timeout-seconds).";
+    collected.map_err(|_| ApiError::new(Code::TooSlow, message))??.ok_or_else(too_large)
 }
 
 /// A large body, which holds its share of the server's buffer room for as long as it lives.

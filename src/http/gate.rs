@@ -16,7 +16,7 @@ use futures_util::FutureExt;
 use tower::ServiceExt;
 use uuid::Uuid;
 
-use super::{ApiError, App, Area, Code, confluent, metrics::RouteMetrics, native};
+use super::{ApiError, App, Area, Code, confluent, metrics::RouteMetrics, native, ui};
 use crate::{catalog::Refusal, node::NodeError};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -42,11 +42,17 @@ impl Gate {
     }
 
     pub async fn pass(self: Arc<Self>, mut request: Request) -> Result<Response, Infallible> {
+        if let Some(redirect) = ui::redirect(request.uri(), request.headers()) {
+            return Ok(redirect);
+        }
         let (started, method) = (Instant::now(), request.method().clone());
         let area = Area::of(request.uri().path());
         let request_id = request_id(request.headers());
         let media_type = (area == Area::Confluent).then(|| confluent::negotiate(request.headers()));
-        let tidied = if area == Area::Open { Ok(()) } else { tidy_path(request.uri_mut()) };
+        let tidied = match area {
+            Area::Native | Area::Confluent => tidy_path(request.uri_mut()),
+            Area::Pages | Area::Open => Ok(()),
+        };
         let uri = request.uri().clone();
 
         let answer =
@@ -55,6 +61,7 @@ impl Gate {
         if let Some(error) = ApiError::take_from(&mut response) {
             let mut worded = match area {
                 Area::Confluent => confluent::error_response(&error),
+                Area::Pages => ui::error_response(&error, uri.path()),
                 Area::Native | Area::Open => native::problem_response(&error),
             };
             worded.headers_mut().extend(error.headers());

@@ -1,6 +1,7 @@
-//! The two APIs, Confluent's at the root and our own under `/api/v1`, and what they share.
+//! Confluent's API at the root, our own under `/api/v1`, the pages under `/ui`, and what they share.
 
 mod access;
+mod body;
 mod confluent;
 mod error;
 mod extract;
@@ -13,6 +14,7 @@ mod native;
 mod openapi;
 mod server;
 mod trust;
+mod ui;
 
 use std::sync::Arc;
 
@@ -53,6 +55,7 @@ fn router(app: Arc<App>) -> (Router, OpenApi) {
     let (router, document) = routes.split_for_parts();
     let no_route = || ApiError::new(Code::NoSuchRoute, "No such route. See /docs.");
     let router = router
+        .merge(ui::routes())
         .merge(openapi::swagger_ui(document.clone()))
         .fallback(async move |uri: Uri| confluent::unsupported(uri.path()).unwrap_or_else(no_route))
         .method_not_allowed_fallback(async || {
@@ -66,7 +69,8 @@ fn router(app: Arc<App>) -> (Router, OpenApi) {
 enum Area {
     Native,
     Confluent,
-    /// The probes, the metrics and the API docs. Every other route needs a key.
+    Pages,
+    /// The probes, the metrics, the API docs and the pages' assets. Every other route needs a key.
     Open,
 }
 
@@ -74,6 +78,8 @@ impl Area {
     fn of(path: &str) -> Self {
         match path.split('/').nth(1) {
             Some("api") => Self::Native,
+            Some("ui") if path.starts_with("/ui/assets/") => Self::Open,
+            Some("ui") => Self::Pages,
             Some("health" | "metrics" | "docs" | "openapi.json") => Self::Open,
             _ => Self::Confluent,
         }

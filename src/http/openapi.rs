@@ -23,6 +23,7 @@ const DOCUMENT_PATH: &str = "/openapi.json";
         description = "A schema registry for events. Its own API is under `/api/v1`, and \
                        Confluent's at the root. The examples run against the `registry-seed` catalog."
     ),
+    servers((url = ".", description = "Where this document is, also behind a proxy's prefix")),
     tags(
         (name = "Validation", description = "Valid is 200 and invalid is 422"),
         (name = "Event types"),
@@ -79,7 +80,7 @@ fn add_shared_parts(operation: &mut Operation, area: Area) {
     let (media_type, error_schema) = match area {
         Area::Native => (native::PROBLEM_JSON, "Problem"),
         Area::Confluent => ("application/json", "ErrorBody"),
-        Area::Open => return,
+        Area::Pages | Area::Open => return,
     };
     let content = Content::new(Some(Ref::from_schema_name(error_schema)));
     let error = ResponseBuilder::new().description("An error").content(media_type, content);

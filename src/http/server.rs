@@ -3,7 +3,7 @@
 use std::{fs, path::Path, pin::pin, sync::Arc, time::Duration};
 
 use anyhow::Context;
-use axum::{body::Body, http::Request};
+use axum::http::Request;
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
@@ -28,7 +28,7 @@ use tokio_rustls::{
     },
 };
 
-use super::{App, gate::Gate};
+use super::{App, body::Drained, gate::Gate};
 
 /// The server's certificate, ready for use.
 #[derive(Clone)]
@@ -112,7 +112,7 @@ async fn converse(
     // The time for a request's head includes the wait for it, so it ends idle connections too.
     http.timer(TokioTimer::new()).header_read_timeout(gate.app.limits.client_timeout());
     let service =
-        service_fn(move |request: Request<Incoming>| gate.clone().pass(request.map(Body::new)));
+        service_fn(move |request: Request<Incoming>| gate.clone().pass(Drained::wrap(request)));
     // A client that goes away is no news.
     watcher.watch(http.serve_connection(TokioIo::new(stream), service)).await.ok();
 }

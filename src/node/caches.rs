@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{collections::BTreeSet, convert::Infallible, sync::Arc};
 
 use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
 use serde_json::value::{RawValue, to_raw_value};
@@ -7,12 +7,14 @@ use crate::schema::{Fingerprint, InvalidSchema, Loader, Schema, Source, Style};
 
 const PARSED_BYTES: u64 = 128 << 20;
 const QUOTED_BYTES: u64 = 32 << 20;
+const FIELD_NAME_BYTES: u64 = 64 << 20;
 const SHARDS: u64 = 4;
 
 /// What is derived from a schema's content alone, and so never goes stale. Filled on first use.
 pub struct Caches {
     parsed: Cache<Fingerprint, Arc<Schema>, BySize>,
     quoted: Cache<(Fingerprint, Option<Style>), Arc<RawValue>, BySize>,
+    field_names: Cache<Fingerprint, Arc<str>, BySize>,
 }
 
 impl Caches {
@@ -30,6 +32,17 @@ impl Caches {
             self.quoted.insert(key, Arc::clone(&quoted));
             Ok(quoted)
         })
+    }
+
+    /// The names of a schema's fields at any depth, a line each.
+    pub fn field_names(&self, source: &Source) -> Arc<str> {
+        let Ok(names) = self.field_names.get_or_insert_with(&source.fingerprint(), || {
+            // Not through the cache: one search would push out the validators that are in use.
+            let fields = Schema::parse(source).map(|it| it.fields().rows).unwrap_or_default();
+            let names: BTreeSet<_> = fields.into_iter().map(|field| field.name + "\n").collect();
+            Ok::<_, Infallible>(String::from_iter(names).into())
+        });
+        names
     }
 
     pub fn text(&self, source: &Source, style: Option<Style>) -> Result<Arc<str>, InvalidSchema> {
@@ -54,7 +67,11 @@ impl Loader for Caches {
 
 impl Default for Caches {
     fn default() -> Self {
-        Self { parsed: bounded(PARSED_BYTES), quoted: bounded(QUOTED_BYTES) }
+        Self {
+            parsed: bounded(PARSED_BYTES),
+            quoted: bounded(QUOTED_BYTES),
+            field_names: bounded(FIELD_NAME_BYTES),
+        }
     }
 }
 
@@ -80,6 +97,12 @@ struct BySize {
 impl Weighter<Fingerprint, Arc<Schema>> for BySize {
     fn weight(&self, _: &Fingerprint, schema: &Arc<Schema>) -> u64 {
         (schema.weight() as u64).clamp(1, self.heaviest)
+    }
+}
+
+impl Weighter<Fingerprint, Arc<str>> for BySize {
+    fn weight(&self, _: &Fingerprint, names: &Arc<str>) -> u64 {
+        (names.len() as u64 + 128).min(self.heaviest)
     }
 }
 

@@ -33,9 +33,10 @@ pub struct Node {
     writer: Writer,
     settings: Settings,
     caches: Arc<Caches>,
-    /// Compatibility checks and large validations have a pool each, so neither starves the other.
+    /// Each kind of slow work has its own pool, so that none starves another.
     checks: Pool,
     validations: Pool,
+    long_reads: Pool,
     turns: Turns,
     audit: Audit,
 }
@@ -61,6 +62,7 @@ impl Node {
             caches: Arc::default(),
             checks: Pool::new(max_waiting),
             validations: Pool::new(max_waiting),
+            long_reads: Pool::new(max_waiting),
             turns: Turns::default(),
         };
         Ok((node, tasks))

@@ -53,6 +53,15 @@ impl Node {
         view.vouch(answer(&view.snapshot.state))
     }
 
+    /// The same off the async threads, for an answer whose work grows with the registry.
+    pub async fn read_at_length<T>(
+        &self,
+        answer: impl FnOnce(&State) -> Result<T, Refusal>,
+    ) -> Result<T, NodeError> {
+        let view = self.view().await;
+        view.vouch(self.long_reads.run(|| answer(&view.snapshot.state)).await?)
+    }
+
     /// Answers from memory if the answer is final, and otherwise as [`Self::read`] does.
     /// `input_bytes` is the size of what `answer` has to get through.
     pub async fn recall<T>(

@@ -1,9 +1,7 @@
 use std::sync::Arc;
 
-use jiff::Timestamp;
-
 use super::{
-    Context, ContextRecord, Registry, RegistryError, Subject, Version, VersionNumber,
+    Context, ContextRecord, Registry, RegistryError, Stamp, Subject, Version, VersionNumber,
     VersionSelector, Visibility,
 };
 
@@ -31,7 +29,7 @@ impl Registry {
         &mut self,
         subject: &Subject,
         deletion: Deletion,
-        now: Timestamp,
+        stamp: &Stamp,
     ) -> Result<Vec<VersionNumber>, RegistryError> {
         self.require_subject(subject, Visibility::All)?;
         let reached = self.versions(subject).filter(|version| deletion.reach().shows(version));
@@ -47,7 +45,7 @@ impl Registry {
             }
         }
         for version in &doomed {
-            self.delete(version, deletion, now);
+            self.delete(version, deletion, stamp);
         }
         Ok(doomed.iter().map(|version| version.number).collect())
     }
@@ -57,7 +55,7 @@ impl Registry {
         subject: &Subject,
         selector: VersionSelector,
         deletion: Deletion,
-        now: Timestamp,
+        stamp: &Stamp,
     ) -> Result<VersionNumber, RegistryError> {
         let version = self.select(subject, selector, Visibility::All)?.clone();
         if deletion == Deletion::Soft && version.deleted {
@@ -68,7 +66,7 @@ impl Registry {
         if deletion == Deletion::Permanent && !version.deleted {
             return Err(RegistryError::VersionNotDeleted(version.number));
         }
-        self.delete(&version, deletion, now);
+        self.delete(&version, deletion, stamp);
         Ok(version.number)
     }
 
@@ -101,11 +99,11 @@ impl Registry {
         }
     }
 
-    fn delete(&mut self, version: &Version, deletion: Deletion, now: Timestamp) {
+    fn delete(&mut self, version: &Version, deletion: Deletion, stamp: &Stamp) {
         match deletion {
             Deletion::Soft => drop(self.put_version(Version {
                 deleted: true,
-                written_at: now,
+                written: stamp.clone(),
                 ..version.clone()
             })),
             Deletion::Permanent => self.erase(version),

@@ -25,7 +25,7 @@ pub use lookup::{Prefix, Visibility};
 pub use matching::Match;
 pub use mode::Mode;
 pub use numbers::{Guid, SchemaId, SchemaKey, VersionNumber, VersionSelector};
-pub use records::{Content, Reference, StoredSchema, Version};
+pub use records::{Content, Reference, Stamp, StoredSchema, Version};
 pub use register::{Admission, Registration};
 pub use state::{ContextRecord, Key, Registry};
 pub use subject::{Context, MAX_NAME_BYTES, Requested, Subject};

@@ -86,9 +86,17 @@ pub struct Version {
     pub schema: Arc<StoredSchema>,
     /// Soft-deleted: hidden from lists and checks, but still served by id.
     pub deleted: bool,
-    pub written_at: Timestamp,
+    /// Of its registration or, once it is deleted, of that.
+    pub written: Stamp,
     /// The number that an event type gave this version, if the subject belongs to one.
     pub revision: Option<semver::Version>,
+}
+
+/// When a write was made, and by whom.
+#[derive(Clone, Debug)]
+pub struct Stamp {
+    pub at: Timestamp,
+    pub by: Arc<str>,
 }
 
 #[cfg(test)]

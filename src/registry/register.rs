@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
-
 use super::{
     Candidate, Checks, Config, ContextRecord, Guid, Match, Metadata, Mode, Registry, RegistryError,
-    SchemaId, SchemaKey, StoredSchema, Subject, Submission, Version, VersionNumber,
+    SchemaId, SchemaKey, Stamp, StoredSchema, Subject, Submission, Version, VersionNumber,
     VersionSelector,
 };
 
@@ -150,7 +148,7 @@ impl Registry {
         registration: &Registration,
         candidate: Candidate,
         revision: Option<semver::Version>,
-        now: Timestamp,
+        stamp: &Stamp,
     ) -> Result<Arc<Version>, RegistryError> {
         let number = match registration.version {
             Some(VersionSelector::Number(wanted)) if registration.id.is_some() => wanted,
@@ -190,7 +188,7 @@ impl Registry {
             number,
             schema,
             deleted,
-            written_at: now,
+            written: stamp.clone(),
             revision,
         }))
     }
@@ -230,7 +228,7 @@ impl Registry {
             RegistryError::NotPermitted(format!("{what} belongs to another schema already."))
         };
         let written_last =
-            |schema: &&Arc<StoredSchema>| self.any_holder(&schema.key).map(|it| it.written_at);
+            |schema: &&Arc<StoredSchema>| self.any_holder(&schema.key).map(|it| it.written.at);
         let known = match registration.id {
             Some(id) => self.schema(&SchemaKey(context.clone(), id)),
             None => self.exact_matches(subject, &candidate).max_by_key(written_last),

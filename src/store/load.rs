@@ -10,7 +10,7 @@ use super::{Connection, Head, Snapshot, StoreError};
 use crate::{
     catalog::{Envelope, EventType, Key, State},
     registry::{
-        Content, Context, ContextRecord, Guid, Reference, SchemaId, SchemaKey, StoredSchema,
+        Content, Context, ContextRecord, Guid, Reference, SchemaId, SchemaKey, Stamp, StoredSchema,
         Subject, Version, VersionNumber,
     },
 };
@@ -111,7 +111,7 @@ impl Connection {
 
     async fn load_versions(&mut self, state: &mut State, since: i64) -> Result<(), StoreError> {
         let sql = "SELECT subject, version, context, schema_id, deleted, \
-                   written_at_ms, revision FROM subject_versions WHERE sequence > $1";
+                   written_at_ms, written_by, revision FROM subject_versions WHERE sequence > $1";
         self.each_row(sql, &[since], |row: VersionRow| {
             let schema = state.registry.schema(&schema_key(&row.context, row.schema_id));
             let schema = schema.ok_or("a version has no schema");
@@ -122,7 +122,10 @@ impl Connection {
                 number: VersionNumber(row.version),
                 schema: schema.map_err(StoreError::corrupt)?.clone(),
                 deleted: row.deleted,
-                written_at: written_at.map_err(StoreError::corrupt)?,
+                written: Stamp {
+                    at: written_at.map_err(StoreError::corrupt)?,
+                    by: row.written_by.into(),
+                },
                 revision: revision.map_err(StoreError::corrupt)?,
             });
             Ok(())
@@ -215,5 +218,6 @@ struct VersionRow {
     schema_id: i32,
     deleted: bool,
     written_at_ms: i64,
+    written_by: String,
     revision: Option<String>,
 }

@@ -35,7 +35,7 @@ const VERSIONS: Table = table(
     0,
     "subject_versions",
     "subject, version",
-    "context, schema_id, deleted, written_at_ms, revision, sequence",
+    "context, schema_id, deleted, written_at_ms, written_by, revision, sequence",
 );
 const CONFIGS: Table = table(0, "configs", "scope", "settings, sequence");
 const MODES: Table = table(0, "modes", "scope", "mode, sequence");
@@ -107,7 +107,8 @@ impl Rows {
                 let version = registry.version(subject, *number)?;
                 let rest = [
                     Cell::Flag(version.deleted),
-                    Cell::integer(version.written_at.as_millisecond()),
+                    Cell::integer(version.written.at.as_millisecond()),
+                    Cell::text(version.written.by.clone()),
                     Cell::Text(version.revision.as_ref().map(|it| it.to_string().into())),
                 ];
                 [schema_key(&version.schema.key), rest.into()].concat()

@@ -6,6 +6,7 @@
 mod support;
 
 mod access;
+mod asyncapi;
 mod cli;
 mod comparisons;
 mod confluent;
@@ -24,6 +25,7 @@ mod model;
 mod nodes;
 mod openapi;
 mod overload;
+mod pages;
 mod revisions;
 mod seed;
 mod validation;

@@ -28,7 +28,8 @@ fn the_committed_document_is_the_served_one() {
 #[test]
 fn swagger_ui_needs_nothing_from_elsewhere() {
     let api = seeded_server();
-    let page = api.get("/docs").gives(200).mentions("swagger-ui-bundle.js");
+    api.get("/docs").gives(302).has_header("location", "./docs/");
+    let page = api.get("/docs/").gives(200).mentions("swagger-ui-bundle.js");
     assert!(!page.text.contains("//"), "the page names another host:\n{}", page.text);
     api.get("/docs/swagger-ui-bundle.js").gives(200);
     api.get("/docs/swagger-initializer.js").gives(200).mentions(r#""validatorUrl": "none""#);

@@ -236,3 +236,19 @@ fn small_requests_overtake_large_batches() {
     assert!(!large.iter().any(Socket::has_news), "a batch was answered first");
     large.iter().for_each(|socket| socket.gives(200));
 }
+
+#[test]
+fn an_answer_that_comes_before_the_body_leaves_the_connection_usable() {
+    let api = start(serve().option("--max-event-bytes", "10"));
+    let chunked = "POST /absent HTTP/1.1\r\nhost: localhost\r\ntransfer-encoding: chunked\r\n\r\n";
+    let early = [
+        (Socket::post(&api, "/absent", 2), 404, "{}"),
+        (Socket::post(&api, "/api/v1/validate", 12), 413, "[1, 2, 3, 4]"),
+        (Socket::open(&api, chunked), 404, "2\r\n{}\r\n0\r\n\r\n"),
+    ];
+    for (socket, status, body) in early {
+        socket.gives(status);
+        let next = socket.sending(body).sending(PROBE).head();
+        assert!(next.contains("HTTP/1.1 200 "), "{next}");
+    }
+}

@@ -19,7 +19,7 @@ pub use schemas::Registered;
 
 use super::{Action, Caller, Change, Refusal, Role, State};
 use crate::{
-    registry::Checks,
+    registry::{Checks, Stamp},
     schema::{Finding, Warning},
 };
 
@@ -110,6 +110,10 @@ impl<'a> Transaction<'a> {
             let target = target.to_owned();
             self.changes.push(Change { sequence, time, actor, action, target, forced, keys });
         }
+    }
+
+    fn stamp(&self) -> Stamp {
+        Stamp { at: self.now, by: self.caller.name() }
     }
 
     fn today(&self) -> Date {

@@ -116,7 +116,7 @@ impl Transaction<'_> {
         });
 
         let version =
-            self.state.registry.add(subject, registration, candidate, revision, self.now)?;
+            self.state.registry.add(subject, registration, candidate, revision, &self.stamp())?;
         let forced = force == Some(Override::Level) || !comparison.findings.is_empty();
         self.record(Action::SchemaRegistered, subject, forced);
         Ok(Registered { version, created: true, is_exact: true, is_latest: true, warnings })
@@ -158,7 +158,12 @@ impl Transaction<'_> {
             wanted: revision.to_string(),
         })?;
         let selector = VersionSelector::Number(found.number);
-        self.state.registry.delete_version(&found.subject, selector, Deletion::Soft, self.now)?;
+        self.state.registry.delete_version(
+            &found.subject,
+            selector,
+            Deletion::Soft,
+            &self.stamp(),
+        )?;
         self.record(Action::RevisionDeleted, &found.subject, false);
         Ok(())
     }

@@ -28,7 +28,7 @@ impl Transaction<'_> {
         self.permit_deletion(subject, deletion)?;
         self.state.registry.require_subject(subject, Visibility::All)?;
         self.require_out_of_range(subject)?;
-        let numbers = self.state.registry.delete_subject(subject, deletion, self.now)?;
+        let numbers = self.state.registry.delete_subject(subject, deletion, &self.stamp())?;
         let action = match deletion {
             Deletion::Soft => Action::SubjectDeleted,
             Deletion::Permanent => Action::SubjectErased,
@@ -47,7 +47,8 @@ impl Transaction<'_> {
         self.permit_deletion(subject, deletion)?;
         self.state.registry.select(subject, selector, Visibility::All)?;
         self.require_out_of_range(subject)?;
-        let number = self.state.registry.delete_version(subject, selector, deletion, self.now)?;
+        let number =
+            self.state.registry.delete_version(subject, selector, deletion, &self.stamp())?;
         let action = match deletion {
             Deletion::Soft => Action::VersionDeleted,
             Deletion::Permanent => Action::VersionErased,

@@ -26,7 +26,7 @@ impl<T: DeserializeOwned> FromRequest<Arc<App>> for Body<T> {
 
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Self, ApiError> {
         let (parts, body) = request.into_parts();
-        let body = read_body(&parts.headers, body, app.limits.quoted_schema()).await?;
+        let body = read_body(body, app.limits.quoted_schema()).await?;
         require_json_body(&parts.headers)?;
         let malformed = |fault| ApiError::new(Code::BadRequest, format!("Invalid body: {fault}."));
         match body.trim_ascii() {

@@ -87,7 +87,7 @@ impl<'a> Presenter<'a> {
         registry: &Registry,
         version: &'v Version,
     ) -> Result<SchemaResponse<'v>, Refusal> {
-        let Version { subject, number, schema, deleted, written_at, revision } = version;
+        let Version { subject, number, schema, deleted, written, revision } = version;
         let mut references = Cow::from(&schema.content.references);
         if self.qualifies_references {
             references
@@ -107,7 +107,7 @@ impl<'a> Presenter<'a> {
             schema: self.caches.quoted(registry.source(schema), self.style)?,
             max_id: None,
             aliases: None,
-            ts: Some(written_at.as_millisecond()),
+            ts: Some(written.at.as_millisecond()),
             deleted: Some(*deleted),
             revision: revision.as_ref().filter(|_| self.shows_revisions),
         })

@@ -3,12 +3,12 @@ use std::sync::Arc;
 use axum::extract::Request;
 
 use super::{
-    query::{Query, WriteOptions},
+    query::WriteOptions,
     request::{json_body, not_json, refuse_rounded_numbers},
 };
 use crate::{
     catalog::{Bundle, Caller, Plan, Refusal, Role},
-    http::{ApiError, Author, Code, Limits, json::Json},
+    http::{ApiError, Author, Code, Limits, extract::Query, json::Json},
 };
 
 /// Apply a whole catalog

@@ -23,12 +23,9 @@ pub(super) async fn get_asyncapi(
     Query(scope): Query<Scope>,
 ) -> Result<Response, ApiError> {
     let service = scope.service.as_deref().filter(|name| !name.is_empty());
-    let state = app.node.read(|state| {
+    let document = app.node.read_at_length(|state| {
         service.map(|name| state.catalog.require_service(name)).transpose()?;
-        Ok(state.clone())
+        Ok(Json(state.asyncapi(service, app.node.caches())?).into_response())
     });
-    let state = state.await?;
-    let build = || state.asyncapi(service, app.node.caches()).map(|it| Json(it).into_response());
-    // Its size is not known until it is built, so it always goes to the pool.
-    Ok(app.node.work(usize::MAX, build).await??)
+    Ok(document.await?)
 }

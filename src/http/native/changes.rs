@@ -2,8 +2,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::query::{Page, Paging, Query};
-use crate::http::{ApiError, AppState, json::Json};
+use super::query::{Page, Paging};
+use crate::http::{ApiError, AppState, extract::Query, json::Json};
 
 /// A page comes from the database, which is not to be kept busy.
 const MAX_PAGE: usize = 10_000;

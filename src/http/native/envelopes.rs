@@ -4,13 +4,17 @@ use axum::{extract::Request, response::Response};
 
 use super::{
     examples,
-    query::{Page, Paging, Query, WriteOptions},
+    query::{Page, Paging, WriteOptions},
     request::definition,
     saved::saved_response,
 };
 use crate::{
     catalog::{Envelope, EnvelopeDefinition},
-    http::{ApiError, AppState, Author, extract::Path, json::Json},
+    http::{
+        ApiError, AppState, Author,
+        extract::{Path, Query},
+        json::Json,
+    },
 };
 
 const TAG: &str = "Envelopes";

@@ -4,13 +4,17 @@ use axum::{extract::Request, http::StatusCode, response::Response};
 
 use super::{
     examples,
-    query::{Page, Paging, Query, WriteOptions},
+    query::{Page, Paging, WriteOptions},
     request::definition,
     saved::saved_response,
 };
 use crate::{
     catalog::{EventType, EventTypeDefinition, TypeFilter},
-    http::{ApiError, AppState, Author, extract::Path, json::Json},
+    http::{
+        ApiError, AppState, Author,
+        extract::{Path, Query},
+        json::Json,
+    },
 };
 
 const TAG: &str = "Event types";

@@ -8,12 +8,16 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{
-    query::{Page, Paging, Query, WriteOptions},
+    query::{Page, Paging, WriteOptions},
     request::{json_body, not_json},
 };
 use crate::{
     catalog::{ApiKey, Definition, Grant, Refusal, Role, SecretHash},
-    http::{ApiError, Author, extract::Path, json::Json},
+    http::{
+        ApiError, Author,
+        extract::{Path, Query},
+        json::Json,
+    },
 };
 
 const TAG: &str = "Access";

@@ -1,6 +1,7 @@
 //! Eventry's own API.
 
 mod apply;
+mod asyncapi;
 mod changes;
 mod compatibility;
 mod envelopes;
@@ -40,6 +41,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(revisions::find_revision))
         .routes(routes!(compatibility::compare))
         .routes(routes!(apply::apply))
+        .routes(routes!(asyncapi::get_asyncapi))
         .routes(routes!(envelopes::list_envelopes))
         .routes(routes!(envelopes::put_envelope, envelopes::get_envelope))
         .routes(routes!(keys::create_key, keys::list_keys))

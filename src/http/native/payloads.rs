@@ -6,7 +6,6 @@ use axum::{extract::Request, response::Response};
 
 use super::{
     examples,
-    query::Query,
     request::is_json,
     validate::parse,
     verdict::{ValidateOptions, reply},
@@ -15,7 +14,7 @@ use crate::{
     catalog::validate::{BarePayload, Verdict},
     http::{
         ApiError, App, AppState,
-        extract::{Path, media_type, read_bytes, without_bom},
+        extract::{Path, Query, media_type, read_bytes, without_bom},
     },
     registry::{Registry, RegistryError, Requested, SchemaId, Version, Visibility},
 };
@@ -83,7 +82,7 @@ async fn validate(
     find: impl Fn(&Registry) -> Result<&Arc<Version>, RegistryError>,
 ) -> Result<Response, ApiError> {
     let (parts, body) = request.into_parts();
-    let body = read_bytes(&parts.headers, body, app.limits.event()).await?;
+    let body = read_bytes(body, app.limits.event()).await?;
     let text = without_bom(body.clone());
     let document = match is_json(&media_type(&parts.headers)) {
         true => Some(parse(app, &text).await?),

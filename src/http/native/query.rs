@@ -1,26 +1,11 @@
 use axum::{extract::FromRequestParts, http::request::Parts};
-use serde::{Deserialize, Deserializer, Serialize, de, de::DeserializeOwned};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     catalog::{Refusal, Transaction},
-    http::{ApiError, Author, Code},
+    http::{ApiError, Author, extract::Query},
 };
-
-/// The parameters of the query string.
-pub(super) struct Query<T>(pub T);
-
-impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
-    type Rejection = ApiError;
-
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
-        let pairs = form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
-        let parsed = serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs));
-        parsed.map(Self).map_err(|error| {
-            ApiError::new(Code::InvalidParameter, format!("Invalid query parameter {error}."))
-        })
-    }
-}
 
 /// A boolean as clients write it: Python sends `True`, and people leave the value out.
 pub(super) fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {

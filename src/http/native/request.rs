@@ -35,7 +35,7 @@ pub(super) fn not_json(fault: impl std::fmt::Display) -> ApiError {
 /// A body that claims to be JSON, not yet parsed.
 pub(super) async fn json_body(request: Request, limit: SizeLimit<'_>) -> Result<Bytes, ApiError> {
     let (parts, body) = request.into_parts();
-    let body = read_body(&parts.headers, body, limit).await?;
+    let body = read_body(body, limit).await?;
     require_json(&media_type(&parts.headers))?;
     Ok(body)
 }

@@ -9,13 +9,17 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     examples,
-    query::{Page, Paging, Query, WriteOptions},
+    query::{Page, Paging, WriteOptions},
     request::{json_body, not_json},
     saved::status,
 };
 use crate::{
     catalog::{EventVersion, Registered},
-    http::{ApiError, AppState, Author, Code, extract::Path, json::Json},
+    http::{
+        ApiError, AppState, Author, Code,
+        extract::{Path, Query},
+        json::Json,
+    },
     registry::{Reference, SchemaId, Subject, Version, VersionNumber},
     schema::Warning,
 };
@@ -77,6 +81,8 @@ pub(super) struct Revision {
     place: RevisionPlace,
     #[schema(value_type = String, format = DateTime)]
     registered_at: Timestamp,
+    /// As the audit trail names callers.
+    registered_by: Arc<str>,
     #[schema(value_type = Value)]
     schema: Box<RawValue>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -89,7 +95,8 @@ impl Revision {
         let schema = RawValue::from_string(content.text.to_string());
         Self {
             place: (&**version).into(),
-            registered_at: version.written_at,
+            registered_at: version.written.at,
+            registered_by: version.written.by.clone(),
             schema: schema.expect("an event type's schemas are JSON"),
             references: content.references.clone(),
         }

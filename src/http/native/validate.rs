@@ -6,7 +6,6 @@ use axum::{
 
 use super::{
     examples,
-    query::Query,
     request::{is_json, is_unstated, json_body, not_json, require_json},
     verdict::{ValidateOptions, batch_reply, reply},
 };
@@ -14,7 +13,7 @@ use crate::{
     catalog::validate::{BatchError, BatchFormat, BatchVerdict, BinaryEvent, Verdict},
     http::{
         ApiError, App, AppState, Code,
-        extract::{Path, hold_answer, media_type, read_body},
+        extract::{Path, Query, hold_answer, media_type, read_body},
     },
     schema::json::Document,
 };
@@ -38,7 +37,7 @@ pub(super) async fn validate_event(
     request: Request,
 ) -> Result<Response, ApiError> {
     let (parts, body) = request.into_parts();
-    let body = read_body(&parts.headers, body, app.limits.event()).await?;
+    let body = read_body(body, app.limits.event()).await?;
     let media_type = media_type(&parts.headers);
     let has_attributes = parts.headers.keys().any(|name| name.as_str().starts_with("ce-"));
     if has_attributes && !media_type.starts_with("application/cloudevents") {
@@ -103,7 +102,7 @@ pub(super) async fn validate_batch(
     request: Request,
 ) -> Result<Response, ApiError> {
     let (parts, body) = request.into_parts();
-    let body = read_body(&parts.headers, body, app.limits.batch()).await?;
+    let body = read_body(body, app.limits.batch()).await?;
     let format = match media_type(&parts.headers).as_str() {
         "application/x-ndjson" | "application/ndjson" | "application/jsonl" => BatchFormat::Lines,
         other => require_json(other).map(|()| BatchFormat::Array)?,

@@ -68,7 +68,7 @@ fn the_key_is_a_bearer_token_or_the_password_of_any_user() {
 #[test]
 fn the_probes_and_the_api_docs_stay_open() {
     for api in guarded().on_each_store() {
-        for path in ["/health/live", "/health/ready", "/docs", "/openapi.json"] {
+        for path in ["/health/live", "/health/ready", "/docs/", "/openapi.json"] {
             api.get(path).gives(200);
         }
     }

@@ -22,6 +22,7 @@ impl Client {
             .http_status_as_error(false)
             .proxy(None)
             .accept("")
+            .max_redirects(0)
             .timeout_global(Some(Duration::from_secs(60)));
         Self {
             agent: config.build().new_agent(),

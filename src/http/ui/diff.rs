@@ -1,0 +1,106 @@
+//! What differs between two schemas, by field and as text.
+
+use std::{collections::HashMap, time::Duration};
+
+use askama::Template;
+use similar::{ChangeTag, TextDiff};
+
+use super::listing::laid_out;
+use crate::{
+    catalog::State,
+    registry::Version,
+    schema::{Field, InvalidSchema, Loader},
+};
+
+const CONTEXT_LINES: usize = 3;
+const MAX_LINES: usize = 5000;
+/// After this the diff is still right, but may not be the shortest.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+#[derive(Template)]
+#[template(path = "diff.html")]
+pub(super) struct Diff {
+    fields: Vec<FieldChange>,
+    are_fields_cut: bool,
+    /// `None` stands between runs of lines that are not adjacent.
+    lines: Vec<Option<Line>>,
+}
+
+struct FieldChange {
+    old: Option<Field>,
+    new: Option<Field>,
+}
+
+impl FieldChange {
+    /// The rows to show: a class, a word and the field.
+    fn rows(&self) -> Vec<(&'static str, &'static str, &Field)> {
+        match (&self.old, &self.new) {
+            (Some(old), Some(new)) => vec![("old", "was", old), ("new", "is now", new)],
+            (Some(old), None) => vec![("old", "removed", old)],
+            (None, new) => new.iter().map(|new| ("new", "added", new)).collect(),
+        }
+    }
+}
+
+struct Line {
+    class: &'static str,
+    sign: char,
+    numbers: [Option<usize>; 2],
+    text: String,
+}
+
+impl Diff {
+    pub fn of(
+        state: &State,
+        versions: [&Version; 2],
+        loader: &dyn Loader,
+    ) -> Result<Self, InvalidSchema> {
+        let [old, new] = versions.map(|it| loader.load(state.registry.source(&it.schema)));
+        let (old, new) = (old?.fields(), new?.fields());
+        let [old_text, new_text] = versions.map(|version| text(state, version));
+        Ok(Self {
+            are_fields_cut: old.is_cut || new.is_cut,
+            fields: field_changes(&old.rows, &new.rows),
+            lines: line_changes(&old_text, &new_text),
+        })
+    }
+}
+
+/// With its references, which can change while the text stays.
+fn text(state: &State, version: &Version) -> String {
+    let references = version.schema.content.references.iter();
+    let references = references
+        .map(|it| format!("// {} is version {} of {}\n", it.name, it.version, it.subject));
+    references.chain([laid_out(state.registry.source(&version.schema))]).collect()
+}
+
+fn field_changes(old: &[Field], new: &[Field]) -> Vec<FieldChange> {
+    let mut unmatched: HashMap<_, _> = old.iter().map(|field| (&field.path, field)).collect();
+    let pairs = new.iter().map(|field| (unmatched.remove(&field.path), Some(field)));
+    let mut pairs: Vec<_> = pairs.filter(|(old, new)| old != new).collect();
+    pairs.extend(
+        old.iter().filter(|it| unmatched.contains_key(&it.path)).map(|it| (Some(it), None)),
+    );
+    pairs
+        .into_iter()
+        .map(|(old, new)| FieldChange { old: old.cloned(), new: new.cloned() })
+        .collect()
+}
+
+fn line_changes(old: &str, new: &str) -> Vec<Option<Line>> {
+    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
+    let runs = diff.grouped_ops(CONTEXT_LINES);
+    let lines = runs.iter().flat_map(|run| {
+        let lines = run.iter().flat_map(|step| diff.iter_changes(step)).map(|change| {
+            let (class, sign) = match change.tag() {
+                ChangeTag::Delete => ("old", '−'),
+                ChangeTag::Insert => ("new", '+'),
+                ChangeTag::Equal => ("", ' '),
+            };
+            let numbers = [change.old_index(), change.new_index()].map(|at| at.map(|at| at + 1));
+            Some(Line { class, sign, numbers, text: change.value().trim_end().to_owned() })
+        });
+        [None].into_iter().chain(lines)
+    });
+    lines.skip(1).take(MAX_LINES).collect()
+}

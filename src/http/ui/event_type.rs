@@ -1,0 +1,125 @@
+//! The overview of one version of an event type.
+
+use std::sync::Arc;
+
+use askama::Template;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{
+    diagram::Diagram,
+    heading::{Heading, Tab},
+    links::encoded,
+    listing::Listing,
+    page::{Frame, Html, Section, Visit},
+    wording,
+};
+use crate::{
+    catalog::{Envelope, EventType, EventVersion, Refusal, State},
+    http::{
+        ApiError,
+        extract::{Path, Query},
+    },
+    registry::Version,
+    schema::{FieldTable, Loader},
+};
+
+#[derive(Clone, Copy, Deserialize)]
+pub(super) struct Wanted {
+    pub version: Option<EventVersion>,
+}
+
+impl Wanted {
+    /// The type that has the name or the alias, and by default the highest version in its range.
+    pub fn find<'a>(
+        self,
+        state: &'a State,
+        name: &str,
+    ) -> Result<(&'a EventType, EventVersion), Refusal> {
+        let found = state.catalog.type_called(name);
+        let found = found.ok_or_else(|| Refusal::TypeNotFound(name.to_owned()))?;
+        let version = self.version.unwrap_or(found.definition.versions.max);
+        if state.known_versions(found).contains(&version) {
+            return Ok((found, version));
+        }
+        let wanted = format!("of version {version}");
+        Err(Refusal::RevisionNotFound { name: name.to_owned(), wanted })
+    }
+}
+
+struct VersionRow<'a> {
+    number: EventVersion,
+    standing: &'static str,
+    newest: Option<&'a Arc<Version>>,
+    readers: Vec<&'a String>,
+}
+
+impl<'a> VersionRow<'a> {
+    fn of(state: &'a State, event_type: &'a EventType, number: EventVersion) -> Self {
+        let range = event_type.definition.versions;
+        let standing = match number {
+            _ if number < range.min => "retired",
+            _ if number > range.max => "upcoming",
+            _ if event_type.deprecates(number) => "deprecated",
+            _ => "accepted",
+        };
+        let newest = state.newest_revision(event_type, number);
+        Self { number, standing, newest, readers: event_type.readers(number).collect() }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "event_type.html")]
+struct EventTypePage<'a> {
+    frame: Frame<'a>,
+    heading: Heading<'a>,
+    event_type: &'a EventType,
+    version: EventVersion,
+    versions: Vec<VersionRow<'a>>,
+    diagram: Diagram<'a>,
+    fields: Option<FieldTable>,
+    envelope: &'a Envelope,
+    envelope_fields: FieldTable,
+    example: Listing,
+    curl: String,
+}
+
+pub(super) async fn show(
+    visit: Visit,
+    Path(name): Path<String>,
+    Query(wanted): Query<Wanted>,
+) -> Result<Html, ApiError> {
+    let page = visit.show(|state| {
+        let ((event_type, version), caches) = (wanted.find(state, &name)?, visit.caches());
+        let envelope = state.catalog.require_envelope(&event_type.definition.envelope)?;
+        let newest = state.newest_revision(event_type, version);
+        let schema = newest.map(|it| caches.load(state.registry.source(&it.schema))).transpose()?;
+        let example = state.example_event(event_type, version, caches);
+        let versions = state.known_versions(event_type).into_iter();
+        Ok(Html::of(EventTypePage {
+            frame: visit.frame(Section::Events),
+            heading: Heading::of_type(&visit, state, event_type, wanted.version, Tab::Overview),
+            event_type,
+            version,
+            versions: versions.map(|number| VersionRow::of(state, event_type, number)).collect(),
+            diagram: Diagram::of(&[event_type], &visit.links),
+            fields: schema.map(|schema| schema.fields()),
+            envelope,
+            envelope_fields: caches.load(envelope.source())?.fields(),
+            example: Listing::of(&example, []),
+            curl: curl(&example, envelope, visit.has_key),
+        }))
+    });
+    page.await
+}
+
+/// The page's script puts the address at which the browser sees the server in the variable's place.
+fn curl(event: &Value, envelope: &Envelope, needs_key: bool) -> String {
+    let query = match envelope.layout().r#type.as_str() {
+        "/type" => String::new(),
+        _ => format!("?envelope={}", encoded(&envelope.name)),
+    };
+    let key = if needs_key { r#" -H "Authorization: Bearer $EVENTRY_KEY""# } else { "" };
+    let event = event.to_string().replace('\'', r"'\''");
+    format!(r#"curl -s "$EVENTRY_URL/api/v1/validate{query}"{key} -d '{event}'"#)
+}

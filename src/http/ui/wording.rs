@@ -1,0 +1,31 @@
+//! Numbers and times, as the pages write them.
+
+use std::borrow::Borrow;
+
+use jiff::Timestamp;
+
+use crate::{catalog::VersionRange, schema::Format};
+
+pub(super) fn count(number: impl Borrow<usize>, noun: &str) -> String {
+    let number = number.borrow();
+    format!("{number} {noun}{}", if *number == 1 { "" } else { "s" })
+}
+
+pub(super) fn moment(time: impl Borrow<Timestamp>) -> String {
+    time.borrow().strftime("%Y-%m-%d %H:%M UTC").to_string()
+}
+
+pub(super) fn range(versions: impl Borrow<VersionRange>) -> String {
+    match versions.borrow() {
+        VersionRange { min, max } if min == max => format!("v{min}"),
+        VersionRange { min, max } => format!("v{min}–v{max}"),
+    }
+}
+
+pub(super) fn format_name(format: impl Borrow<Format>) -> &'static str {
+    match format.borrow() {
+        Format::Avro => "Avro",
+        Format::Json => "JSON Schema",
+        Format::Protobuf => "Protobuf",
+    }
+}
