@@ -21,15 +21,20 @@ static ROUTING_WORD: LazyLock<JsonSchema> = LazyLock::new(|| {
     JsonSchema::parse(&Source::new(Format::Json, word, Vec::new())).expect("the schema is valid")
 });
 
+pub struct Example {
+    pub event: Value,
+    /// False for the nearest guess, where the schemas leave no valid event to be found.
+    pub is_valid: bool,
+}
+
 impl State {
-    /// An event that passes validation and can be routed, the same every time. If the schemas leave
-    /// none to be found, it is the nearest guess.
+    /// An event that passes validation and can be routed, the same every time.
     pub fn example_event(
         &self,
         of: &EventType,
         version: EventVersion,
         loader: &dyn Loader,
-    ) -> Value {
+    ) -> Example {
         let envelope = self.catalog.envelope(&of.definition.envelope).unwrap_or(&BUILT_IN);
         let outer = loader.load(&envelope.source).ok();
         let newest = self.newest_revision(of, version);
@@ -41,13 +46,14 @@ impl State {
         let mut plain = outer.and_then(|it| it.example(Extent::Required)).unwrap_or(json!({}));
         let mut dressed = plain.clone();
         dress(&mut dressed, of, envelope, outer);
-        let payload = inner.and_then(|it| it.example(Extent::Full)).unwrap_or(json!({}));
+        let payload = inner.and_then(|it| it.example(Extent::Full).or_else(|| it.draft()));
+        let payload = payload.unwrap_or(json!({}));
         for event in [&mut plain, &mut dressed] {
             fill(event, at_payload, &payload, &demands);
         }
         let models = [plain, dressed];
         let example = outer.and_then(|it| it.example_meeting(&demands, &models));
-        example.unwrap_or_else(|| models[1].clone())
+        Example { is_valid: example.is_some(), event: example.unwrap_or_else(|| models[1].clone()) }
     }
 }
 
@@ -170,7 +176,8 @@ mod tests {
             let options =
                 Options { envelope, strict: false, normalize, message: None, max_errors: 9 };
             for version in of.definition.versions.iter() {
-                let event = state.example_event(of, version, &Uncached);
+                let Example { event, is_valid } = state.example_event(of, version, &Uncached);
+                assert!(is_valid);
                 let text = event.to_string();
                 let document = Document::parse(text.as_bytes()).unwrap();
                 let verdict =

@@ -1,4 +1,4 @@
-use std::{collections::BTreeSet, convert::Infallible, sync::Arc};
+use std::{convert::Infallible, sync::Arc};
 
 use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
 use serde_json::value::{RawValue, to_raw_value};
@@ -38,9 +38,8 @@ impl Caches {
     pub fn field_names(&self, source: &Source) -> Arc<str> {
         let Ok(names) = self.field_names.get_or_insert_with(&source.fingerprint(), || {
             // Not through the cache: one search would push out the validators that are in use.
-            let fields = Schema::parse(source).map(|it| it.fields().rows).unwrap_or_default();
-            let names: BTreeSet<_> = fields.into_iter().map(|field| field.name + "\n").collect();
-            Ok::<_, Infallible>(String::from_iter(names).into())
+            let names = Schema::parse(source).map(|it| it.all_field_names()).unwrap_or_default();
+            Ok::<_, Infallible>(String::from_iter(names.into_iter().map(|it| it + "\n")).into())
         });
         names
     }

@@ -2,10 +2,15 @@
 //!
 //! Each format says what one of its types looks like, as a [`Shape`], and `walk` lays those out.
 
+mod changes;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod walk;
 
-pub(super) use shape::{Member, Outline, Shape, one_of, shown};
+use std::collections::BTreeSet;
+
+pub(super) use shape::{Member, Outline, Shape, shown};
 pub(super) use walk::table;
 
 use super::Schema;
@@ -15,6 +20,10 @@ pub struct FieldTable {
     pub description: Option<String>,
     /// What holds for the payload as a whole, where no row stands for it.
     pub constraints: Vec<String>,
+    /// The payload as a whole, for comparing.
+    root: Option<Field>,
+    /// Whether the first row says again what `root` does.
+    is_root_a_row: bool,
     /// In the order of declaration, depth first.
     pub rows: Vec<Field>,
     /// Whether the schema has more fields, or deeper ones, than a table shows.
@@ -35,6 +44,8 @@ pub struct Field {
     pub presence: Presence,
     /// Short phrases, such as `≥ 1` or `format date-time`.
     pub constraints: Vec<String>,
+    /// Every allowed value, if they are listed. A constraint may quote only the first.
+    pub values: BTreeSet<String>,
     pub description: Option<String>,
     pub is_deprecated: bool,
 }
@@ -48,6 +59,15 @@ pub enum Presence {
 }
 
 impl Schema {
+    /// The names of its fields at any depth, even those that a table has no room for.
+    pub fn all_field_names(&self) -> BTreeSet<String> {
+        match self {
+            Self::Avro(schema) => schema.all_field_names(),
+            Self::Json(schema) => schema.all_field_names(),
+            Self::Protobuf(schema) => schema.all_field_names(),
+        }
+    }
+
     pub fn fields(&self) -> FieldTable {
         match self {
             Self::Avro(schema) => schema.fields(),

@@ -14,6 +14,7 @@ mod deprecations;
 mod envelopes;
 mod event_rules;
 mod event_types;
+mod field_pages;
 mod faults;
 mod fuzz;
 mod lifecycle;

@@ -1,6 +1,6 @@
 //! What differs between two schemas, by field and as text.
 
-use std::{collections::HashMap, time::Duration};
+use std::time::Duration;
 
 use askama::Template;
 use similar::{ChangeTag, TextDiff};
@@ -32,6 +32,23 @@ struct FieldChange {
 }
 
 impl FieldChange {
+    /// The listed values that only one side has, each after a word for it.
+    fn values(&self) -> Vec<(&'static str, String)> {
+        let Some((old, new)) = self.old.as_ref().zip(self.new.as_ref()) else { return Vec::new() };
+        // A list that comes or goes as a whole shows in the constraints.
+        if old.values.is_empty() || new.values.is_empty() {
+            return Vec::new();
+        }
+        let only = |(word, of, other): (&'static str, &Field, &Field)| {
+            let values = Vec::from_iter(of.values.difference(&other.values).map(String::as_str));
+            (!values.is_empty()).then(|| (word, values.join(", ")))
+        };
+        [("Values removed", old, new), ("Values added", new, old)]
+            .into_iter()
+            .filter_map(only)
+            .collect()
+    }
+
     /// The rows to show: a class, a word and the field.
     fn rows(&self) -> Vec<(&'static str, &'static str, &Field)> {
         match (&self.old, &self.new) {
@@ -60,7 +77,11 @@ impl Diff {
         let [old_text, new_text] = versions.map(|version| text(state, version));
         Ok(Self {
             are_fields_cut: old.is_cut || new.is_cut,
-            fields: field_changes(&old.rows, &new.rows),
+            fields: old
+                .changes(&new)
+                .into_iter()
+                .map(|(old, new)| FieldChange { old: old.cloned(), new: new.cloned() })
+                .collect(),
             lines: line_changes(&old_text, &new_text),
         })
     }
@@ -72,19 +93,6 @@ fn text(state: &State, version: &Version) -> String {
     let references = references
         .map(|it| format!("// {} is version {} of {}\n", it.name, it.version, it.subject));
     references.chain([laid_out(state.registry.source(&version.schema))]).collect()
-}
-
-fn field_changes(old: &[Field], new: &[Field]) -> Vec<FieldChange> {
-    let mut unmatched: HashMap<_, _> = old.iter().map(|field| (&field.path, field)).collect();
-    let pairs = new.iter().map(|field| (unmatched.remove(&field.path), Some(field)));
-    let mut pairs: Vec<_> = pairs.filter(|(old, new)| old != new).collect();
-    pairs.extend(
-        old.iter().filter(|it| unmatched.contains_key(&it.path)).map(|it| (Some(it), None)),
-    );
-    pairs
-        .into_iter()
-        .map(|(old, new)| FieldChange { old: old.cloned(), new: new.cloned() })
-        .collect()
 }
 
 fn line_changes(old: &str, new: &str) -> Vec<Option<Line>> {

@@ -81,6 +81,7 @@ struct EventTypePage<'a> {
     envelope: &'a Envelope,
     envelope_fields: FieldTable,
     example: Listing,
+    is_example_valid: bool,
     curl: String,
 }
 
@@ -106,8 +107,9 @@ pub(super) async fn show(
             fields: schema.map(|schema| schema.fields()),
             envelope,
             envelope_fields: caches.load(envelope.source())?.fields(),
-            example: Listing::of(&example, []),
-            curl: curl(&example, envelope, visit.has_key),
+            example: Listing::of(&example.event, []),
+            is_example_valid: example.is_valid,
+            curl: curl(&example.event, envelope, visit.has_key),
         }))
     });
     page.await

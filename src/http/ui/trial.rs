@@ -105,7 +105,7 @@ async fn page(
 ) -> Result<Html, ApiError> {
     let page = visit.show(|state| {
         let (event_type, version) = wanted.find(state, name)?;
-        let example = || indented(&state.example_event(event_type, version, visit.caches()));
+        let example = || indented(&state.example_event(event_type, version, visit.caches()).event);
         let (event, is_strict) = (form.event.unwrap_or_else(example), form.strict.is_some());
         let newest = || match state.newest_revision(event_type, version) {
             Some(newest) => laid_out(state.registry.source(&newest.schema)),

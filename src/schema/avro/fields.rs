@@ -1,19 +1,41 @@
 //! Avro's types as the field table shows them.
 
+use std::collections::{BTreeSet, HashSet};
+
 use serde_json::Value;
 
 use super::{
-    logical,
+    AvroSchema, logical,
     model::{Attributes, Branches, Field, Kind, Model, Primitive, Type, TypeId},
 };
 use crate::schema::{
     budget::Budget,
-    fields::{Member, Outline, Shape, one_of, shown},
+    fields::{Member, Outline, Shape, shown},
     wording::brief,
 };
 
 /// A type, with the field that has it.
 type Node<'m> = (TypeId, Option<&'m Field>);
+
+impl AvroSchema {
+    pub fn all_field_names(&self) -> BTreeSet<String> {
+        let (mut names, mut seen) = (BTreeSet::new(), HashSet::new());
+        let mut pending = vec![self.model.root];
+        while let Some(id) = pending.pop() {
+            match &self.model[id].kind {
+                _ if !seen.insert(id) => {}
+                Kind::Array(element) | Kind::Map(element) => pending.push(*element),
+                Kind::Union(branches) => pending.extend(branches.values()),
+                Kind::Record(record) => {
+                    names.extend(record.fields.keys().cloned());
+                    pending.extend(record.fields.values().map(|it| it.type_id));
+                }
+                Kind::Primitive(_) | Kind::Enum(_) | Kind::Fixed(_) => {}
+            }
+        }
+        names
+    }
+}
 
 impl<'m> Outline for &'m Model {
     type Node = Node<'m>;
@@ -52,8 +74,8 @@ fn of_type<'m>(model: &'m Model, id: TypeId, budget: &Budget) -> Shape<&'m Model
         }
         Kind::Enum(choice) => {
             shape.kind = format!("enum {}", shape.kind);
-            let symbols = choice.symbols.iter().map(|symbol| format!("\"{}\"", brief(symbol)));
-            shape.constraints.push(one_of(symbols));
+            let symbols = choice.symbols.iter().map(|symbol| format!("\"{symbol}\""));
+            shape.allow(symbols.collect(), budget);
             let fallback =
                 choice.default.iter().map(|it| format!("others read as \"{}\"", brief(it)));
             shape.constraints.extend(fallback);

@@ -5,10 +5,11 @@ use serde_json::Value;
 use super::Presence;
 use crate::schema::{
     budget::Budget,
-    wording::{brief, cut, listed, pointer_to},
+    wording::{brief, cut, pointer_to},
 };
 
 const MAX_NAME_CHARS: usize = 200;
+const MAX_VALUES: usize = 300;
 
 pub trait Outline: Sized {
     /// A use of a type.
@@ -27,6 +28,8 @@ pub struct Shape<O: Outline> {
     pub identity: Option<O::Identity>,
     pub is_nullable: bool,
     pub constraints: Vec<String>,
+    /// The only values allowed, each in full. See [`Shape::allow`].
+    pub values: Vec<String>,
     pub description: Option<String>,
     pub is_deprecated: bool,
     /// What an array or a map holds, which shares its row. Such a shape has no members.
@@ -53,11 +56,19 @@ impl<O: Outline> Shape<O> {
             identity: None,
             is_nullable: false,
             constraints: Vec::new(),
+            values: Vec::new(),
             description: None,
             is_deprecated: false,
             element: None,
             members: Vec::new(),
         }
+    }
+
+    /// Notes that only these values are allowed.
+    pub fn allow(&mut self, values: Vec<String>, budget: &Budget) {
+        budget.drain(values.iter().map(|it| 1 + it.len() / 64).sum());
+        self.constraints.push(one_of(&values));
+        self.values.extend(values);
     }
 }
 
@@ -86,7 +97,17 @@ pub fn shown(value: &Value, budget: &Budget) -> String {
 }
 
 /// The constraint that only these values are allowed.
-pub fn one_of(values: impl ExactSizeIterator<Item = String>) -> String {
+fn one_of(values: &[String]) -> String {
     let lead = if values.len() == 1 { "always" } else { "one of" };
-    format!("{lead} {}", listed(values))
+    let shown = Vec::from_iter(values.iter().take(MAX_VALUES).map(brief)).join(", ");
+    match values.len().saturating_sub(MAX_VALUES) {
+        0 => format!("{lead} {shown}"),
+        more => format!("{lead} {shown} and {more} more"),
+    }
+}
+
+/// Whether [`one_of`] wrote the constraint, for a field or for its elements.
+pub fn lists_values(constraint: &str) -> bool {
+    let own = constraint.trim_start_matches("each: ");
+    own.starts_with("one of ") || own.starts_with("always ")
 }

@@ -1,17 +1,18 @@
 //! Protobuf's messages as the field table shows them. Comments are not stored, so descriptions come
 //! from Confluent's `doc` options alone.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use prost_reflect::{
     Cardinality, DynamicMessage, FieldDescriptor, FileDescriptor, Kind, MessageDescriptor,
     OneofDescriptor,
 };
 
+use super::ProtobufSchema;
 use crate::schema::{
     Presence,
     budget::Budget,
-    fields::{Member, Outline, Shape, one_of},
+    fields::{Member, Outline, Shape},
     wording::brief,
 };
 
@@ -22,15 +23,35 @@ pub enum Node {
     Oneof(OneofDescriptor),
 }
 
+impl ProtobufSchema {
+    pub fn all_field_names(&self) -> BTreeSet<String> {
+        let (mut names, mut seen) = (BTreeSet::new(), HashSet::new());
+        let mut pending: Vec<_> = self.file().messages().collect();
+        while let Some(message) = pending.pop() {
+            if message.package_name() == "google.protobuf"
+                || !seen.insert(message.full_name().to_owned())
+            {
+                continue;
+            }
+            for field in message.fields() {
+                names.extend((!message.is_map_entry()).then(|| field.name().to_owned()));
+                names.extend(real_oneof(&field).map(|it| it.name().to_owned()));
+                pending.extend(field.kind().as_message().cloned());
+            }
+        }
+        names
+    }
+}
+
 impl Outline for FileDescriptor {
     type Node = Node;
     type Identity = MessageDescriptor;
 
     fn shape(&self, node: &Node, budget: &Budget) -> Shape<Self> {
         let shape = match node {
-            Node::File => of_file(self),
-            Node::Type(kind) => of_type(kind),
-            Node::Field(field) => of_field(field),
+            Node::File => of_file(self, budget),
+            Node::Type(kind) => of_type(kind, budget),
+            Node::Field(field) => of_field(field, budget),
             Node::Oneof(oneof) => {
                 let members: Vec<_> = oneof.fields().map(member).collect();
                 Shape { kind: format!("one of {}", members.len()), members, ..Shape::of_kind("") }
@@ -43,10 +64,12 @@ impl Outline for FileDescriptor {
 }
 
 /// A payload is of the first message unless it says otherwise, so that one's paths are plain.
-fn of_file(file: &FileDescriptor) -> Shape<FileDescriptor> {
+fn of_file(file: &FileDescriptor, budget: &Budget) -> Shape<FileDescriptor> {
     let messages: Vec<_> = file.messages().collect();
-    if let [only] = &messages[..] {
-        return of_type(&Kind::Message(only.clone()));
+    let first = messages.first().map(|it| of_type(&Kind::Message(it.clone()), budget));
+    let first = first.unwrap_or_else(|| Shape::of_kind("message"));
+    if messages.len() == 1 {
+        return first;
     }
     let messages = messages.into_iter().enumerate().map(|(index, it)| Member {
         is_heading: index == 0,
@@ -54,10 +77,10 @@ fn of_file(file: &FileDescriptor) -> Shape<FileDescriptor> {
     });
     let enums = file.enums().filter(|_| file.messages().len() == 0);
     let enums = enums.map(|it| Member::variant(it.name(), Node::Type(Kind::Enum(it.clone()))));
-    Shape { members: messages.chain(enums).collect(), ..Shape::of_kind("message") }
+    Shape { members: messages.chain(enums).collect(), identity: None, ..first }
 }
 
-fn of_field(field: &FieldDescriptor) -> Shape<FileDescriptor> {
+fn of_field(field: &FieldDescriptor, budget: &Budget) -> Shape<FileDescriptor> {
     let holding =
         |kind, element| Shape { element: Some(Node::Type(element)), ..Shape::of_kind(kind) };
     let mut shape = match field.kind() {
@@ -66,13 +89,14 @@ fn of_field(field: &FieldDescriptor) -> Shape<FileDescriptor> {
             Shape { constraints, ..holding("map", entry.map_entry_value_field().kind()) }
         }
         kind if field.is_list() => holding("array", kind),
-        kind => of_type(&kind),
+        kind => of_type(&kind, budget),
     };
     let declared = field.field_descriptor_proto();
     shape.constraints.insert(0, format!("field {}", field.number()));
     shape
         .constraints
         .extend(declared.default_value.iter().map(|it| format!("default {}", brief(it))));
+    shape.constraints.extend(declared.proto3_optional().then(|| "tracks presence".to_owned()));
     if let Some(options) = &declared.options {
         shape.is_deprecated |= options.deprecated();
         shape.description = doc(&field.options()).or(shape.description);
@@ -80,7 +104,7 @@ fn of_field(field: &FieldDescriptor) -> Shape<FileDescriptor> {
     shape
 }
 
-fn of_type(kind: &Kind) -> Shape<FileDescriptor> {
+fn of_type(kind: &Kind, budget: &Budget) -> Shape<FileDescriptor> {
     match kind {
         // The insides of a timestamp or a wrapper are not what a payload's author sees.
         Kind::Message(message) if message.package_name() == "google.protobuf" => {
@@ -98,8 +122,10 @@ fn of_type(kind: &Kind) -> Shape<FileDescriptor> {
         }
         Kind::Enum(choice) => {
             let values = &choice.enum_descriptor_proto().value;
-            let constraints = vec![one_of(values.iter().map(|it| brief(it.name())))];
-            Shape { constraints, ..Shape::of_kind(format!("enum {}", brief(choice.name()))) }
+            let mut shape = Shape::of_kind(format!("enum {}", brief(choice.name())));
+            let numbered = values.iter().map(|it| format!("{} = {}", it.name(), it.number()));
+            shape.allow(numbered.collect(), budget);
+            shape
         }
         scalar => Shape::of_kind(format!("{scalar:?}")),
     }

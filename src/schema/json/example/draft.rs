@@ -35,11 +35,17 @@ pub struct Drafter<'g> {
     /// The identities of the schemas that the value in hand is inside.
     ancestors: Vec<Vec<Id>>,
     values: usize,
+    is_lenient: bool,
 }
 
 impl<'g> Drafter<'g> {
     pub fn new(graph: &'g Graph, extent: Extent, budget: &'g Budget) -> Self {
-        Self { graph, extent, budget, ancestors: Vec::new(), values: 0 }
+        Self { graph, extent, budget, ancestors: Vec::new(), values: 0, is_lenient: false }
+    }
+
+    /// Keeps a wrong guess for a required value that the search cannot mend.
+    pub fn lenient(self) -> Self {
+        Self { is_lenient: true, ..self }
     }
 
     pub fn root(&mut self) -> Option<Value> {
@@ -85,7 +91,10 @@ impl<'g> Drafter<'g> {
             let needs = passed.chain([Need::OfType(types)]).collect();
             budget.share(budget.left() / 2, || found(graph, needs, budget))
         };
-        let mut value = search(types.without(Types::NULL)).or_else(|| search(Types::ANY))?;
+        let Some(mut value) = search(types.without(Types::NULL)).or_else(|| search(Types::ANY))
+        else {
+            return guesses.into_iter().next().filter(|_| self.is_lenient && is_required);
+        };
         if let Some(guess) = guesses.first() {
             budget.share(budget.left() / 2, || graft(&mut value, "", guess, budget, &is_valid));
         }

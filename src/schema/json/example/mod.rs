@@ -44,6 +44,11 @@ impl JsonSchema {
         guess.or_else(|| self.example_meeting(&[], &[]))
     }
 
+    /// The nearest guess where there is no example. It need not be valid.
+    pub fn draft(&self) -> Option<Value> {
+        Drafter::new(&self.graph, Extent::Full, &Budget::new(MAX_STEPS)).lenient().root()
+    }
+
     /// A valid value that meets the demands, with as much of each model in it as can stay. Later
     /// models overwrite earlier ones.
     pub fn example_meeting(&self, demands: &[Demand<'_>], models: &[Value]) -> Option<Value> {

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use crate::schema::{
     budget::Budget,
-    fields::{one_of, shown},
+    fields::shown,
     json::{
         graph::{Graph, Id, Keyword, Types},
         merged::Merged,
@@ -14,7 +14,7 @@ use crate::schema::{
 
 pub fn of(graph: &Graph, merged: &Merged<'_>, budget: &Budget) -> Vec<String> {
     let mut phrases = IndexSet::new();
-    phrases.extend(of_values(merged, budget));
+    phrases.extend(of_values(merged));
     let is_false = |id: &Id| graph[*id].types == Types::NONE;
     for part in &merged.parts {
         if part.additional_properties.iter().chain(&part.unevaluated_properties).any(is_false) {
@@ -34,6 +34,10 @@ pub fn of(graph: &Graph, merged: &Merged<'_>, budget: &Budget) -> Vec<String> {
                 format!("{lead} {}", summary(&Merged::of(graph, &[id], budget), budget))
             }));
         }
+        let counted = part.contains.filter(|it| (it.min, it.max) != (1, None));
+        phrases.extend(counted.map(|it| {
+            size(it.min, it.max, "matching item").unwrap_or_else(|| "no item need match".to_owned())
+        }));
     }
     phrases.extend(merged.default().map(|text| format!("default {}", cut(text, 80))));
     phrases.into_iter().collect()
@@ -44,7 +48,7 @@ pub fn summary(merged: &Merged<'_>, budget: &Budget) -> String {
     if let Some(values) = merged.listed_values() {
         return listed(values.iter().map(|it| shown(it, budget)));
     }
-    let mut words = of_values(merged, budget);
+    let mut words = of_values(merged);
     let required: Vec<_> = merged.required().collect();
     if !required.is_empty() {
         words.push(format!("with {}", listed(required.iter())));
@@ -59,12 +63,11 @@ pub fn count(merged: &Merged<'_>, keyword: Keyword) -> impl Iterator<Item = u64>
     merged.assertions(keyword).filter_map(|it| it.value.as_u64())
 }
 
-/// What the keywords without subschemas ask.
-pub fn of_values(merged: &Merged<'_>, budget: &Budget) -> Vec<String> {
+/// What the keywords without subschemas ask, but for `const` and `enum`.
+fn of_values(merged: &Merged<'_>) -> Vec<String> {
     use Keyword::*;
 
-    let listed = merged.listed_values().map(|all| one_of(all.iter().map(|it| shown(it, budget))));
-    let mut phrases = Vec::from_iter(listed);
+    let mut phrases = Vec::new();
     for assertion in merged.parts.iter().flat_map(|part| &part.assertions) {
         let lead = match assertion.keyword {
             Minimum => "≥",

@@ -3,11 +3,16 @@
 mod constraints;
 mod variants;
 
-use std::{collections::HashSet, rc::Rc};
+use std::{
+    collections::{BTreeSet, HashSet},
+    rc::Rc,
+};
 
 use indexmap::IndexMap;
+use serde_json::Value;
 
 use super::{
+    JsonSchema,
     budget::Budget,
     graph::{Graph, Id, Keyword, Types},
     merged::Merged,
@@ -18,11 +23,22 @@ use crate::schema::{
     fields::{Member, Outline, Shape},
 };
 
-type Properties<'g> = IndexMap<&'g str, Vec<Id>>;
+type Properties<'g> = IndexMap<&'g str, Property>;
+
+struct Property {
+    ids: Vec<Id>,
+    is_required: bool,
+}
+
+impl JsonSchema {
+    pub fn all_field_names(&self) -> BTreeSet<String> {
+        self.graph.ids().flat_map(|id| self.graph[id].names()).map(str::to_owned).collect()
+    }
+}
 
 pub struct Node<'g> {
     ids: Vec<Id>,
-    /// For a variant: the fields declared beside its union, which it may require without saying more.
+    /// For a variant: the fields declared beside its union, which hold in it too.
     beside: Option<Rc<Properties<'g>>>,
 }
 
@@ -39,12 +55,19 @@ impl<'g> Outline for &'g Graph {
     fn shape(&self, node: &Node<'g>, budget: &Budget) -> Shape<Self> {
         let merged = Merged::of(self, &node.ids, budget);
         let mut types = merged.meant_types();
-        let properties = Rc::new(merged.properties());
+        let properties = Rc::new(properties(&merged, node.beside.as_deref()));
         let mut shape = Shape::of_kind("");
-        shape.constraints = constraints::of(self, &merged, budget);
-        shape.members = named_fields(&merged, &properties, node.beside.as_deref());
+        if let Some(values) = merged.listed_values().filter(|_| budget.left() > 0) {
+            shape.allow(values.iter().map(Value::to_string).collect(), budget);
+        }
+        shape.constraints.extend(constraints::of(self, &merged, budget));
+        let member = |(name, it): (&&str, &Property)| {
+            Member::field(name, it.is_required, Node::of(it.ids.clone()))
+        };
+        shape.members = properties.iter().map(member).collect();
         let variants = variants::of(self, &merged, &properties, budget);
         types = types & variants.types;
+        variants.lists.into_iter().for_each(|values| shape.allow(values, budget));
         shape.constraints.extend(variants.constraints);
 
         let is_union = shape.members.is_empty() && variants.kind.is_some();
@@ -81,17 +104,15 @@ impl<'g> Outline for &'g Graph {
     }
 }
 
-fn named_fields<'g>(
-    merged: &Merged<'g>,
-    properties: &Properties<'g>,
-    beside: Option<&Properties<'g>>,
-) -> Vec<Member<Node<'g>>> {
+fn properties<'g>(merged: &Merged<'g>, beside: Option<&Properties<'g>>) -> Properties<'g> {
     let required: HashSet<_> = merged.required().collect();
-    let member = |(name, ids): (&&str, &Vec<Id>)| {
-        let outer = beside.and_then(|it| it.get(name)).filter(|_| ids.is_empty());
-        Member::field(name, required.contains(name), Node::of(outer.unwrap_or(ids).clone()))
+    let property = |(name, mut ids): (&'g str, Vec<Id>)| {
+        let outer = beside.and_then(|it| it.get(name));
+        ids.extend(outer.iter().flat_map(|it| &it.ids));
+        let is_required = required.contains(name) || outer.is_some_and(|it| it.is_required);
+        (name, Property { ids, is_required })
     };
-    properties.iter().map(member).collect()
+    merged.properties().into_iter().map(property).collect()
 }
 
 /// The positions of a tuple, and what stands for many keys or elements.

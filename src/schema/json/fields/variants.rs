@@ -2,10 +2,12 @@
 
 use std::{collections::HashSet, rc::Rc};
 
+use indexmap::IndexMap;
+
 use super::{Node, Properties, constraints};
 use crate::schema::{
     budget::Budget,
-    fields::{Member, one_of, shown},
+    fields::{Member, shown},
     json::{
         graph::{Conditional, Graph, Id, Types},
         merged::{Alternatives, Merged},
@@ -20,10 +22,12 @@ pub struct Variants<'g> {
     /// Such as `one of 3`, if a union has rows.
     pub kind: Option<String>,
     pub constraints: Vec<String>,
+    /// For each union of constants, the values that it allows.
+    pub lists: Vec<Vec<String>>,
     pub members: Vec<Member<Node<'g>>>,
 }
 
-pub fn of<'g>(
+pub(super) fn of<'g>(
     graph: &'g Graph,
     merged: &Merged<'g>,
     beside: &Rc<Properties<'g>>,
@@ -38,7 +42,16 @@ pub fn of<'g>(
         variants.types =
             variants.types & branches.iter().map(|it| it.types).chain([null]).collect();
         if branches.iter().all(is_flat) {
-            variants.constraints.extend(phrase(union, &branches, budget));
+            let Some(values) = constants(union, &branches) else {
+                variants.constraints.extend(phrase(union, &branches, budget));
+                continue;
+            };
+            variants.lists.push(values);
+            if branches.iter().any(is_explained) {
+                let labels = branches.iter().map(|it| constraints::summary(it, budget));
+                let labelled = labels.zip(&union.branches);
+                variants.members.extend(labelled.map(|(it, id)| Member::variant(&it, node(*id))));
+            }
             continue;
         }
         let lead = if union.is_exclusive { "one" } else { "any" };
@@ -63,15 +76,27 @@ fn is_flat(branch: &Merged<'_>) -> bool {
     branch.identity.is_empty() && branch.conditionals.is_empty()
 }
 
-fn phrase(union: &Alternatives, branches: &[Merged<'_>], budget: &Budget) -> Option<String> {
-    if let Some(lists) = branches.iter().map(Merged::listed_values).collect::<Option<Vec<_>>>() {
-        let values: Vec<_> = lists.into_iter().flatten().collect();
-        return Some(one_of(values.into_iter().map(|it| shown(it, budget))));
+fn is_explained(branch: &Merged<'_>) -> bool {
+    branch.note(|it| &it.description).or(branch.note(|it| &it.title)).is_some()
+}
+
+/// What a union allows, if every branch lists its values. `oneOf` refuses a value that two list.
+fn constants(union: &Alternatives, branches: &[Merged<'_>]) -> Option<Vec<String>> {
+    let mut uses = IndexMap::<_, usize>::new();
+    for branch in branches {
+        for value in branch.listed_values()? {
+            *uses.entry(value.to_string()).or_default() += 1;
+        }
     }
+    uses.retain(|_, uses| *uses == 1 || !union.is_exclusive);
+    Some(uses.into_keys().collect())
+}
+
+fn phrase(union: &Alternatives, branches: &[Merged<'_>], budget: &Budget) -> Option<String> {
     let is_only_a_type = |it: &Merged<'_>| {
         it.parts.iter().all(|part| part.assertions.is_empty() && part.required.is_empty())
     };
-    if branches.iter().all(is_only_a_type) {
+    if !union.is_exclusive && branches.iter().all(is_only_a_type) {
         return None;
     }
     let lead = if union.is_exclusive { "exactly one of" } else { "at least one of" };

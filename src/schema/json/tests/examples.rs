@@ -57,3 +57,12 @@ fn there_is_none_for_an_impossible_or_a_boundless_schema() {
         }
     });
 }
+
+#[test]
+fn a_draft_keeps_what_could_be_made() {
+    let fields =
+        json!({"ok": {"type": "string"}, "a": {"type": "string", "pattern": r"^(\w+)-\1$"}});
+    let schema = parsed(json!({"type": "object", "required": ["ok", "a"], "properties": fields}));
+    let draft = schema.draft().unwrap();
+    assert!(draft["ok"].is_string() && draft["a"].is_string(), "{draft}");
+}

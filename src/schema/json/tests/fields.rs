@@ -73,7 +73,7 @@ fn only_unions_with_fields_inside_get_rows() {
         [
             "/note object or null",
             " /note/text any",
-            "/id string or integer",
+            "/id string or integer; exactly one of: string | integer",
             r#"/size string; one of "S", "L""#,
             "/contact object; at least one of: with email | with phone",
             "/pay one of 3",

@@ -19,13 +19,13 @@ fn a_message_becomes_a_table() {
     assert_eq!(
         schema.fields().lines(),
         [
-            "/id string; field 2; Its id.",
+            "/id string; field 2; tracks presence; Its id.",
             "/(payment) one of 2",
             " /cash| Money; field 3",
             "  /cash/cents int64; field 1",
             " /card| string; field 4; deprecated",
             "/counts map of int64; field 5; string keys",
-            "/size enum Size; field 1; one of S, L",
+            "/size enum Size; field 1; one of S = 0, L = 1",
             "/parts array of Order (recursive: see the top); field 6",
             "/at google.protobuf.Timestamp; field 7",
         ]
