@@ -74,6 +74,15 @@ impl EventType {
         consumer_versions.get(consumer).copied().unwrap_or(versions.min)
     }
 
+    pub fn is_published_by(&self, service: &str) -> bool {
+        self.definition.publisher.iter().any(|publisher| is_same_name(publisher, service))
+    }
+
+    /// The service among its consumers, as it is spelt here.
+    pub fn consumer_called(&self, service: &str) -> Option<&String> {
+        self.definition.consumers.iter().find(|consumer| is_same_name(consumer, service))
+    }
+
     /// The consumers that read a version.
     pub fn readers(&self, version: EventVersion) -> impl Iterator<Item = &String> {
         self.consumers_of(Part::Version(version))
@@ -158,9 +167,20 @@ impl EventTypeDefinition {
     }
 }
 
+/// Letter case does not count in the names of services and groups.
+pub fn is_same_name(one: &str, other: &str) -> bool {
+    if one.is_ascii() && other.is_ascii() {
+        return one.eq_ignore_ascii_case(other);
+    }
+    one.to_lowercase() == other.to_lowercase()
+}
+
 fn check_name(name: &str) -> Result<Subject, String> {
     if name.is_empty() || name.starts_with(':') || name.trim() != name {
         return Err(format!("{name:?} is empty, starts with a colon, or has a space at one end"));
+    }
+    if matches!(name, "." | "..") {
+        return Err(format!("{name:?} cannot be a part of a URL"));
     }
     let subject = name.parse::<Subject>().map_err(|error| error.to_string())?;
     match split_suffix(name) {
@@ -188,14 +208,10 @@ impl TypeFilter {
             text.as_ref().filter(|text| !text.is_empty()).map(|text| text.to_lowercase())
         };
         let [q, publisher, consumer] = [&self.q, &self.publisher, &self.consumer].map(wanted);
-        move |found @ EventType { definition, .. }| {
-            let among = |wanted: &Option<String>, names: &[String]| {
-                wanted.as_ref().is_none_or(|w| names.iter().any(|name| name.to_lowercase() == *w))
-            };
-            among(&publisher, definition.publisher.as_slice())
-                && among(&consumer, &definition.consumers)
-                && q.as_ref()
-                    .is_none_or(|q| found.texts().any(|text| text.to_lowercase().contains(q)))
+        move |found| {
+            publisher.as_ref().is_none_or(|service| found.is_published_by(service))
+                && consumer.as_ref().is_none_or(|service| found.consumer_called(service).is_some())
+                && q.as_ref().is_none_or(|q| found.texts().any(|it| it.to_lowercase().contains(q)))
         }
     }
 }

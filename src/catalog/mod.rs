@@ -27,7 +27,7 @@ pub use decide::{Against, Force, Judgement, Registered, Saved, Settings, Transac
 pub use definition::{ANSWER_FIELDS, Definition};
 pub use deprecation::Deprecation;
 pub use envelope::{CLOUDEVENTS, Envelope, EnvelopeDefinition};
-pub use event_type::{EventType, EventTypeDefinition, TypeFilter};
+pub use event_type::{EventType, EventTypeDefinition, TypeFilter, is_same_name};
 pub use plan::{Cause, Item, ItemKind, Obstacle, Plan, PlannedChange, Status};
 pub use refusal::Refusal;
 pub use state::{Catalog, Key, State};

@@ -127,6 +127,10 @@ impl Catalog {
         self.event_type(name).or_else(|| self.aliases.get(name))
     }
 
+    pub fn require_type_called(&self, name: &str) -> Result<&Arc<EventType>, Refusal> {
+        self.type_called(name).ok_or_else(|| Refusal::TypeNotFound(name.to_owned()))
+    }
+
     /// The event type and version whose schemas a subject holds, if it is not a plain subject.
     pub fn owner(&self, subject: &str) -> Option<(&Arc<EventType>, EventVersion)> {
         match EventVersion::split_from(subject) {

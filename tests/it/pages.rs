@@ -56,7 +56,7 @@ fn a_migration_shows_who_reads_which_version() {
             json!({"version": 1, "sunset": "2999-01-01", "successor": format!("{ORDER}.v2")});
         let definition = json!({
             "versions": {"min": 1, "max": 2}, "deprecations": [notice],
-            "consumers": ["Mail", "Till"], "consumerVersions": {"Till": 2},
+            "aliases": ["old"], "consumers": ["Mail", "Till"], "consumerVersions": {"Till": 2},
         });
         api.declare(ORDER, definition).gives(200);
 
@@ -68,8 +68,9 @@ fn a_migration_shows_who_reads_which_version() {
         };
         assert_eq!([readers(1), readers(2)], [[true, false], [false, true]]);
         api.get("/ui/services").gives(200).mentions("reads 1 deprecated");
-        api.get("/ui/services/Mail").gives(200).mentions("v2 is out");
-        api.get(&format!("{PAGE}/history")).gives(200).mentions("/note").mentions("removed");
+        api.revise(ORDER, 1, json!({"type": "null"})).problem(409).mentions("as version 3");
+        api.get("/ui/services/mail").gives(200).mentions("v2 is out");
+        api.get("/ui/event-types/old/history").gives(200).mentions("/note").mentions("removed");
     }
 }
 

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 pub use self::document::AsyncApi;
 use self::{channel::Channel, document::Section, key::Key, operation::Operation};
-use super::{Catalog, Refusal, State};
+use super::{Catalog, Refusal, State, is_same_name};
 use crate::schema::{Loader, Schema, Source};
 
 impl State {
@@ -23,12 +23,11 @@ impl State {
         loader: &dyn Loader,
     ) -> Result<AsyncApi, Refusal> {
         let service = service.map(|name| self.catalog.require_service(name)).transpose()?;
-        let wanted = service.map(str::to_lowercase);
         let document = AsyncApi::new(self.asyncapi_info(service));
         let mut builder = Builder { state: self, loader, document, envelopes: HashSet::new() };
 
         for event_type in self.catalog.types() {
-            let is_wanted = |name: &str| wanted.as_ref().is_none_or(|w| name.to_lowercase() == *w);
+            let is_wanted = |name: &str| service.is_none_or(|wanted| is_same_name(name, wanted));
             for (version, operations) in operation::by_version(event_type, is_wanted) {
                 if service.is_none() || !operations.is_empty() {
                     builder.add(&Channel::new(event_type, version), &operations)?;
@@ -56,8 +55,7 @@ impl Catalog {
     pub fn require_service(&self, name: &str) -> Result<&str, Refusal> {
         let definitions = self.types().map(|event_type| &event_type.definition);
         let mut services = definitions.flat_map(|it| it.publisher.iter().chain(&it.consumers));
-        let wanted = name.to_lowercase();
-        let found = services.find(|service| service.to_lowercase() == wanted);
+        let found = services.find(|service| is_same_name(service, name));
         found.map(String::as_str).ok_or_else(|| Refusal::ServiceNotFound(name.to_owned()))
     }
 }

@@ -33,7 +33,7 @@ impl From<VersionSelector> for Against {
 #[derive(Clone, Debug)]
 pub struct Judgement {
     pub subject: Subject,
-    /// The event type and version that the subject belongs to.
+    /// The event type that the subject belongs to, and the next of its versions that has no schema.
     pub owner: Option<(Subject, EventVersion)>,
     pub rules: Vec<Rule>,
     /// What it was compared with, newest first.
@@ -56,8 +56,7 @@ impl Judgement {
         let is_strict = |rule: &Rule| matches!(rule, Rule::Level(_, Policy::Strict));
         let is_unproven = |finding: &Finding| finding.rule == FindingRule::Unproven;
         let mut advice = match &self.owner {
-            Some((name, EventVersion(version))) => {
-                let next = u64::from(*version) + 1;
+            Some((name, next)) => {
                 format!("Register it as version {next} of {name} (subject '{name}.v{next}').")
             }
             None => "Undo these changes, or register it under a new subject.".to_owned(),
@@ -128,7 +127,11 @@ impl Transaction<'_> {
         let warnings = self.checks.parse(&candidate.source)?.warnings;
         let registry = &self.state.registry;
         let owner = self.state.catalog.owner(subject);
-        let owner = owner.map(|(event_type, version)| (event_type.name.clone(), version));
+        let owner = owner.map(|(event_type, version)| {
+            let mut later = (version.0..u32::MAX).map(|before| EventVersion(before + 1));
+            let free = later.find(|it| self.state.newest_revision(event_type, *it).is_none());
+            (event_type.name.clone(), free.unwrap_or(version))
+        });
         // As a first revision, the wrong file would keep the right one out.
         let is_no_schema = |it: &&Warning| owner.is_some() && it.code == Warning::NO_KEYWORDS;
         if let Some(warning) = warnings.iter().find(is_no_schema) {

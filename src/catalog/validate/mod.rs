@@ -105,8 +105,7 @@ impl<'a> Validator<'a> {
         type_name: &str,
         version: Option<EventVersion>,
     ) -> Result<Verdict<'a>, Refusal> {
-        let found = self.state.catalog.type_called(type_name);
-        let event_type = found.ok_or_else(|| Refusal::TypeNotFound(type_name.to_owned()))?;
+        let event_type = self.state.catalog.require_type_called(type_name)?;
         let version = version.unwrap_or(event_type.definition.versions.min);
         let mut verdict = Verdict::new(self.options.max_errors);
         verdict.r#type = Some(&event_type.name);

@@ -36,8 +36,7 @@ impl Wanted {
         state: &'a State,
         name: &str,
     ) -> Result<(&'a EventType, EventVersion), Refusal> {
-        let found = state.catalog.type_called(name);
-        let found = found.ok_or_else(|| Refusal::TypeNotFound(name.to_owned()))?;
+        let found = state.catalog.require_type_called(name)?;
         let version = self.version.unwrap_or(found.definition.versions.max);
         if state.known_versions(found).contains(&version) {
             return Ok((found, version));

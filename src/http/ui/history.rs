@@ -52,7 +52,7 @@ pub(super) async fn of_type(
     Query(ends): Query<Ends>,
 ) -> Result<Html, ApiError> {
     let page = visit.show(|state| {
-        let event_type = state.catalog.require_type(&name)?;
+        let event_type = state.catalog.require_type_called(&name)?;
         let subjects = state.known_versions(event_type).into_iter().map(|n| event_type.subject(n));
         let revisions = subjects.flat_map(|subject| state.registry.versions(&subject));
         let labelled =

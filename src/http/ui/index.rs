@@ -13,7 +13,7 @@ use super::{
     wording,
 };
 use crate::{
-    catalog::{EventType, State, TypeFilter},
+    catalog::{EventType, State, TypeFilter, is_same_name},
     http::{ApiError, extract::Query},
     node::Caches,
 };
@@ -66,7 +66,8 @@ impl Filters {
             Status::Unchecked => revisions(it).next().is_none(),
         };
         let is_in_group = |it: &EventType| {
-            self.group.is_empty() || it.definition.group.as_ref() == Some(&self.group)
+            self.group.is_empty()
+                || it.definition.group.iter().any(|group| is_same_name(group, &self.group))
         };
         let types = state.catalog.types().map(|it| &**it);
         let types = types.filter(|it| has_services(it) && is_in_group(it) && has_status(it));

@@ -11,40 +11,48 @@ use super::{
     wording,
 };
 use crate::{
-    catalog::{EventType, EventVersion, Refusal},
+    catalog::{EventType, EventVersion},
     http::{ApiError, extract::Path},
 };
 
 #[derive(Default)]
-struct Tally {
+struct Tally<'a> {
+    /// As the first type to name it spells it.
+    name: &'a str,
     publishes: usize,
     consumes: usize,
     /// Of those that it consumes, the ones of which it reads a deprecated version.
     behind: usize,
 }
 
+impl<'a> Tally<'a> {
+    fn of<'m>(name: &'a str, all: &'m mut BTreeMap<String, Self>) -> &'m mut Self {
+        all.entry(name.to_lowercase()).or_insert(Self { name, ..Self::default() })
+    }
+}
+
 #[derive(Template)]
 #[template(path = "services.html")]
 struct ServicesPage<'a> {
     frame: Frame<'a>,
-    list: Paged<(&'a str, Tally)>,
+    list: Paged<Tally<'a>>,
 }
 
 pub(super) async fn list(visit: Visit) -> Result<Html, ApiError> {
     let page = visit.show(|state| {
-        let mut services = BTreeMap::<&str, Tally>::new();
+        let mut services = BTreeMap::<String, Tally>::new();
         for event_type in state.catalog.types() {
             if let Some(publisher) = &event_type.definition.publisher {
-                services.entry(publisher).or_default().publishes += 1;
+                Tally::of(publisher, &mut services).publishes += 1;
             }
             for consumer in &event_type.definition.consumers {
-                let tally = services.entry(consumer).or_default();
+                let tally = Tally::of(consumer, &mut services);
                 tally.consumes += 1;
                 tally.behind +=
                     usize::from(event_type.deprecates(event_type.version_read_by(consumer)));
             }
         }
-        let list = Paged::of(Vec::from_iter(services), &visit);
+        let list = Paged::of(services.into_values().collect(), &visit);
         Ok(Html::of(ServicesPage { frame: visit.frame(Section::Services), list }))
     });
     page.await
@@ -63,23 +71,23 @@ struct ServicePage<'a> {
 
 pub(super) async fn show(visit: Visit, Path(name): Path<String>) -> Result<Html, ApiError> {
     let page = visit.show(|state| {
-        let publishes = |it: &EventType| it.definition.publisher.as_ref() == Some(&name);
-        let consumes = |it: &EventType| it.definition.consumers.contains(&name);
+        let name = state.catalog.require_service(&name)?;
+        let publishes = |it: &EventType| it.is_published_by(name);
         let types = state.catalog.types().map(|it| &**it);
-        let mut types: Vec<_> = types.filter(|it| publishes(it) || consumes(it)).collect();
-        if types.is_empty() {
-            return Err(Refusal::ServiceNotFound(name.clone()));
-        }
+        let mut types: Vec<_> =
+            types.filter(|it| publishes(it) || it.consumer_called(name).is_some()).collect();
         Diagram::arrange(&mut types);
         let list = &Paged::of(types, &visit);
         let types = list.items.iter().copied();
-        let consumed = types.clone().filter(|it| consumes(it));
+        let consumed = types
+            .clone()
+            .filter_map(|it| Some((it, it.version_read_by(it.consumer_called(name)?))));
         Ok(Html::of(ServicePage {
             frame: visit.frame(Section::Services),
-            name: &name,
+            name,
             list,
             published: types.filter(|it| publishes(it)).collect(),
-            consumed: consumed.map(|it| (it, it.version_read_by(&name))).collect(),
+            consumed: consumed.collect(),
             diagram: Diagram::of(&list.items, &visit.links),
         }))
     });
