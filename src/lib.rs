@@ -4,6 +4,7 @@ pub mod catalog;
 pub mod cli;
 pub mod http;
 pub mod node;
+pub mod outbox;
 pub mod registry;
 pub mod schema;
 pub mod store;

@@ -121,3 +121,12 @@ CREATE TABLE api_keys (
     definition text NOT NULL,
     sequence bigint NOT NULL
 );
+
+CREATE TABLE subscriptions (
+    name text COLLATE "C" PRIMARY KEY,
+    -- Its rows in `outbox` have this.
+    queue text COLLATE "C" NOT NULL UNIQUE,
+    -- With its secret and its URL's password, which delivery needs as they are.
+    definition text NOT NULL,
+    sequence bigint NOT NULL
+);

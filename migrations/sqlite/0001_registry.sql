@@ -107,3 +107,10 @@ CREATE TABLE api_keys (
     definition text NOT NULL,
     sequence integer NOT NULL
 );
+
+CREATE TABLE subscriptions (
+    name text PRIMARY KEY,
+    queue text NOT NULL UNIQUE,
+    definition text NOT NULL,
+    sequence integer NOT NULL
+);

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use strum::IntoStaticStr;
 
-use super::Key;
+use super::{Announcement, Key};
 
 /// One step of the audit trail: what an accepted write did, and to which records.
 #[derive(Clone, Debug)]
@@ -13,11 +13,13 @@ pub struct Change {
     /// Who asked for it.
     pub actor: Arc<str>,
     pub action: Action,
-    /// The name of the subject, context, event type, envelope or key.
+    /// The name of the subject, context, event type, envelope, key or subscription.
     pub target: String,
     /// An admin overrode a rule.
     pub forced: bool,
     pub keys: Vec<Key>,
+    /// If anyone has subscribed to it.
+    pub announcement: Option<Announcement>,
 }
 
 /// The names are stored, and so stay as they are.
@@ -43,4 +45,7 @@ pub enum Action {
     EventTypeDeleted,
     EnvelopeDeclared,
     EnvelopeChanged,
+    SubscriptionCreated,
+    SubscriptionChanged,
+    SubscriptionDeleted,
 }

@@ -44,6 +44,8 @@ pub enum Refusal {
     Forbidden(String),
     #[error("No key is named '{0}'.")]
     KeyNotFound(String),
+    #[error("No subscription is named '{0}'.")]
+    SubscriptionNotFound(String),
     #[error("A key is named '{0}' already.")]
     KeyExists(String),
     #[error("The cloudevents envelope is built in. Declare one that extends it.")]
@@ -65,6 +67,7 @@ impl Refusal {
             self,
             Self::TypeNotFound(_)
                 | Self::EnvelopeNotFound(_)
+                | Self::SubscriptionNotFound(_)
                 | Self::ServiceNotFound(_)
                 | Self::RevisionNotFound { .. }
                 | Self::Registry(

@@ -3,7 +3,10 @@ use std::{collections::BTreeSet, ops::Bound, sync::Arc};
 use imbl::OrdMap;
 use serde::{Deserialize, Serialize};
 
-use super::{ApiKey, Envelope, EventType, EventVersion, Refusal, SecretHash, envelope::BUILT_IN};
+use super::{
+    ApiKey, Envelope, EventType, EventVersion, Refusal, SecretHash, Subscription,
+    envelope::BUILT_IN,
+};
 use crate::registry::{self, Registry, Subject, Version};
 
 /// Everything that a decision or a verdict reads. A clone costs nothing.
@@ -22,6 +25,7 @@ pub enum Key {
     EventType(Subject),
     Envelope(String),
     ApiKey(Arc<str>),
+    Subscription(Arc<str>),
     #[serde(untagged)]
     Registry(registry::Key),
 }
@@ -40,6 +44,7 @@ impl State {
         match key {
             Key::Registry(key) => self.registry.remove(key),
             Key::ApiKey(name) => self.catalog.remove_key(name),
+            Key::Subscription(name) => self.catalog.remove_subscription(name),
             Key::EventType(name) => self.catalog.remove_type(name),
             Key::Envelope(name) => drop(self.catalog.envelopes.remove(name)),
         }
@@ -73,7 +78,7 @@ impl State {
     }
 }
 
-/// The event types, envelopes and keys.
+/// The event types, envelopes, keys and subscriptions.
 #[derive(Clone)]
 pub struct Catalog {
     types: OrdMap<Subject, Arc<EventType>>,
@@ -81,6 +86,7 @@ pub struct Catalog {
     envelopes: OrdMap<String, Arc<Envelope>>,
     keys: OrdMap<Arc<str>, Arc<ApiKey>>,
     keys_by_hash: OrdMap<SecretHash, Arc<ApiKey>>,
+    subscriptions: OrdMap<Arc<str>, Arc<Subscription>>,
     touched: Vec<Key>,
 }
 
@@ -92,6 +98,7 @@ impl Default for Catalog {
             envelopes: OrdMap::unit(BUILT_IN.name.clone(), BUILT_IN.clone()),
             keys: OrdMap::new(),
             keys_by_hash: OrdMap::new(),
+            subscriptions: OrdMap::new(),
             touched: Vec::new(),
         }
     }
@@ -180,6 +187,29 @@ impl Catalog {
         let Some(key) = self.keys.remove(name) else { return };
         self.keys_by_hash.remove(&key.hash);
         self.touched.push(Key::ApiKey(key.name.clone()));
+    }
+
+    /// All subscriptions, by name.
+    pub fn subscriptions(&self) -> impl Iterator<Item = &Arc<Subscription>> {
+        self.subscriptions.values()
+    }
+
+    pub fn subscription(&self, name: &str) -> Option<&Arc<Subscription>> {
+        self.subscriptions.get(name)
+    }
+
+    pub fn require_subscription(&self, name: &str) -> Result<&Arc<Subscription>, Refusal> {
+        self.subscription(name).ok_or_else(|| Refusal::SubscriptionNotFound(name.to_owned()))
+    }
+
+    pub fn put_subscription(&mut self, subscription: Arc<Subscription>) {
+        self.touched.push(Key::Subscription(subscription.name.clone()));
+        self.subscriptions.insert(subscription.name.clone(), subscription);
+    }
+
+    pub(super) fn remove_subscription(&mut self, name: &str) {
+        let removed = self.subscriptions.remove(name);
+        self.touched.extend(removed.map(|it| Key::Subscription(it.name.clone())));
     }
 
     pub fn put_type(&mut self, event_type: Arc<EventType>) {

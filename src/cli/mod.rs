@@ -83,6 +83,8 @@ impl Command {
 }
 
 pub fn run() -> ExitCode {
+    // For the clients, which take the provider of the process.
+    tokio_rustls::rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
     let command = Cli::parse().command;
     let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| command.run());
     let outcome = match worker.map(|worker| worker.join()) {

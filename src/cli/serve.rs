@@ -18,6 +18,7 @@ use crate::{
     catalog::{Caller, Role, Settings},
     http::{self, Access, App, Limits, Oidc, OidcOptions, Tls},
     node::Node,
+    outbox,
     store::Database,
 };
 
@@ -58,6 +59,10 @@ pub struct Args {
     #[arg(long, env = "EVENTRY_DEPRECATION_NOTICE_DAYS", value_name = "N")]
     #[arg(default_value_t = Settings::DEFAULT.deprecation_notice_days)]
     deprecation_notice_days: u16,
+
+    /// How long the outbox keeps a change event that is delivered
+    #[arg(long, env = "EVENTRY_KEEP_DELIVERED_SECONDS", value_name = "N", default_value_t = 3600)]
+    keep_delivered_seconds: u32,
 
     /// Count nothing, and serve no /metrics, which needs no key and names the event types
     #[arg(long, env = "EVENTRY_NO_METRICS", value_parser = BoolishValueParser::new())]
@@ -139,6 +144,9 @@ async fn serve(args: Args) -> anyhow::Result<()> {
     if let Some(directory) = &args.seed {
         load_seed(&node, directory, &args.limits).await.context("cannot load the seed")?;
     }
+
+    let keep_delivered = Duration::from_secs(args.keep_delivered_seconds.into());
+    tasks.spawn(outbox::serve(node.outbox().clone(), node.snapshots(), keep_delivered));
 
     let stop = stop_signal()?.shared();
     let (address, scheme) = (listener.local_addr()?, if tls.is_some() { "https" } else { "http" });

@@ -2,7 +2,10 @@
 
 use std::{
     fmt::{self, Write},
-    sync::{OnceLock, atomic::AtomicU64},
+    sync::{
+        OnceLock,
+        atomic::{AtomicU64, Ordering},
+    },
     time::Duration,
 };
 
@@ -29,6 +32,7 @@ pub struct Metrics {
     durations: Family<Asked, Histogram, fn() -> Histogram>,
     verdicts: Family<Judged, Counter>,
     deprecated: Family<Versioned, Counter>,
+    deliveries: Family<[(&'static str, &'static str); 1], Counter>,
     sequence: Gauge,
     sequence_age: Gauge<f64, AtomicU64>,
     database_up: Gauge,
@@ -73,7 +77,7 @@ impl EncodeLabelValue for Text {
 impl Default for Metrics {
     fn default() -> Self {
         let durations = Family::new_with_constructor((|| Histogram::new(BUCKETS)) as fn() -> _);
-        let (requests, verdicts, deprecated, sequence, sequence_age, database_up) =
+        let (requests, verdicts, deprecated, deliveries, sequence, sequence_age, database_up) =
             Default::default();
         let registry = Registry::with_prefix("eventry");
         let mut all = Self {
@@ -82,6 +86,7 @@ impl Default for Metrics {
             durations,
             verdicts,
             deprecated,
+            deliveries,
             sequence,
             sequence_age,
             database_up,
@@ -98,6 +103,11 @@ impl Default for Metrics {
             "deprecated_events",
             "Events that a deprecation covers",
             all.deprecated.clone(),
+        );
+        registry.register(
+            "deliveries",
+            "Attempts to deliver a change event",
+            all.deliveries.clone(),
         );
         registry.register(
             "sequence",
@@ -169,6 +179,13 @@ pub(super) async fn scrape(app: AppState) -> Result<impl IntoResponse, ApiError>
     metrics.sequence.set(node.sequence());
     metrics.sequence_age.set(node.unconfirmed_for().as_secs_f64());
     metrics.database_up.set((!node.is_degraded()).into());
+    for (outcome, count) in node.outbox().tally.counts() {
+        metrics
+            .deliveries
+            .get_or_create(&[("outcome", outcome)])
+            .inner()
+            .store(count, Ordering::Relaxed);
+    }
     let mut text = String::new();
     encode(&mut text, &metrics.registry).expect("a string takes any text");
     Ok(([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text))

@@ -29,6 +29,7 @@ const DOCUMENT_PATH: &str = "/openapi.json";
         (name = "Event types"),
         (name = "Revisions", description = "The payload schemas of an event type"),
         (name = "Envelopes"),
+        (name = "Change events"),
         (name = "Access"),
         (name = "Confluent: subjects"),
         (name = "Confluent: schemas"),

@@ -1,6 +1,5 @@
 //! One running instance: the snapshot in memory, the tasks that keep it current, and the caches.
 
-mod audit;
 mod caches;
 mod error;
 mod follower;
@@ -8,23 +7,22 @@ mod pool;
 mod reads;
 mod replica;
 mod restore;
+mod unreplicated;
 mod writer;
 mod writes;
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::task::JoinSet;
+use tokio::{sync::watch, task::JoinSet};
 
 pub use caches::Caches;
 pub use error::NodeError;
 pub use reads::Reply;
 
-use self::{
-    audit::Audit, follower::Follower, pool::Pool, replica::Replica, writer::Writer, writes::Turns,
-};
+use self::{follower::Follower, pool::Pool, replica::Replica, writer::Writer, writes::Turns};
 use crate::{
     catalog::Settings,
-    store::{Connection, Database, Snapshot, StoreError},
+    store::{AuditTrail, Connection, Database, Outbox, Snapshot, StoreError},
 };
 
 pub struct Node {
@@ -38,7 +36,8 @@ pub struct Node {
     validations: Pool,
     long_reads: Pool,
     turns: Turns,
-    audit: Audit,
+    audit: AuditTrail,
+    outbox: Arc<Outbox>,
 }
 
 impl Node {
@@ -54,7 +53,8 @@ impl Node {
 
         let mut tasks = JoinSet::new();
         let node = Self {
-            audit: Audit::new(database.clone()),
+            audit: AuditTrail::new(database.clone()),
+            outbox: Arc::new(Outbox::new(database.clone())),
             follower: Follower::spawn(&mut tasks, database.clone(), connection, replica.clone()),
             writer: Writer::spawn(&mut tasks, database, replica.clone(), max_waiting),
             replica,
@@ -86,6 +86,11 @@ impl Node {
     /// The newest state that this node has seen, unconfirmed.
     pub fn snapshot(&self) -> Arc<Snapshot> {
         self.replica.current()
+    }
+
+    /// Each newer state, until the node's tasks have ended.
+    pub fn snapshots(&self) -> watch::Receiver<Arc<Snapshot>> {
+        self.replica.watch()
     }
 
     pub fn caches(&self) -> &Caches {

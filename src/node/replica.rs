@@ -7,6 +7,7 @@ use std::{
 };
 
 use arc_swap::{ArcSwap, ArcSwapOption};
+use tokio::sync::watch;
 
 use crate::store::{Head, Snapshot};
 
@@ -15,6 +16,8 @@ pub(super) struct Replica {
     current: ArcSwap<Snapshot>,
     /// What the writer is committing. If the follower sees that commit first, it need not load it.
     staged: ArcSwapOption<Snapshot>,
+    /// The same as `current`, for tasks that wait. Requests would contend for its lock.
+    watched: watch::Sender<Arc<Snapshot>>,
     degraded: AtomicBool,
     outages: AtomicU64,
     confirmed_at: Mutex<Instant>,
@@ -24,6 +27,7 @@ impl Replica {
     pub fn new(snapshot: Arc<Snapshot>) -> Self {
         let (staged, degraded, outages) = Default::default();
         Self {
+            watched: watch::Sender::new(snapshot.clone()),
             current: ArcSwap::new(snapshot),
             staged,
             degraded,
@@ -42,11 +46,24 @@ impl Replica {
             let is_newer = snapshot.state.sequence > current.state.sequence;
             Arc::clone(if is_newer { snapshot } else { current })
         });
+        self.tell_watchers();
     }
 
     /// Goes back to a restored database's state.
     pub fn reset(&self, snapshot: Arc<Snapshot>) {
         self.current.store(snapshot);
+        self.tell_watchers();
+    }
+
+    pub fn watch(&self) -> watch::Receiver<Arc<Snapshot>> {
+        self.watched.subscribe()
+    }
+
+    fn tell_watchers(&self) {
+        self.watched.send_if_modified(|told| {
+            let before = std::mem::replace(told, self.current());
+            !Arc::ptr_eq(&before, told)
+        });
     }
 
     pub fn stage(&self, snapshot: &Arc<Snapshot>) {

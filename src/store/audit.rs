@@ -1,36 +1,31 @@
 //! Reading the audit trail.
 
-use jiff::Timestamp;
+use sqlx::FromRow;
 
-use super::{Connection, StoreError};
+use super::{Database, StoreError, bulk::Cell, shared::SharedConnection};
 
 /// A change as it was recorded.
+#[derive(FromRow)]
 pub struct AuditEntry {
     pub sequence: i64,
-    pub time: Timestamp,
+    pub time_ms: i64,
     pub actor: String,
     pub action: String,
     pub target: String,
     pub forced: bool,
 }
 
-impl Connection {
+pub struct AuditTrail(SharedConnection);
+
+impl AuditTrail {
+    pub fn new(database: Database) -> Self {
+        Self(SharedConnection::new(database))
+    }
+
     /// The changes that follow a sequence number, up to another.
-    pub async fn audit_trail(
-        &mut self,
-        after: i64,
-        through: i64,
-    ) -> Result<Vec<AuditEntry>, StoreError> {
+    pub async fn between(&self, after: i64, through: i64) -> Result<Vec<AuditEntry>, StoreError> {
         let sql = "SELECT sequence, time_ms, actor, action, target, forced FROM changes \
                    WHERE sequence > $1 AND sequence <= $2 ORDER BY sequence";
-        let mut entries = Vec::new();
-        self.run(self.engine.begin_read()).await?;
-        self.each_row(sql, &[after, through], |(sequence, time, actor, action, target, forced)| {
-            let time = Timestamp::from_millisecond(time).map_err(StoreError::corrupt)?;
-            entries.push(AuditEntry { sequence, time, actor, action, target, forced });
-            Ok(())
-        })
-        .await?;
-        self.run("COMMIT").await.map(|()| entries)
+        self.0.read(sql, [after, through].map(Cell::Integer)).await
     }
 }

@@ -59,7 +59,7 @@ impl Bulk {
             }
             // Only placeholders go into the text.
             let sql = self.template.replace("{}", &format!("VALUES {}", tuples.join(",")));
-            connection.run_with(AssertSqlSafe(sql), cells).await?;
+            connection.rows::<()>(AssertSqlSafe(sql), &cells).await?;
         }
         Ok(())
     }

@@ -27,6 +27,7 @@ impl Connection {
         let mut last_written = BTreeMap::new();
         for change in changes {
             rows.log(change, &after.token);
+            rows.enqueue(change);
             last_written.extend(change.keys.iter().map(|key| (key, change.sequence)));
         }
         // An update is a delete and an insert. Unlike an upsert, that fails on an unexpected row.

@@ -26,6 +26,14 @@ enum Raw {
     Sqlite(SqliteConnection),
 }
 
+/// What a row of either driver can be read as.
+pub(super) trait AnyRow:
+    for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow> + Send + Unpin
+{
+}
+
+impl<R: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow> + Send + Unpin> AnyRow for R {}
+
 /// The same code for both drivers, whose types differ.
 macro_rules! either {
     ($connection:expr, |$raw:ident| $body:expr) => {
@@ -38,15 +46,11 @@ macro_rules! either {
 
 impl Connection {
     pub async fn open(database: &Database) -> Result<Self, StoreError> {
-        let (raw, engine) = match &*database.options {
-            Options::Postgres(options) => {
-                (Raw::Postgres(in_time(options.connect()).await?), Engine::Postgres)
-            }
-            Options::Sqlite(options) => {
-                (Raw::Sqlite(in_time(options.connect()).await?), Engine::Sqlite)
-            }
+        let raw = match &*database.options {
+            Options::Postgres(options) => Raw::Postgres(in_time(options.connect()).await?),
+            Options::Sqlite(options) => Raw::Sqlite(in_time(options.connect()).await?),
         };
-        Ok(Self { raw, engine })
+        Ok(Self { raw, engine: database.engine() })
     }
 
     pub async fn migrate(&mut self) -> Result<(), StoreError> {
@@ -82,32 +86,30 @@ impl Connection {
         either!(&mut self.raw, |raw| in_time(raw.execute(sqlx::raw_sql(sql))).await.map(drop))
     }
 
-    pub(super) async fn run_with(
+    /// Runs a statement with parameters, and gives the rows that it returns.
+    pub(super) async fn rows<R: AnyRow>(
         &mut self,
         sql: impl SqlSafeStr,
-        cells: Vec<Cell>,
-    ) -> Result<(), StoreError> {
+        cells: &[Cell],
+    ) -> Result<Vec<R>, StoreError> {
         either!(&mut self.raw, |raw| {
-            let query = cells.iter().fold(sqlx::query(sql), |query, cell| match cell {
+            let query = cells.iter().fold(sqlx::query_as(sql), |query, cell| match cell {
                 Cell::Integer(number) => query.bind(number),
                 Cell::Flag(flag) => query.bind(flag),
                 Cell::Text(text) => query.bind(text.as_deref()),
             });
-            in_time(raw.execute(query)).await.map(drop)
+            in_time(query.fetch_all(raw)).await
         })
     }
 
     /// Streams the rows of a query whose parameters are numbers. Behind a pooler it must run in a
     /// transaction, since it takes two round trips.
-    pub(super) async fn each_row<R>(
+    pub(super) async fn each_row<R: AnyRow>(
         &mut self,
         sql: &'static str,
         parameters: &[i64],
         mut take: impl FnMut(R) -> Result<(), StoreError>,
-    ) -> Result<(), StoreError>
-    where
-        R: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow>,
-    {
+    ) -> Result<(), StoreError> {
         either!(&mut self.raw, |raw| {
             let mut rows =
                 raw.fetch(parameters.iter().fold(sqlx::query(sql), |query, it| query.bind(it)));

@@ -23,6 +23,13 @@ impl Database {
     pub fn embedded() -> Self {
         "sqlite://eventry.db".parse().expect("a valid URL")
     }
+
+    pub(super) fn engine(&self) -> Engine {
+        match *self.options {
+            Options::Postgres(_) => Engine::Postgres,
+            Options::Sqlite(_) => Engine::Sqlite,
+        }
+    }
 }
 
 impl FromStr for Database {
@@ -105,6 +112,38 @@ impl Engine {
                  SELECT pg_advisory_xact_lock(hashtext('eventry migrations'))::text"
             }
             Self::Sqlite => "BEGIN IMMEDIATE",
+        }
+    }
+
+    /// Begins a transaction on the outbox alone. A crash that undoes it only delivers an event
+    /// again, so it waits for no disk. The table's size swings faster than its statistics follow,
+    /// so the planner is kept to the indexes.
+    pub fn begin_outbox_write(self) -> &'static str {
+        match self {
+            Self::Postgres => {
+                "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = off; \
+                 SET LOCAL idle_in_transaction_session_timeout = '3s'; \
+                 SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; \
+                 SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; \
+                 SET LOCAL jit = off"
+            }
+            Self::Sqlite => "BEGIN IMMEDIATE",
+        }
+    }
+
+    /// Ends a query that is to lock its rows and pass over those that others have locked.
+    pub fn skip_locked(self) -> &'static str {
+        match self {
+            Self::Postgres => "FOR UPDATE SKIP LOCKED",
+            Self::Sqlite => "",
+        }
+    }
+
+    /// The database's time, in milliseconds.
+    pub fn now(self) -> &'static str {
+        match self {
+            Self::Postgres => "(date_part('epoch', now()) * 1000)::bigint",
+            Self::Sqlite => "CAST(unixepoch('subsec') * 1000 AS integer)",
         }
     }
 

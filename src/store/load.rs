@@ -8,7 +8,7 @@ use sqlx::FromRow;
 
 use super::{Connection, Head, Snapshot, StoreError};
 use crate::{
-    catalog::{Envelope, EventType, Key, State},
+    catalog::{Envelope, EventType, Key, State, Subscription},
     registry::{
         Content, Context, ContextRecord, Guid, Reference, SchemaId, SchemaKey, Stamp, StoredSchema,
         Subject, Version, VersionNumber,
@@ -152,6 +152,14 @@ impl Connection {
         let sql = "SELECT definition FROM api_keys WHERE sequence > $1";
         self.each_row(sql, &[since], |(definition,): (String,)| {
             state.catalog.put_key(document(&definition)?);
+            Ok(())
+        })
+        .await?;
+
+        let sql = "SELECT name, queue, definition FROM subscriptions WHERE sequence > $1";
+        self.each_row(sql, &[since], |(name, queue, definition): (String, String, String)| {
+            let subscription = Subscription::new(name.into(), queue.into(), document(&definition)?);
+            state.catalog.put_subscription(Arc::new(subscription.map_err(StoreError::corrupt)?));
             Ok(())
         })
         .await?;

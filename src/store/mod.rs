@@ -6,14 +6,19 @@ mod bulk;
 mod commit;
 mod connection;
 mod database;
+mod deliveries;
 mod error;
 mod load;
+mod outbox;
 mod rows;
+mod shared;
 
-pub use audit::AuditEntry;
+pub use audit::{AuditEntry, AuditTrail};
 pub use connection::Connection;
 pub use database::Database;
+pub use deliveries::{Delivery, Status};
 pub use error::StoreError;
+pub use outbox::{Message, Outbox, Settlement};
 
 use crate::catalog::State;
 

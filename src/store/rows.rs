@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use uuid::Uuid;
 
 use super::bulk::{Bulk, Cell};
 use crate::{
@@ -42,6 +43,8 @@ const MODES: Table = table(0, "modes", "scope", "mode, sequence");
 const ENVELOPES: Table = table(0, "envelopes", "name", "definition, sequence");
 const EVENT_TYPES: Table = table(0, "event_types", "name", "definition, sequence");
 const API_KEYS: Table = table(0, "api_keys", "name", "definition, sequence");
+const SUBSCRIPTIONS: Table = table(0, "subscriptions", "name", "queue, definition, sequence");
+const OUTBOX: Table = table(1, "outbox", "queue, event_id", "event_type, subject, event");
 const REFERENCES: Table =
     table(1, "schema_references", "context, schema_id, position", "name, subject, target, version");
 const ALIASES: Table = table(1, "event_type_aliases", "alias", "event_type");
@@ -74,6 +77,21 @@ impl Rows {
                 json(Some(&change.keys)),
             ],
         );
+    }
+
+    /// One event with one id, and a row of it for each subscriber.
+    pub fn enqueue(&mut self, change: &Change) {
+        let Some(announcement) = &change.announcement else { return };
+        let id = Uuid::new_v4();
+        let cells = [
+            Cell::text(id.to_string()),
+            Cell::text(announcement.news.topic().name()),
+            Cell::text(&*change.target),
+            json(Some(&announcement.cloud_event(change, id))),
+        ];
+        for queue in &announcement.queues {
+            self.insert(OUTBOX, [&[Cell::text(queue.clone())], &cells[..]].concat());
+        }
     }
 
     /// Deletes the record's row if it was there before, and inserts it if it is there after.
@@ -116,6 +134,10 @@ impl Rows {
             Key::Registry(Config(scope)) => vec![json(Some(registry.config(scope)?))],
             Key::Registry(Mode(scope)) => vec![Cell::text(registry.mode(scope)?.to_string())],
             Key::ApiKey(name) => vec![json(Some(catalog.key(name)?))],
+            Key::Subscription(name) => {
+                let subscription = catalog.subscription(name)?;
+                vec![Cell::text(subscription.queue.clone()), json(Some(&subscription.definition))]
+            }
             Key::Envelope(name) => vec![json(Some(&catalog.envelope(name)?.definition))],
             Key::EventType(name) => {
                 let definition = &catalog.event_type(name)?.definition;
@@ -165,6 +187,7 @@ fn place(key: &Key, State { registry, catalog, .. }: &State) -> (Table, Vec<Cell
         Key::Registry(Config(scope)) => named(CONFIGS, scope, registry.config(scope).is_some()),
         Key::Registry(Mode(scope)) => named(MODES, scope, registry.mode(scope).is_some()),
         Key::ApiKey(name) => named(API_KEYS, name, catalog.key(name).is_some()),
+        Key::Subscription(name) => named(SUBSCRIPTIONS, name, catalog.subscription(name).is_some()),
         Key::Envelope(name) => named(ENVELOPES, name, catalog.envelope(name).is_some()),
         Key::EventType(name) => named(EVENT_TYPES, name, catalog.event_type(name).is_some()),
     }

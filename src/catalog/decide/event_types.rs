@@ -4,7 +4,7 @@ use jiff::ToSpan;
 
 use super::{Disruption, Force, Saved, Transaction};
 use crate::{
-    catalog::{Action, Deprecation, EventType, Refusal, State, deprecation::Part},
+    catalog::{Action, Deprecation, EventType, News, Refusal, State, deprecation::Part},
     registry::{Subject, Version},
     schema::{Format, Rule, Warning},
 };
@@ -16,8 +16,8 @@ impl Transaction<'_> {
         force: Force,
     ) -> Result<Saved<EventType>, Refusal> {
         self.permit_change(&event_type.name, force)?;
-        let old = self.state.catalog.event_type(&event_type.name).cloned();
-        let old = old.as_deref();
+        let stored = self.state.catalog.event_type(&event_type.name).cloned();
+        let old = stored.as_deref();
         // An alias claims a name as much as a type does.
         let is_claimed =
             |alias: &&String| old.is_none_or(|old| !old.definition.aliases.contains(alias));
@@ -46,18 +46,21 @@ impl Transaction<'_> {
             self.require_adoptable_subjects(&new)?;
             self.number_existing_versions(&new)?;
         }
-        let action = if created { Action::EventTypeDeclared } else { Action::EventTypeChanged };
-        self.record(action, &new.name, forced);
+        let (action, news) = match stored {
+            None => (Action::EventTypeDeclared, News::TypeDeclared(new.clone())),
+            Some(old) => (Action::EventTypeChanged, News::TypeChanged { old, new: new.clone() }),
+        };
+        self.announce(action, &new.name, forced, news);
         Ok(Saved { item: new, created, warnings })
     }
 
     /// The type's subjects stay, as plain ones, since messages carry their ids.
     pub fn delete_event_type(&mut self, name: &str, force: Force) -> Result<(), Refusal> {
         self.permit_change(name, force)?;
-        let old = self.state.catalog.require_type(name)?;
-        let forced = self.disruption(old, None).permit(force)?;
+        let old = self.state.catalog.require_type(name)?.clone();
+        let forced = self.disruption(&old, None).permit(force)?;
         self.state.catalog.remove_type(name);
-        self.record(Action::EventTypeDeleted, name, forced);
+        self.announce(Action::EventTypeDeleted, name, forced, News::TypeDeleted(old));
         Ok(())
     }
 

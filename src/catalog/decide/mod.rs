@@ -9,6 +9,7 @@ mod keys;
 mod reserved;
 mod schemas;
 mod subjects;
+mod subscriptions;
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -17,7 +18,7 @@ use jiff::{Timestamp, civil::Date, tz::Offset};
 pub use judgement::{Against, Judgement};
 pub use schemas::Registered;
 
-use super::{Action, Caller, Change, Refusal, Role, State};
+use super::{Action, Announcement, Caller, Change, News, Refusal, Role, State};
 use crate::{
     registry::{Checks, Stamp},
     schema::{Finding, Warning},
@@ -103,12 +104,44 @@ impl<'a> Transaction<'a> {
 
     /// Puts the records touched since the last step into the audit trail, if there are any.
     fn record(&mut self, action: Action, target: &str, forced: bool) {
+        self.push_change(action, target, forced, None);
+    }
+
+    /// The same for a step that subscribers are told of.
+    fn announce(&mut self, action: Action, target: &str, forced: bool, news: News) {
+        let catalog = &self.state.catalog;
+        let subscribed = catalog.subscriptions().filter(|it| it.wants(&news));
+        let queues: Vec<_> = subscribed.map(|it| it.queue.clone()).collect();
+        let announcement = (!queues.is_empty()).then(|| {
+            let is_of_schemas = matches!(news, News::Registered(_) | News::Deleted { .. });
+            let owner = catalog.owner(target).filter(|_| is_of_schemas);
+            Announcement { owner: owner.map(|(it, n)| (it.name.clone(), n)), news, queues }
+        });
+        self.push_change(action, target, forced, announcement);
+    }
+
+    fn push_change(
+        &mut self,
+        action: Action,
+        target: &str,
+        forced: bool,
+        announcement: Option<Announcement>,
+    ) {
         let keys = self.state.take_touched();
         if !keys.is_empty() {
             self.state.sequence += 1;
             let (sequence, time, actor) = (self.state.sequence, self.now, self.caller.name());
             let target = target.to_owned();
-            self.changes.push(Change { sequence, time, actor, action, target, forced, keys });
+            self.changes.push(Change {
+                sequence,
+                time,
+                actor,
+                action,
+                target,
+                forced,
+                keys,
+                announcement,
+            });
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Against, Force, Transaction, judgement::LevelCheck};
 use crate::{
-    catalog::{Action, EventVersion, Refusal, Role},
+    catalog::{Action, EventVersion, News, Refusal, Role},
     registry::{
         Admission, Deletion, Match, Registration, RegistryError, Requested, Subject, Submission,
         Version, VersionSelector,
@@ -118,7 +118,7 @@ impl Transaction<'_> {
         let version =
             self.state.registry.add(subject, registration, candidate, revision, &self.stamp())?;
         let forced = force == Some(Override::Level) || !comparison.findings.is_empty();
-        self.record(Action::SchemaRegistered, subject, forced);
+        self.announce(Action::SchemaRegistered, subject, forced, News::Registered(version.clone()));
         Ok(Registered { version, created: true, is_exact: true, is_latest: true, warnings })
     }
 
@@ -164,7 +164,8 @@ impl Transaction<'_> {
             Deletion::Soft,
             &self.stamp(),
         )?;
-        self.record(Action::RevisionDeleted, &found.subject, false);
+        let news = News::Deleted { versions: vec![found.number], deletion: Deletion::Soft };
+        self.announce(Action::RevisionDeleted, &found.subject, false, news);
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Force, Transaction};
 use crate::{
-    catalog::{Action, Refusal, Role},
+    catalog::{Action, News, Refusal, Role},
     registry::{
         Config, ConfigPatch, Context, ContextRecord, Deletion, Match, Mode, Registry,
         RegistryError, Requested, Subject, Submission, VersionNumber, VersionSelector, Visibility,
@@ -33,7 +33,12 @@ impl Transaction<'_> {
             Deletion::Soft => Action::SubjectDeleted,
             Deletion::Permanent => Action::SubjectErased,
         };
-        self.record(action, subject, false);
+        self.announce(
+            action,
+            subject,
+            false,
+            News::Deleted { versions: numbers.clone(), deletion },
+        );
         Ok(numbers)
     }
 
@@ -53,7 +58,7 @@ impl Transaction<'_> {
             Deletion::Soft => Action::VersionDeleted,
             Deletion::Permanent => Action::VersionErased,
         };
-        self.record(action, subject, false);
+        self.announce(action, subject, false, News::Deleted { versions: vec![number], deletion });
         Ok(number)
     }
 

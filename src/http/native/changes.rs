@@ -25,7 +25,7 @@ pub(super) struct Change {
     actor: String,
     #[schema(example = "schema_registered")]
     action: String,
-    /// The subject, context, event type, envelope or key.
+    /// The subject, context, event type, envelope, key or subscription.
     target: String,
     /// An admin overrode a rule.
     forced: bool,
@@ -48,7 +48,7 @@ pub(super) async fn list_changes(
         .await?;
     let items = entries.into_iter().map(|it| Change {
         sequence: it.sequence,
-        time: it.time,
+        time: Timestamp::from_millisecond(it.time_ms).unwrap_or_default(),
         actor: it.actor,
         action: it.action,
         target: it.target,

@@ -4,6 +4,7 @@ mod apply;
 mod asyncapi;
 mod changes;
 mod compatibility;
+mod deliveries;
 mod envelopes;
 mod event_types;
 mod examples;
@@ -14,6 +15,7 @@ mod query;
 mod request;
 mod revisions;
 mod saved;
+mod subscriptions;
 mod validate;
 mod verdict;
 
@@ -47,4 +49,13 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(keys::create_key, keys::list_keys))
         .routes(routes!(keys::delete_key))
         .routes(routes!(changes::list_changes))
+        .routes(routes!(subscriptions::list_subscriptions))
+        .routes(routes!(
+            subscriptions::put_subscription,
+            subscriptions::get_subscription,
+            subscriptions::delete_subscription
+        ))
+        .routes(routes!(deliveries::list_deliveries))
+        .routes(routes!(deliveries::replay))
+        .routes(routes!(subscriptions::get_change_events))
 }

@@ -114,10 +114,12 @@ fn a_reader_may_call_no_route_that_writes() {
             || path.contains("/validate")
             || ["/", "/subjects/1"].contains(&path)
     };
+    let is_for_admins =
+        |path: &str| path == "/api/v1/keys" || path.starts_with("/api/v1/subscriptions");
     for api in guarded().on_each_store() {
         let reader = api.with_key(KEY).make_key("reader", "reader", &[]);
         for (method, path) in operations(&api) {
-            let is_free = method == Method::GET && path != "/api/v1/keys"
+            let is_free = method == Method::GET && !is_for_admins(&path)
                 || method == Method::POST && only_asks(&path);
             let status = reader.request(method.clone(), &path).send().status;
             assert_eq!(status != 403, is_free, "{method} {path} gave {status}");

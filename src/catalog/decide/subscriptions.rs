@@ -1,0 +1,60 @@
+use std::sync::Arc;
+
+use super::{Saved, Transaction};
+use crate::{
+    catalog::{Action, Refusal, Role, Secret, Subscription, SubscriptionDefinition},
+    registry::Subject,
+    schema::Warning,
+};
+
+/// Each write adds a row for each of them, under the lock.
+const MAX_SUBSCRIPTIONS: usize = 100;
+
+impl Transaction<'_> {
+    /// A webhook that has no secret gets the spare one.
+    pub fn put_subscription(
+        &mut self,
+        name: &str,
+        definition: &SubscriptionDefinition,
+        spare_secret: &Secret,
+    ) -> Result<Saved<Subscription>, Refusal> {
+        self.permit(Role::Admin)?;
+        name.parse::<Subject>()?;
+        let old = self.state.catalog.subscription(name).cloned();
+        if old.is_none() && self.state.catalog.subscriptions().count() >= MAX_SUBSCRIPTIONS {
+            let reason = format!("a registry has at most {MAX_SUBSCRIPTIONS} subscriptions");
+            return Err(Refusal::InvalidDefinition(reason));
+        }
+        let mut definition = definition.clone();
+        definition.restore_hidden(old.as_deref()).map_err(Refusal::InvalidDefinition)?;
+        let mut warnings = Vec::new();
+        if definition.is_webhook() {
+            definition.secret.get_or_insert_with(|| spare_secret.clone());
+        } else if definition.secret.take().is_some() {
+            let message = "only webhooks are signed; a broker's password goes in the URL";
+            warnings.push(Warning::new("secret_unused", message));
+        }
+        let queue = match &old {
+            Some(old) => old.queue.clone(),
+            None => format!("{name}@{}", self.state.sequence + 1).into(),
+        };
+        let new = Subscription::new(name.into(), queue, definition);
+        let new = Arc::new(new.map_err(Refusal::InvalidDefinition)?);
+        if old.as_ref() != Some(&new) {
+            self.state.catalog.put_subscription(new.clone());
+        }
+        let created = old.is_none();
+        let action =
+            if created { Action::SubscriptionCreated } else { Action::SubscriptionChanged };
+        self.record(action, name, false);
+        Ok(Saved { item: new, created, warnings })
+    }
+
+    pub fn delete_subscription(&mut self, name: &str) -> Result<(), Refusal> {
+        self.permit(Role::Admin)?;
+        self.state.catalog.require_subscription(name)?;
+        self.state.catalog.remove_subscription(name);
+        self.record(Action::SubscriptionDeleted, name, false);
+        Ok(())
+    }
+}

@@ -1,0 +1,207 @@
+//! Where change events go.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use url::Url;
+use utoipa::ToSchema;
+
+use super::{Definition, News, Topic, routing::MAX_KEY_BYTES};
+
+const HIDDEN: &str = "***";
+const SECRET_PREFIX: &str = "whsec_";
+const DEFAULT_NAME: &str = "eventry.changes";
+/// About a day of trying.
+const DEFAULT_MAX_ATTEMPTS: u32 = 300;
+
+/// What an admin says about a subscription.
+#[skip_serializing_none]
+#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct SubscriptionDefinition {
+    /// `https:`, `http:`, `amqps:`, `amqp:`, `rediss:` or `redis:`. Answers hide its secret parts.
+    pub url: String,
+    /// Signs a webhook. If there is none, the server makes one and shows it once.
+    #[schema(value_type = Option<String>)]
+    pub secret: Option<Secret>,
+    /// Of a webhook. By default `slack` for Slack's own host, and otherwise `cloudevents`.
+    pub format: Option<WebhookFormat>,
+    /// On RabbitMQ. By default `eventry.changes`.
+    pub exchange: Option<String>,
+    /// On Redis. By default `eventry.changes`.
+    pub stream: Option<String>,
+    /// By default all.
+    pub events: Option<Vec<Topic>>,
+    /// After so many failures an event is a dead letter. By default 300, which takes about a day.
+    pub max_attempts: Option<u32>,
+}
+
+impl Definition for SubscriptionDefinition {}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum WebhookFormat {
+    CloudEvents,
+    /// `{"text": …}`, which Slack, Mattermost and others take.
+    Slack,
+}
+
+/// It has no `Debug` and no `Display`, so that it gets into no log.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Secret(String);
+
+impl Secret {
+    pub fn from_key(key: &[u8]) -> Self {
+        Self(format!("{SECRET_PREFIX}{}", BASE64_STANDARD.encode(key)))
+    }
+
+    /// As the Standard Webhooks libraries read it. Text that they cannot read is itself the key.
+    pub fn key(&self) -> Vec<u8> {
+        self.decoded().unwrap_or_else(|| self.0.clone().into())
+    }
+
+    fn decoded(&self) -> Option<Vec<u8>> {
+        match self.0.strip_prefix(SECRET_PREFIX) {
+            Some(encoded) => {
+                BASE64_STANDARD_NO_PAD.decode(encoded.trim().trim_end_matches('=')).ok()
+            }
+            None => BASE64_STANDARD.decode(&self.0).ok(),
+        }
+    }
+
+    fn check(&self) -> Result<(), &'static str> {
+        if self.0.starts_with(SECRET_PREFIX) && self.decoded().is_none() {
+            Err("secret: what follows whsec_ must be base64")
+        } else if self.key().is_empty() {
+            Err("secret: it is empty; leave it out to have one made")
+        } else {
+            Ok(())
+        }
+    }
+}
+
+#[derive(PartialEq)]
+pub enum Destination {
+    Webhook { format: WebhookFormat, secret: Secret },
+    Exchange(String),
+    Stream(String),
+}
+
+/// A definition, made ready for use.
+#[derive(PartialEq)]
+pub struct Subscription {
+    pub name: Arc<str>,
+    /// Names its rows in the outbox. A later subscription of the same name has another.
+    pub queue: Arc<str>,
+    pub definition: SubscriptionDefinition,
+    pub url: Url,
+    pub destination: Destination,
+    pub max_attempts: u32,
+}
+
+impl Subscription {
+    /// No error quotes the URL or the secret.
+    pub fn new(
+        name: Arc<str>,
+        queue: Arc<str>,
+        definition: SubscriptionDefinition,
+    ) -> Result<Self, String> {
+        let url = Url::parse(&definition.url).map_err(|fault| format!("url: {fault}"))?;
+        let destination = definition.destination(&url)?;
+        // What follows an unescaped `/`, `?` or `#` in a password would be taken for the path.
+        if url.host_str().is_none_or(str::is_empty) || url.fragment().is_some() {
+            return Err("url: give a host and no #fragment, and percent-encode a password".into());
+        }
+        let max_attempts = definition.max_attempts.unwrap_or(DEFAULT_MAX_ATTEMPTS);
+        if max_attempts == 0 || definition.events.as_ref().is_some_and(Vec::is_empty) {
+            return Err("nothing would be delivered: leave out maxAttempts or events".into());
+        }
+        Ok(Self { name, queue, definition, url, destination, max_attempts })
+    }
+
+    pub fn wants(&self, news: &News) -> bool {
+        self.definition.events.as_ref().is_none_or(|wanted| wanted.contains(&news.topic()))
+    }
+
+    /// The definition without the secret, and with those parts of the URL hidden that may be one.
+    pub fn shown(&self) -> SubscriptionDefinition {
+        let mut url = self.url.clone();
+        if url.password().is_some() {
+            url.set_password(Some(HIDDEN)).ok();
+        } else if !url.username().is_empty() {
+            url.set_username(HIDDEN).ok();
+        }
+        url.set_query(self.url.query().map(|_| HIDDEN));
+        let is_chat =
+            matches!(self.destination, Destination::Webhook { format: WebhookFormat::Slack, .. });
+        // Services put tokens in paths, and those are long.
+        let is_secret = |step: &&str| is_chat && !step.is_empty() || step.len() >= 20;
+        let steps = self.url.path().split('/').map(|it| if is_secret(&it) { HIDDEN } else { it });
+        url.set_path(&Vec::from_iter(steps).join("/"));
+        SubscriptionDefinition { url: url.into(), secret: None, ..self.definition.clone() }
+    }
+}
+
+impl SubscriptionDefinition {
+    /// Takes from the old one what an answer hides, so that GET, edit, PUT works.
+    pub(super) fn restore_hidden(&mut self, old: Option<&Subscription>) -> Result<(), String> {
+        if let Some(old) = old {
+            if self.url == old.shown().url {
+                self.url.clone_from(&old.definition.url);
+            }
+            if self.secret.is_none() && self.is_webhook() {
+                self.secret.clone_from(&old.definition.secret);
+            }
+        }
+        match self.url.contains(HIDDEN) {
+            true => Err(format!("url: {HIDDEN} stands for a hidden part, so give the whole URL")),
+            false => Ok(()),
+        }
+    }
+
+    pub(super) fn is_webhook(&self) -> bool {
+        Url::parse(&self.url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+    }
+
+    fn destination(&self, url: &Url) -> Result<Destination, String> {
+        let named = |field: &str, name: &Option<String>| {
+            let name = name.as_deref().unwrap_or(DEFAULT_NAME);
+            let is_fit =
+                (1..=MAX_KEY_BYTES).contains(&name.len()) && !name.contains(char::is_control);
+            let fault = || format!("{field}: give 1 to {MAX_KEY_BYTES} bytes of plain text");
+            is_fit.then(|| name.to_owned()).ok_or_else(fault)
+        };
+        let (own_field, destination) = match (url.scheme(), self.secret.clone()) {
+            ("http" | "https", Some(secret)) => {
+                secret.check()?;
+                let is_slack = url.host_str() == Some("hooks.slack.com");
+                let usual =
+                    if is_slack { WebhookFormat::Slack } else { WebhookFormat::CloudEvents };
+                ("format", Destination::Webhook { format: self.format.unwrap_or(usual), secret })
+            }
+            ("amqp" | "amqps", _) => {
+                ("exchange", Destination::Exchange(named("exchange", &self.exchange)?))
+            }
+            ("redis" | "rediss", _) => {
+                if !url.path().trim_matches('/').bytes().all(|byte| byte.is_ascii_digit()) {
+                    return Err(
+                        "url: its path is a database's number; name the `stream` apart".into()
+                    );
+                }
+                ("stream", Destination::Stream(named("stream", &self.stream)?))
+            }
+            _ => return Err("url: give one of https, http, amqps, amqp, rediss or redis".into()),
+        };
+        let given = [
+            ("format", self.format.is_some()),
+            ("exchange", self.exchange.is_some()),
+            ("stream", self.stream.is_some()),
+        ];
+        match given.into_iter().find(|(field, is_given)| *is_given && *field != own_field) {
+            Some((field, _)) => Err(format!("{field} does not apply to a {} URL", url.scheme())),
+            None => Ok(destination),
+        }
+    }
+}

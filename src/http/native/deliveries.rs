@@ -1,0 +1,117 @@
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use serde_with::skip_serializing_none;
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
+
+use super::{
+    query::{Page, Paging},
+    subscriptions::TAG,
+};
+use crate::{
+    catalog::Role,
+    http::{
+        ApiError, Author,
+        extract::{Path, Query},
+        json::Json,
+    },
+    store::{self, Status},
+};
+
+/// A page comes from the database, which is not to be kept busy.
+const MAX_PAGE: usize = 1000;
+
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(default)]
+#[into_params(parameter_in = Query)]
+pub(super) struct InStatus {
+    /// By default `dead_letter`.
+    #[param(inline)]
+    status: Status,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Delivery {
+    /// The event's.
+    id: String,
+    #[schema(inline)]
+    status: Status,
+    attempts: i64,
+    /// Of the next attempt if it is pending, and otherwise of the last.
+    #[schema(value_type = String, format = DateTime)]
+    time: Timestamp,
+    /// The entry's id on Redis, and elsewhere the event's.
+    message_id: Option<String>,
+    last_error: Option<String>,
+    #[schema(value_type = Object)]
+    event: Box<RawValue>,
+}
+
+impl Delivery {
+    fn of(row: store::Delivery, status: Status) -> Self {
+        Self {
+            id: row.event_id,
+            status,
+            attempts: row.attempts,
+            time: Timestamp::from_millisecond(row.due_at_ms).unwrap_or_default(),
+            message_id: row.message_id,
+            last_error: row.last_error,
+            event: RawValue::from_string(row.event).unwrap_or_default(),
+        }
+    }
+}
+
+async fn queue_of(author: &Author, name: &str) -> Result<Arc<str>, ApiError> {
+    author.caller.require(Role::Admin)?;
+    Ok(author.node.read(|it| Ok(it.catalog.require_subscription(name)?.queue.clone())).await?)
+}
+
+/// List a subscription's dead letters, or its pending or delivered events
+#[utoipa::path(get, path = "/subscriptions/{name}/deliveries", tag = TAG,
+    params(("name" = String, Path, example = "docs"), InStatus, Paging),
+    responses((status = 200, description = "By time, at most 1,000 a page", body = Page<Delivery>)))]
+pub(super) async fn list_deliveries(
+    author: Author,
+    Path(name): Path<String>,
+    Query(InStatus { status }): Query<InStatus>,
+    Query(Paging { offset, limit }): Query<Paging>,
+) -> Result<Json<Page<Delivery>>, ApiError> {
+    let (queue, node) = (queue_of(&author, &name).await?, &author.node);
+    let page = node.outbox().deliveries(&queue, status, offset, limit.min(MAX_PAGE));
+    let (rows, total) = node.ask_database(page).await?;
+    Ok(Json(Page { items: rows.into_iter().map(|row| Delivery::of(row, status)).collect(), total }))
+}
+
+/// Unknown parameters are refused, or a misspelt `id` would replay them all.
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Which {
+    /// One event's id. By default, all.
+    #[param(value_type = Option<String>)]
+    id: Option<Uuid>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Replayed {
+    replayed: usize,
+}
+
+/// Replay dead letters
+#[utoipa::path(post, path = "/subscriptions/{name}/replay", tag = TAG,
+    params(("name" = String, Path, example = "docs"), Which),
+    responses((status = 200, description = "They are pending again", body = Replayed)))]
+pub(super) async fn replay(
+    author: Author,
+    Path(name): Path<String>,
+    Query(Which { id }): Query<Which>,
+) -> Result<Json<Replayed>, ApiError> {
+    let (queue, id) = (queue_of(&author, &name).await?, id.map(|id| id.to_string()));
+    let replayed = author.node.ask_database(author.node.outbox().replay(&queue, id.as_deref()));
+    Ok(Json(Replayed { replayed: replayed.await? }))
+}

@@ -1,0 +1,38 @@
+//! The audit trail and the outbox, which are read from the database and not from memory.
+
+use std::sync::Arc;
+
+use super::{Node, NodeError};
+use crate::store::{AuditEntry, Outbox, StoreError};
+
+impl Node {
+    /// The changes that follow a sequence number, up to another.
+    pub async fn audit_trail(
+        &self,
+        after: i64,
+        through: i64,
+    ) -> Result<Vec<AuditEntry>, NodeError> {
+        if after >= through {
+            return Ok(Vec::new());
+        }
+        self.ask_database(self.audit.between(after, through)).await
+    }
+
+    pub fn outbox(&self) -> &Arc<Outbox> {
+        &self.outbox
+    }
+
+    /// Does not wait for a database that is known to be out of reach.
+    pub async fn ask_database<T>(
+        &self,
+        query: impl Future<Output = Result<T, StoreError>>,
+    ) -> Result<T, NodeError> {
+        if self.is_degraded() {
+            return Err(NodeError::Unavailable);
+        }
+        query.await.map_err(|cause| {
+            tracing::warn!(%cause, "a query failed");
+            NodeError::Unavailable
+        })
+    }
+}

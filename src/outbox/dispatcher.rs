@@ -1,0 +1,112 @@
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use tokio::time::sleep;
+
+use super::{Target, target::Attempt};
+use crate::store::{Message, Outbox, Settlement, StoreError};
+
+const BATCH: usize = 500;
+/// Longer than any batch takes. What a dead dispatcher had claimed is free again after it.
+const LEASE: Duration = Duration::from_secs(25);
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// Lets a stream of writes gather into batches, which cost the database far less than single rows.
+const GATHERING: Duration = Duration::from_millis(100);
+const PRUNE_INTERVAL: Duration = Duration::from_secs(60);
+const MAX_BACKOFF: Duration = Duration::from_secs(300);
+
+#[derive(Clone, Copy)]
+pub struct Policy {
+    /// After so many failures a row is a dead letter.
+    pub max_attempts: u32,
+    /// How long a delivered row stays.
+    pub keep_delivered: Duration,
+}
+
+/// The wait after so many failures: 1 s, doubling up to five minutes.
+pub fn backoff(failures: u32) -> Duration {
+    Duration::from_secs(2_u64.saturating_pow(failures.saturating_sub(1))).min(MAX_BACKOFF)
+}
+
+/// Moves one queue's rows to their target. Any number may share a queue.
+pub struct Dispatcher {
+    outbox: Arc<Outbox>,
+    queue: String,
+    target: Target,
+    policy: Policy,
+    pruned_at: Instant,
+}
+
+impl Dispatcher {
+    pub fn new(outbox: Arc<Outbox>, queue: &str, target: Target, policy: Policy) -> Self {
+        Self { outbox, queue: queue.to_owned(), target, policy, pruned_at: Instant::now() }
+    }
+
+    /// Delivers a batch or, if none is due, waits for up to a second or until `news` completes.
+    pub async fn step(&mut self, news: impl Future) {
+        let wait = self.work().await.unwrap_or_else(|cause| {
+            tracing::warn!(queue = self.queue, %cause, "cannot work on the outbox");
+            POLL_INTERVAL
+        });
+        if !wait.is_zero() {
+            tokio::time::timeout(wait, news).await.ok();
+        }
+    }
+
+    /// Says how long there is nothing more to do.
+    async fn work(&mut self) -> Result<Duration, StoreError> {
+        if self.pruned_at.elapsed() >= self.policy.keep_delivered.min(PRUNE_INTERVAL) {
+            self.pruned_at = Instant::now();
+            self.outbox.prune(&self.queue, self.policy.keep_delivered).await?;
+        }
+        let wait = self.outbox.next_due(&self.queue).await?.unwrap_or(POLL_INTERVAL);
+        if wait.is_zero() && self.deliver_batch().await? < BATCH {
+            sleep(GATHERING).await;
+        }
+        Ok(wait.min(POLL_INTERVAL))
+    }
+
+    async fn deliver_batch(&mut self) -> Result<usize, StoreError> {
+        let batch = self.outbox.claim(&self.queue, BATCH, LEASE).await?;
+        if batch.is_empty() {
+            return Ok(0);
+        }
+        let attempts = self.target.publish(&batch).await;
+        let mut errors = attempts.iter().flatten().filter_map(|attempt| attempt.as_ref().err());
+        if let Some(cause) = errors.next() {
+            let events = 1 + errors.count();
+            tracing::warn!(queue = self.queue, events, cause, "a delivery failed");
+        }
+        let settled = batch.iter().zip(attempts).map(|(it, attempt)| (it, self.judge(it, attempt)));
+        self.outbox.settle(Vec::from_iter(settled)).await?;
+        Ok(batch.len())
+    }
+
+    fn judge(&self, message: &Message, attempt: Option<Attempt>) -> Settlement {
+        let failures = message.attempts as u32 + 1;
+        match attempt {
+            None => Settlement::Released,
+            Some(Ok(message_id)) => Settlement::Delivered { message_id },
+            Some(Err(error)) if failures < self.policy.max_attempts => {
+                Settlement::Retry { error, after: backoff(failures) }
+            }
+            Some(Err(error)) => {
+                tracing::error!(queue = self.queue, id = message.event_id, "gave up on an event");
+                Settlement::DeadLetter { error }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_wait_doubles_from_one_second_to_five_minutes() {
+        let waits = [1, 2, 3, 9, 10, u32::MAX].map(|failures| backoff(failures).as_secs());
+        assert_eq!(waits, [1, 2, 4, 256, 300, 300]);
+    }
+}

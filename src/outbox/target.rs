@@ -1,0 +1,54 @@
+use std::time::Duration;
+
+use tokio::time::timeout;
+
+use super::{amqp::Exchange, stream::Stream, webhook::Webhook};
+use crate::{
+    catalog::{Destination, Subscription},
+    store::Message,
+};
+
+/// How long a receiver may take over one request, or a broker over one batch.
+pub(super) const PATIENCE: Duration = Duration::from_secs(15);
+
+/// The receiver's id for a message, or why it did not take it. No error quotes a URL.
+pub(super) type Attempt = Result<String, String>;
+
+/// Where events go. It connects on first use, and again after a fault.
+pub struct Target(Kind);
+
+enum Kind {
+    Webhook(Webhook),
+    Exchange(Exchange),
+    Stream(Stream),
+}
+
+impl Target {
+    pub fn redis_stream(url: &str, stream: &str) -> Self {
+        Self(Kind::Stream(Stream::new(url, stream)))
+    }
+
+    pub(super) fn of(subscription: &Subscription) -> Self {
+        let url = subscription.url.as_str();
+        match &subscription.destination {
+            Destination::Webhook { format, secret } => {
+                Self(Kind::Webhook(Webhook::new(subscription.url.clone(), *format, secret.key())))
+            }
+            Destination::Exchange(name) => Self(Kind::Exchange(Exchange::new(url, name))),
+            Destination::Stream(name) => Self::redis_stream(url, name),
+        }
+    }
+
+    /// One entry a message, which is `None` if time ran out before its turn.
+    pub(super) async fn publish(&mut self, batch: &[Message]) -> Vec<Option<Attempt>> {
+        let published = match &mut self.0 {
+            Kind::Webhook(webhook) => return webhook.publish(batch).await,
+            Kind::Exchange(exchange) => timeout(PATIENCE, exchange.publish(batch)).await,
+            Kind::Stream(stream) => timeout(PATIENCE, stream.publish(batch)).await,
+        };
+        match published.unwrap_or_else(|_| Err("the broker did not answer in time".to_owned())) {
+            Ok(attempts) => attempts.into_iter().map(Some).collect(),
+            Err(error) => vec![Some(Err(error)); batch.len()],
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! A webhook, signed by the Standard Webhooks scheme.
+
+use std::{
+    hash::{BuildHasher, RandomState},
+    time::{Duration, Instant},
+};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use futures_util::future::join_all;
+use hmac::{Hmac, KeyInit, Mac};
+use jiff::Timestamp;
+use reqwest::{Client, Url, header::CONTENT_TYPE, redirect};
+use serde_json::{Value, json};
+use sha2::Sha256;
+
+use super::target::{Attempt, PATIENCE};
+use crate::{catalog::WebhookFormat, store::Message};
+
+/// The requests under way at once. Events about one subject share a lane, and so keep their order.
+const LANES: usize = 8;
+/// No request starts later than this in a batch, so that the last one ends within the lease.
+const WINDOW: Duration = Duration::from_secs(5);
+
+pub(super) struct Webhook {
+    client: Result<Client, String>,
+    url: Url,
+    format: WebhookFormat,
+    signer: Hmac<Sha256>,
+}
+
+impl Webhook {
+    pub fn new(url: Url, format: WebhookFormat, key: Vec<u8>) -> Self {
+        let client = Client::builder()
+            .redirect(redirect::Policy::none())
+            .timeout(PATIENCE)
+            .user_agent(concat!("eventry/", env!("CARGO_PKG_VERSION")))
+            .build();
+        let signer = Hmac::new_from_slice(&key).expect("a key may have any length");
+        Self { client: client.map_err(describe), url, format, signer }
+    }
+
+    pub async fn publish(&self, batch: &[Message]) -> Vec<Option<Attempt>> {
+        // A chat takes about one message a second, and people read it in order.
+        let count = if self.format == WebhookFormat::Slack { 1 } else { LANES };
+        let (mut lanes, hasher) = (vec![Vec::new(); count], RandomState::new());
+        for (position, message) in batch.iter().enumerate() {
+            lanes[hasher.hash_one(&message.subject) as usize % count].push(position);
+        }
+        let started = Instant::now();
+        let lanes = lanes.into_iter().map(|lane| async move {
+            let mut made = Vec::new();
+            for position in lane {
+                if started.elapsed() < WINDOW {
+                    made.push((position, self.post(&batch[position]).await));
+                }
+            }
+            made
+        });
+        let mut attempts = vec![None; batch.len()];
+        for (position, attempt) in join_all(lanes).await.into_iter().flatten() {
+            attempts[position] = Some(attempt);
+        }
+        attempts
+    }
+
+    async fn post(&self, Message { event_id, event, .. }: &Message) -> Attempt {
+        let (media_type, body) = match self.format {
+            WebhookFormat::CloudEvents => ("application/cloudevents+json", event.clone()),
+            WebhookFormat::Slack => ("application/json", slack_message(event)),
+        };
+        let time = Timestamp::now().as_second();
+        let request = (self.client.as_ref()?.post(self.url.clone()))
+            .header(CONTENT_TYPE, media_type)
+            .header("webhook-id", event_id)
+            .header("webhook-timestamp", time)
+            .header("webhook-signature", self.sign(event_id, time, &body));
+        let mut answer = request.body(body).send().await.map_err(describe)?;
+        // A short body that is read lets the connection be used again.
+        if answer.content_length().is_some_and(|length| length <= 4096) {
+            while let Ok(Some(_)) = answer.chunk().await {}
+        }
+        match answer.status() {
+            status if status.is_success() => Ok(event_id.clone()),
+            status => Err(format!("the receiver answered {status}")),
+        }
+    }
+
+    fn sign(&self, id: &str, time: i64, body: &str) -> String {
+        let signer = self.signer.clone().chain_update(format!("{id}.{time}.")).chain_update(body);
+        format!("v1,{}", BASE64_STANDARD.encode(signer.finalize().into_bytes()))
+    }
+}
+
+/// Escaped, or a name such as `<!channel>` would call everyone.
+fn slack_message(event: &str) -> String {
+    let event: Value = serde_json::from_str(event).unwrap_or_default();
+    let summary = event["data"]["summary"].as_str().unwrap_or_default();
+    let text = summary.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    json!({"text": text, "mrkdwn": false}).to_string()
+}
+
+fn describe(error: reqwest::Error) -> String {
+    format!("{:#}", anyhow::Error::new(error.without_url()))
+}

@@ -1,0 +1,64 @@
+//! The outbox, as an admin sees it.
+
+use serde::{Deserialize, Serialize};
+use sqlx::{AssertSqlSafe, FromRow};
+use strum::IntoStaticStr;
+use utoipa::ToSchema;
+
+use super::{Outbox, StoreError, bulk::Cell};
+
+/// The names are stored, and so stay as they are.
+#[derive(Clone, Copy, Default, Serialize, Deserialize, IntoStaticStr, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[schema(as = DeliveryStatus)]
+pub enum Status {
+    Pending,
+    Delivered,
+    #[default]
+    DeadLetter,
+}
+
+#[derive(FromRow)]
+pub struct Delivery {
+    pub event_id: String,
+    pub event: String,
+    pub attempts: i64,
+    pub due_at_ms: i64,
+    pub message_id: Option<String>,
+    pub last_error: Option<String>,
+}
+
+impl Outbox {
+    /// A page of a queue's rows in one status, oldest first, and how many there are in all.
+    pub async fn deliveries(
+        &self,
+        queue: &str,
+        status: Status,
+        offset: usize,
+        limit: usize,
+    ) -> Result<(Vec<Delivery>, usize), StoreError> {
+        let cells = [Cell::text(queue), Cell::text(<&str>::from(status))];
+        let count = "SELECT count(*) FROM outbox WHERE queue = $1 AND status = $2";
+        let total = self.connection.read::<(i64,)>(count, cells.clone()).await?[0].0 as usize;
+        let page = format!(
+            "SELECT event_id, event, attempts, due_at_ms, message_id, last_error FROM outbox \
+             WHERE queue = $1 AND status = $2 ORDER BY due_at_ms, id LIMIT {} OFFSET {}",
+            limit.min(total),
+            offset.min(total)
+        );
+        Ok((self.connection.read(AssertSqlSafe(page), cells).await?, total))
+    }
+
+    /// Gives a queue's dead letters, or one of them, a fresh set of attempts. Says how many.
+    pub async fn replay(&self, queue: &str, event_id: Option<&str>) -> Result<usize, StoreError> {
+        let sql = format!(
+            "UPDATE outbox SET status = 'pending', attempts = 0, due_at_ms = {} \
+             WHERE queue = $1 AND status = 'dead_letter' AND event_id = coalesce($2, event_id) \
+             RETURNING id",
+            self.connection.engine().now()
+        );
+        let cells = [Cell::text(queue), Cell::Text(event_id.map(Into::into))];
+        Ok(self.connection.write::<(i64,)>(AssertSqlSafe(sql), cells).await?.len())
+    }
+}

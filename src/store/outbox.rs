@@ -1,0 +1,177 @@
+//! The outbox, as a dispatcher sees it. All times are the database's, since nodes' clocks differ.
+
+use std::{
+    sync::atomic::{AtomicU64, Ordering},
+    time::Duration,
+};
+
+use sqlx::{AssertSqlSafe, FromRow};
+
+use super::{
+    Database, StoreError,
+    bulk::{Bulk, Cell},
+    deliveries::Status,
+    shared::SharedConnection,
+};
+
+/// Deleting more at once could outlast a query's time.
+const PRUNE_ROWS: usize = 5000;
+
+/// The table `outbox` of a database.
+pub struct Outbox {
+    pub(super) connection: SharedConnection,
+    pub tally: Tally,
+}
+
+/// The attempts that this process has made, by how they ended.
+#[derive(Default)]
+pub struct Tally {
+    delivered: AtomicU64,
+    retried: AtomicU64,
+    dead_lettered: AtomicU64,
+}
+
+impl Tally {
+    pub fn counts(&self) -> [(&'static str, u64); 3] {
+        let all = [
+            ("delivered", &self.delivered),
+            ("retry", &self.retried),
+            ("dead_letter", &self.dead_lettered),
+        ];
+        all.map(|(outcome, count)| (outcome, count.load(Ordering::Relaxed)))
+    }
+}
+
+/// A claimed row.
+#[derive(FromRow)]
+pub struct Message {
+    id: i64,
+    pub event_id: String,
+    pub event_type: String,
+    pub subject: String,
+    pub event: String,
+    /// The ones that have failed.
+    pub attempts: i64,
+}
+
+/// What becomes of a claimed row.
+pub enum Settlement {
+    Delivered {
+        message_id: String,
+    },
+    Retry {
+        error: String,
+        after: Duration,
+    },
+    DeadLetter {
+        error: String,
+    },
+    /// It was not tried.
+    Released,
+}
+
+impl Outbox {
+    /// The table's definition on PostgreSQL, for a service that keeps an outbox of its own.
+    pub const TABLE: &str = include_str!("../../migrations/postgres/0002_outbox.sql");
+
+    /// Connects on first use, and again after a fault.
+    pub fn new(database: Database) -> Self {
+        Self { connection: SharedConnection::new(database), tally: Tally::default() }
+    }
+
+    /// How long until a row of the queue can be claimed, if it has any. It takes no lock.
+    pub async fn next_due(&self, queue: &str) -> Result<Option<Duration>, StoreError> {
+        let engine = self.connection.engine();
+        let sql = format!(
+            "SELECT due_at_ms - {} FROM outbox WHERE queue = $1 AND status = 'pending' \
+             ORDER BY due_at_ms LIMIT 1",
+            engine.now()
+        );
+        let rows = self.connection.read::<(i64,)>(AssertSqlSafe(sql), [Cell::text(queue)]).await?;
+        Ok(rows.first().map(|(wait,)| Duration::from_millis((*wait).try_into().unwrap_or(0))))
+    }
+
+    /// Takes due rows, oldest first. No one else gets them until the lease is over.
+    pub async fn claim(
+        &self,
+        queue: &str,
+        limit: usize,
+        lease: Duration,
+    ) -> Result<Vec<Message>, StoreError> {
+        let engine = self.connection.engine();
+        let (now, skip_locked, lease) = (engine.now(), engine.skip_locked(), lease.as_millis());
+        let sql = format!(
+            "WITH due AS MATERIALIZED (SELECT id FROM outbox \
+               WHERE queue = $1 AND status = 'pending' AND due_at_ms <= {now} \
+               ORDER BY due_at_ms, id LIMIT {limit} {skip_locked}) \
+             UPDATE outbox SET due_at_ms = {now} + {lease} WHERE id IN (SELECT id FROM due) \
+             RETURNING id, event_id, event_type, subject, event, attempts"
+        );
+        let mut claimed: Vec<Message> =
+            self.connection.write(AssertSqlSafe(sql), [Cell::text(queue)]).await?;
+        claimed.sort_by_key(|message| message.id);
+        Ok(claimed)
+    }
+
+    pub async fn settle(
+        &self,
+        settled: impl IntoIterator<Item = (&Message, Settlement)>,
+    ) -> Result<(), StoreError> {
+        let mut update = Bulk::new(format!(
+            "UPDATE outbox SET status = it.column2, attempts = attempts + it.column3, \
+               due_at_ms = {} + it.column4, message_id = it.column5, \
+               last_error = coalesce(it.column6, last_error) \
+             FROM ({{}}) AS it WHERE id = it.column1 AND status <> 'delivered'",
+            self.connection.engine().now()
+        ));
+        let Tally { delivered, retried, dead_lettered } = &self.tally;
+        for (message, settlement) in settled {
+            let (status, counter, wait, message_id, error) = match settlement {
+                Settlement::Delivered { message_id } => {
+                    (Status::Delivered, Some(delivered), 0, Some(message_id), None)
+                }
+                Settlement::Retry { error, after } => {
+                    (Status::Pending, Some(retried), after.as_millis() as i64, None, Some(error))
+                }
+                Settlement::DeadLetter { error } => {
+                    (Status::DeadLetter, Some(dead_lettered), 0, None, Some(error))
+                }
+                Settlement::Released => (Status::Pending, None, 0, None, None),
+            };
+            counter.inspect(|counter| _ = counter.fetch_add(1, Ordering::Relaxed));
+            update.push([
+                Cell::integer(message.id),
+                Cell::text(<&str>::from(status)),
+                Cell::integer(counter.is_some()),
+                Cell::integer(wait),
+                Cell::Text(message_id.map(Into::into)),
+                // A broker words the error, and PostgreSQL takes no NUL.
+                Cell::Text(error.map(|text| format!("{text:.500}").replace('\0', " ").into())),
+            ]);
+        }
+        self.connection.write_all(update).await
+    }
+
+    /// Deletes a queue's rows that were delivered longer ago than this.
+    pub async fn prune(&self, queue: &str, kept_for: Duration) -> Result<(), StoreError> {
+        let (now, age) = (self.connection.engine().now(), kept_for.as_millis());
+        let old = format!("queue = $1 AND status = 'delivered' AND due_at_ms <= {now} - {age}");
+        self.delete_where(&old, &[Cell::text(queue)]).await
+    }
+
+    /// Deletes the rows of subscriptions that are gone.
+    pub async fn prune_orphans(&self) -> Result<(), StoreError> {
+        self.delete_where("queue NOT IN (SELECT queue FROM subscriptions)", &[]).await
+    }
+
+    async fn delete_where(&self, condition: &str, cells: &[Cell]) -> Result<(), StoreError> {
+        let sql = format!(
+            "WITH old AS MATERIALIZED (SELECT id FROM outbox WHERE {condition} LIMIT {PRUNE_ROWS} {}) \
+             DELETE FROM outbox WHERE id IN (SELECT id FROM old) RETURNING id",
+            self.connection.engine().skip_locked()
+        );
+        let delete = || self.connection.write::<(i64,)>(AssertSqlSafe(sql.clone()), cells);
+        while delete().await?.len() == PRUNE_ROWS {}
+        Ok(())
+    }
+}
