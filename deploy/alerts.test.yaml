@@ -74,3 +74,16 @@ tests:
             exp_annotations: {summary: 10% of the events of order are invalid.}
           - exp_labels: {severity: warning}
             exp_annotations: {summary: 100% of the events of no declared type are invalid.}
+
+  - name: a receiver stays down
+    interval: 1m
+    input_series:
+      - {series: eventry_sequence, values: 1+0x40}
+      - {series: 'eventry_deliveries_total{outcome="retry"}', values: 0+1x40}
+      - {series: 'eventry_deliveries_total{outcome="dead_letter"}', values: 0+0x39 1}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="EventryDeliveriesFailing"}', value: 1}
+          - {labels: '{alertname="EventryDeadLetters"}', value: 1}

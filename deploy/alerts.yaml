@@ -68,3 +68,16 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "Deprecated events of {{ $labels.event_type }} are still being sent."
+
+      - alert: EventryDeliveriesFailing
+        expr: sum by (job) (increase(eventry_deliveries_total{outcome!="delivered"}[10m])) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: A subscription has not been taking its change events for half an hour.
+
+      - alert: EventryDeadLetters
+        expr: sum by (job) (increase(eventry_deliveries_total{outcome="dead_letter"}[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A change event has used up its attempts.

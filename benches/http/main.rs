@@ -8,9 +8,11 @@
 //! machine, so the contenders take turns and only the ratios mean much.
 
 mod commands;
+mod delivery;
 mod floor;
 mod report;
 mod rows;
+mod setting;
 mod specimen;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/it/support/mod.rs"]
@@ -20,12 +22,12 @@ mod wrk;
 
 use std::net::IpAddr;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Parser;
 
-use floor::Floor;
 use rows::Row;
-use support::{Client, Cluster, Database, Fsync, Launch, Store, serve};
+use setting::Bench;
+use support::{Client, serve};
 use target::{Role, Target};
 use wrk::Measurement;
 
@@ -61,35 +63,24 @@ fn main() -> Result<()> {
     let filter = options.filter.to_lowercase();
     let rows: Vec<_> = rows::all().filter(|r| r.title().to_lowercase().contains(&filter)).collect();
     let times_commands = commands::TITLE.contains(&filter);
-    ensure!(!rows.is_empty() || times_commands, "no row's name contains `{filter}`");
+    let times_delivery = delivery::TITLE.contains(&filter);
+    ensure!(!rows.is_empty() || times_commands || times_delivery, "no row's name contains `{filter}`");
 
-    let cluster = Cluster::start(Fsync::On).context("PostgreSQL is not installed")?;
-    let start =
-        |launch: Launch| launch.seeded().on(&Store::from(&Database::create_on(&cluster.url())));
-    let (server, floor) = (start(serve()), Floor::start(&cluster.url())?);
-    let mut usual = vec![(Role::Eventry, server.clone()), (Role::Floor, Client::new(floor.url()))];
-    usual.extend(options.peer.as_deref().map(|url| (Role::Peer, Client::new(url))));
-
+    let bench = Bench::new(options.peer.as_deref())?;
     if !rows.is_empty() {
         report::print_heading(options.seconds);
     }
-    for row in &rows {
-        let results = if row.weighs_guards {
-            let (guarded, bare) =
-                (start(serve()), start(serve().env("EVENTRY_NO_METRICS", "true")));
-            let with_key = guarded.make_key("bench", "writer", &[]);
-            measure(row, &[(Role::Eventry, with_key), (Role::Floor, bare.clone())], options.seconds)
-        } else if let Some(types) = row.types {
-            let server = start(serve());
-            commands::add_types(&server, types - rows::SEED_TYPES);
-            measure(row, &[(Role::Eventry, server.clone())], options.seconds)
-        } else {
-            measure(row, &usual, options.seconds)
-        };
-        report::print_row(row, &results?);
+    for rows in rows.chunk_by(|one, next| one.setting == next.setting) {
+        let stage = bench.stage(rows[0].setting);
+        for row in rows {
+            report::print_row(row, &measure(row, &stage.clients, options.seconds)?);
+        }
+    }
+    if times_delivery {
+        delivery::print_rates(&bench);
     }
     if times_commands {
-        commands::print_times(|| start(serve()));
+        commands::print_times(|| bench.start(serve()));
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::setting::{SEED_TYPES, Setting};
 use crate::specimen::Specimen;
 use crate::support::{Edit, schema_body, seed_file};
 use crate::target::Role::{self, Floor, Peer};
@@ -16,10 +17,7 @@ pub struct Row {
     pub goal: &'static str,
     /// Who else can do this work.
     pub rivals: &'static [Role],
-    /// Eventry demands a key, and the floor is Eventry with no key and no metrics.
-    pub weighs_guards: bool,
-    /// The size of the catalog, if it is not the seed's.
-    pub types: Option<usize>,
+    pub setting: Setting,
     pub connections: u32,
     pub rounds: usize,
     /// What the rate counts for each request.
@@ -29,9 +27,9 @@ pub struct Row {
 
 impl Row {
     pub fn title(&self) -> String {
-        match (self.specimen, self.types) {
+        match (self.specimen, self.setting) {
             (Some(specimen), _) => format!("{}: {specimen}", self.name),
-            (_, Some(types)) => format!("{}: {types} types", self.name),
+            (_, Setting::Types(types)) => format!("{}: {types} types", self.name),
             _ => self.name.to_owned(),
         }
     }
@@ -44,12 +42,16 @@ pub fn all() -> impl Iterator<Item = Row> {
         PER_SPECIMEN.iter().map(move |row| Row { specimen, connections, rounds: 1, ..*row })
     });
     let pages = [SEED_TYPES, 5000].into_iter().flat_map(|types| {
-        PAGES.iter().map(move |row| Row { types: Some(types), rivals: &[], connections: 8, ..*row })
+        PAGES.iter().map(move |row| Row {
+            setting: Setting::Types(types),
+            rivals: &[],
+            connections: 8,
+            ..*row
+        })
     });
     GENERAL.iter().copied().chain(per_specimen).chain(pages)
 }
 
-pub const SEED_TYPES: usize = 42;
 const BATCH_SIZE: usize = 1000;
 
 const USUAL: Row = Row {
@@ -57,8 +59,7 @@ const USUAL: Row = Row {
     specimen: None,
     goal: "",
     rivals: &[Floor, Peer],
-    weighs_guards: false,
-    types: None,
+    setting: Setting::Usual,
     connections: 64,
     rounds: 3,
     items: 1,
@@ -77,7 +78,7 @@ const GENERAL: &[Row] = &[
         name: "Validate with a key and metrics",
         goal: "90% of Eventry without them",
         rivals: &[Floor],
-        weighs_guards: true,
+        setting: Setting::Guarded,
         call: |_| Call::post("/api/v1/validate", event()),
         ..USUAL
     },
@@ -141,17 +142,21 @@ const GENERAL: &[Row] = &[
         },
         ..USUAL
     },
+    Row { name: "Register, durably", goal: "4x a peer", connections: 16, call: register, ..USUAL },
     Row {
-        name: "Register, durably",
-        goal: "4x a peer",
+        name: "Register with three webhooks",
+        goal: "70% of Eventry without them",
+        rivals: &[Floor],
+        setting: Setting::Subscribed,
         connections: 16,
-        call: |_| {
-            let path = format!("/subjects/bench-{UNIQUE}/versions");
-            Call::post(path, schema_body(schema_with_a_new_field()))
-        },
+        call: register,
         ..USUAL
     },
 ];
+
+fn register(_: &Sample) -> Call {
+    Call::post(format!("/subjects/bench-{UNIQUE}/versions"), schema_body(schema_with_a_new_field()))
+}
 
 /// Each is measured on every [`Specimen`].
 const PER_SPECIMEN: &[Row] = &[

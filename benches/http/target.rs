@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use uuid::Uuid;
 
 use crate::rows::{self, Row};
+use crate::setting::Setting;
 use crate::specimen::Specimen;
 use crate::support::{Client, schema_body};
 use crate::wrk::{self, Measurement, UNIQUE};
@@ -59,6 +60,12 @@ impl Target {
         let measured = wrk::run(&self.client, &(row.call)(&self.sample), row.connections, seconds);
         // What `wrk` left in flight must not be served on the next target's time.
         self.probe(row);
+        if row.setting == Setting::Subscribed {
+            let subscriptions = self.client.get("/api/v1/subscriptions").gives(200);
+            for name in subscriptions.each("items", "name") {
+                self.client.await_deliveries(name, "pending", 0);
+            }
+        }
         measured.with_context(|| format!("{} on {:?}", row.title(), self.role))
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde_json::{Value, json};
 
 use super::client::{Client, Request};
-use super::{ORDER, order_schema};
+use super::{ORDER, Response, eventually, order_schema};
 
 /// Eventry's own routes.
 impl Client {
@@ -31,6 +31,19 @@ impl Client {
     pub fn make_key(&self, name: &str, role: &str, prefixes: &[&str]) -> Client {
         let key = json!({"name": name, "role": role, "prefixes": prefixes});
         self.with_key(self.post("/api/v1/keys", key).gives(201)["secret"].as_str().unwrap())
+    }
+
+    pub fn subscribe(&self, name: &str, definition: impl Display) -> Request {
+        self.put(&format!("/api/v1/subscriptions/{name}"), definition)
+    }
+
+    /// A subscription's deliveries in one status, once there are exactly so many.
+    #[track_caller]
+    pub fn await_deliveries(&self, name: &str, status: &str, count: usize) -> Response {
+        let path = format!("/api/v1/subscriptions/{name}/deliveries?status={status}");
+        let total = || self.get(&format!("{path}&limit=0")).gives(200).json["total"].take();
+        eventually(&format!("{count} deliveries are {status}"), || total() == count);
+        self.get(&path).gives(200)
     }
 
     /// Declares [`ORDER`], with [`order_schema`] as revision 1.0.0.

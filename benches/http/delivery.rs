@@ -1,0 +1,37 @@
+//! How fast a backlog of change events is delivered.
+
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+use crate::setting::Bench;
+use crate::support::{Manner, Receiver, serve};
+
+pub const TITLE: &str = "delivery";
+
+const EVENTS: usize = 2000;
+
+pub fn print_rates(bench: &Bench) {
+    let receiver = Receiver::start(Manner::Forget);
+    let targets = [("A webhook", Some(receiver.url.clone()))];
+    println!(
+        "\n| Delivery to | Events a second, of {EVENTS} | Of ten times as many |\n|---|---:|---:|"
+    );
+    for (name, url) in targets {
+        let Some(url) = url else { continue };
+        let [few, many] = [EVENTS, 10 * EVENTS].map(|events| rate(bench, &url, events));
+        println!("| {name} | {few:.0} | {many:.0} |");
+    }
+}
+
+/// From the answer to one write that makes all the events, until none is pending.
+fn rate(bench: &Bench, url: &str, events: usize) -> f64 {
+    let server = bench.start(serve());
+    server.subscribe("bench", json!({"url": url})).gives(201);
+    let types: Value =
+        (0..events).map(|n| json!({"name": format!("t{n}"), "definition": {}})).collect();
+    server.post("/api/v1/apply", json!({"eventTypes": types})).gives(200);
+    let started = Instant::now();
+    server.await_deliveries("bench", "pending", 0);
+    events as f64 / started.elapsed().as_secs_f64()
+}
