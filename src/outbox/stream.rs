@@ -1,9 +1,15 @@
 //! A Redis stream.
 
+use std::time::Duration;
+
 use redis::{AsyncConnectionConfig, Client, RedisResult, aio::MultiplexedConnection};
+use tokio::time::timeout;
 
 use super::target::Attempt;
 use crate::store::Message;
+
+/// Leaves most of a batch's time for a new connection.
+const PING_PATIENCE: Duration = Duration::from_secs(3);
 
 pub(super) struct Stream {
     url: String,
@@ -34,10 +40,11 @@ impl Stream {
         Ok(ids)
     }
 
-    /// Servers close idle connections, which should cost no event an attempt.
+    /// Servers close idle connections and firewalls forget them, which should cost no attempt.
     async fn connect(&mut self) -> RedisResult<MultiplexedConnection> {
         if let Some(mut kept) = self.connection.take()
-            && !redis::cmd("PING").exec_async(&mut kept).await.is_err_and(|it| it.is_io_error())
+            && let Ok(pong) = timeout(PING_PATIENCE, redis::cmd("PING").exec_async(&mut kept)).await
+            && !pong.is_err_and(|it| it.is_io_error())
         {
             return Ok(kept);
         }

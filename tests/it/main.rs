@@ -7,6 +7,7 @@ mod support;
 
 mod access;
 mod asyncapi;
+mod brokers;
 mod cli;
 mod comparisons;
 mod confluent;
@@ -25,6 +26,7 @@ mod mistakes;
 mod model;
 mod nodes;
 mod openapi;
+mod outbox;
 mod overload;
 mod pages;
 mod revisions;

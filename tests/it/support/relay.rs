@@ -1,4 +1,4 @@
-//! A network between a node and PostgreSQL that fails on demand.
+//! A network between a node and PostgreSQL, or a broker, that fails on demand.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
@@ -10,15 +10,23 @@ use super::{Database, Server, eventually, serve_at};
 
 /// A TCP relay on loopback.
 pub struct Relay {
-    database: Arc<Database>,
-    port: u16,
+    database: Option<Arc<Database>>,
+    pub port: u16,
     network: Arc<Network>,
 }
 
 impl Relay {
     pub fn to(database: &Arc<Database>) -> Self {
+        Self::start(database.address(), Some(Arc::clone(database)))
+    }
+
+    pub fn to_port(port: u16) -> Self {
+        Self::start(("127.0.0.1".to_owned(), port), None)
+    }
+
+    fn start(address: (String, u16), database: Option<Arc<Database>>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (port, address) = (listener.local_addr().unwrap().port(), database.address());
+        let port = listener.local_addr().unwrap().port();
         let network = Arc::new(Network::default());
         let weak = Arc::downgrade(&network);
         thread::spawn(move || {
@@ -27,7 +35,7 @@ impl Relay {
                 network.join(node, TcpStream::connect(&address).unwrap());
             }
         });
-        Self { database: Arc::clone(database), port, network }
+        Self { database, port, network }
     }
 
     /// Starts a node that reaches its database through this relay.
@@ -36,7 +44,7 @@ impl Relay {
     }
 
     pub fn url(&self) -> String {
-        self.database.url_through(self.port)
+        self.database.as_ref().expect("a relay to a database").url_through(self.port)
     }
 
     /// Drops every byte, and tells neither end. New connections fare no better.

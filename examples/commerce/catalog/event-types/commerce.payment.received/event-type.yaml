@@ -1,0 +1,4 @@
+group: Orders and payments
+envelope: commerce
+publisher: Commerce
+versions: { min: 1, max: 2 }
