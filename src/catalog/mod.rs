@@ -19,6 +19,7 @@ mod revision;
 mod routing;
 mod state;
 mod subscription;
+pub mod topology;
 pub mod validate;
 mod versions;
 

@@ -32,7 +32,7 @@ impl Routing {
     }
 
     pub fn dead_letter_queue(&self) -> String {
-        format!("{}.dlq", self.exchange)
+        super::topology::dead_letter_queue(&self.exchange)
     }
 
     /// The pieces of the routing key, for a routing that has passed its check.

@@ -47,6 +47,12 @@ pub async fn publish(
     channel.basic_publish(exchange.into(), routing_key.into(), options, body, properties).await
 }
 
+/// Waits for the confirmation, and says whether a queue has the message.
+pub async fn is_queued(confirm: PublisherConfirm) -> lapin::Result<bool> {
+    let confirmation = confirm.await?;
+    Ok(confirmation.is_ack() && confirmation.take_message().is_none())
+}
+
 pub(super) struct Exchange {
     url: String,
     name: String,

@@ -12,6 +12,7 @@ mod keys;
 mod payloads;
 mod problem;
 mod query;
+mod rabbitmq;
 mod request;
 mod revisions;
 mod saved;
@@ -44,6 +45,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(compatibility::compare))
         .routes(routes!(apply::apply))
         .routes(routes!(asyncapi::get_asyncapi))
+        .routes(routes!(rabbitmq::get_rabbitmq_definitions))
         .routes(routes!(envelopes::list_envelopes))
         .routes(routes!(envelopes::put_envelope, envelopes::get_envelope))
         .routes(routes!(keys::create_key, keys::list_keys))

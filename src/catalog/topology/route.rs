@@ -1,0 +1,42 @@
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
+
+use super::pattern::Pattern;
+use crate::catalog::{EventType, EventVersion, routing::Routing};
+
+/// One version of a type, on its way to the consumers that read it.
+pub struct Route<'a> {
+    pub event_type: &'a EventType,
+    pub version: EventVersion,
+    pub pattern: Pattern,
+    /// In lower case.
+    pub readers: BTreeSet<String>,
+}
+
+impl<'a> Route<'a> {
+    /// One for each version that is accepted or read.
+    pub fn all_of(event_type: &'a EventType, routing: &Routing) -> Vec<Self> {
+        let definition = &event_type.definition;
+        let accepted = definition.versions.iter().map(|version| (version, BTreeSet::new()));
+        let mut versions = BTreeMap::from_iter(accepted);
+        // Two spellings of a name are one consumer, which must not get two versions.
+        let mut seen = BTreeSet::new();
+        for consumer in definition.consumers.iter().filter(|it| seen.insert(it.to_lowercase())) {
+            let readers = versions.entry(event_type.version_read_by(consumer)).or_default();
+            readers.insert(consumer.to_lowercase());
+        }
+        let route = |(version, readers)| {
+            let pattern = Pattern::new(routing, &event_type.name, version);
+            Self { event_type, version, pattern, readers }
+        };
+        versions.into_iter().map(route).collect()
+    }
+}
+
+impl fmt::Display for Route<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "version {} of {}", self.version, self.event_type.name)
+    }
+}

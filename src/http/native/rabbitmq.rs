@@ -1,0 +1,40 @@
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Deserializer, de};
+use utoipa::IntoParams;
+
+use crate::http::{ApiError, AppState, extract::Query, json::Json};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Placement {
+    /// The virtual host to import into, which must exist. By default `/`.
+    #[param(example = "/", max_length = 255)]
+    #[serde(default, deserialize_with = "short_name")]
+    vhost: Option<String>,
+}
+
+/// Every entry of the answer repeats it.
+fn short_name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    match String::deserialize(deserializer)? {
+        name if name.len() > 255 => Err(de::Error::custom("give at most 255 bytes")),
+        name => Ok(Some(name).filter(|name| !name.is_empty())),
+    }
+}
+
+/// Get the catalog as RabbitMQ definitions
+///
+/// Exchanges, queues, bindings and policies, for `rabbitmqctl import_definitions` or the management
+/// API. Read its `warnings`, which RabbitMQ ignores.
+#[utoipa::path(get, path = "/rabbitmq-definitions", tag = "Event types",
+    params(Placement),
+    responses((status = 200, description = "A definitions file", body = Object)))]
+pub(super) async fn get_rabbitmq_definitions(
+    app: AppState,
+    Query(placement): Query<Placement>,
+) -> Result<Response, ApiError> {
+    let vhost = placement.vhost.as_deref().unwrap_or("/");
+    let definitions = app.node.read_at_length(|state| {
+        Ok(Json(state.catalog.rabbitmq_definitions(vhost)).into_response())
+    });
+    Ok(definitions.await?)
+}
