@@ -5,7 +5,7 @@ use std::time::Instant;
 use serde_json::{Value, json};
 
 use crate::setting::Bench;
-use crate::support::{Manner, Receiver, serve};
+use crate::support::{Manner, Receiver, Redis, Vhost, serve};
 
 pub const TITLE: &str = "delivery";
 
@@ -13,21 +13,29 @@ const EVENTS: usize = 2000;
 
 pub fn print_rates(bench: &Bench) {
     let receiver = Receiver::start(Manner::Forget);
-    let targets = [("A webhook", Some(receiver.url.clone()))];
+    let (redis, rabbit) = (Redis::start(), Vhost::create());
+    if let Some(rabbit) = &rabbit {
+        rabbit.bind_new_queue("changes", "amq.topic", "#");
+    }
+    let targets = [
+        ("A webhook", Some(json!({"url": receiver.url}))),
+        ("Redis", redis.as_ref().map(|it| json!({"url": it.url()}))),
+        ("RabbitMQ", rabbit.map(|it| json!({"url": it.url(), "exchange": "amq.topic"}))),
+    ];
     println!(
         "\n| Delivery to | Events a second, of {EVENTS} | Of ten times as many |\n|---|---:|---:|"
     );
-    for (name, url) in targets {
-        let Some(url) = url else { continue };
-        let [few, many] = [EVENTS, 10 * EVENTS].map(|events| rate(bench, &url, events));
+    for (name, subscription) in targets {
+        let Some(subscription) = subscription else { continue };
+        let [few, many] = [EVENTS, 10 * EVENTS].map(|events| rate(bench, &subscription, events));
         println!("| {name} | {few:.0} | {many:.0} |");
     }
 }
 
 /// From the answer to one write that makes all the events, until none is pending.
-fn rate(bench: &Bench, url: &str, events: usize) -> f64 {
+fn rate(bench: &Bench, subscription: &Value, events: usize) -> f64 {
     let server = bench.start(serve());
-    server.subscribe("bench", json!({"url": url})).gives(201);
+    server.subscribe("bench", subscription).gives(201);
     let types: Value =
         (0..events).map(|n| json!({"name": format!("t{n}"), "definition": {}})).collect();
     server.post("/api/v1/apply", json!({"eventTypes": types})).gives(200);

@@ -64,7 +64,10 @@ fn main() -> Result<()> {
     let rows: Vec<_> = rows::all().filter(|r| r.title().to_lowercase().contains(&filter)).collect();
     let times_commands = commands::TITLE.contains(&filter);
     let times_delivery = delivery::TITLE.contains(&filter);
-    ensure!(!rows.is_empty() || times_commands || times_delivery, "no row's name contains `{filter}`");
+    ensure!(
+        !rows.is_empty() || times_commands || times_delivery,
+        "no row's name contains `{filter}`"
+    );
 
     let bench = Bench::new(options.peer.as_deref())?;
     if !rows.is_empty() {
