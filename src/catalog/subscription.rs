@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
+use lapin::uri::AMQPUri;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use url::Url;
@@ -34,7 +35,7 @@ pub struct SubscriptionDefinition {
     pub stream: Option<String>,
     /// By default all.
     pub events: Option<Vec<Topic>>,
-    /// After so many failures an event is a dead letter. By default 300, which takes about a day.
+    /// After so many failures an event is a dead letter. By default 300, which takes a day or more.
     pub max_attempts: Option<u32>,
 }
 
@@ -128,11 +129,11 @@ impl Subscription {
     /// The definition without the secret, and with those parts of the URL hidden that may be one.
     pub fn shown(&self) -> SubscriptionDefinition {
         let mut url = self.url.clone();
-        if url.password().is_some() {
-            url.set_password(Some(HIDDEN)).ok();
-        } else if !url.username().is_empty() {
+        // A user's name is often an API key.
+        if !url.username().is_empty() {
             url.set_username(HIDDEN).ok();
         }
+        url.set_password(self.url.password().map(|_| HIDDEN)).ok();
         url.set_query(self.url.query().map(|_| HIDDEN));
         let is_chat =
             matches!(self.destination, Destination::Webhook { format: WebhookFormat::Slack, .. });
@@ -148,7 +149,8 @@ impl SubscriptionDefinition {
     /// Takes from the old one what an answer hides, so that GET, edit, PUT works.
     pub(super) fn restore_hidden(&mut self, old: Option<&Subscription>) -> Result<(), String> {
         if let Some(old) = old {
-            if self.url == old.shown().url {
+            // Another format might show what the old one hid.
+            if self.url == old.shown().url && self.format == old.definition.format {
                 self.url.clone_from(&old.definition.url);
             }
             if self.secret.is_none() && self.is_webhook() {
@@ -182,6 +184,8 @@ impl SubscriptionDefinition {
                 ("format", Destination::Webhook { format: self.format.unwrap_or(usual), secret })
             }
             ("amqp" | "amqps", _) => {
+                let fault = "url: its virtual host or one of its options is not valid in AMQP";
+                url.as_str().parse::<AMQPUri>().map_err(|_| fault)?;
                 ("exchange", Destination::Exchange(named("exchange", &self.exchange)?))
             }
             ("redis" | "rediss", _) => {

@@ -24,6 +24,8 @@ use crate::{
 
 /// How long a stop waits for the requests under way. Kubernetes kills after 30 s.
 const GRACE: Duration = Duration::from_secs(25);
+/// How long it then waits for the change events under way, which would otherwise be sent again.
+const DELIVERY_GRACE: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -146,7 +148,8 @@ async fn serve(args: Args) -> anyhow::Result<()> {
     }
 
     let keep_delivered = Duration::from_secs(args.keep_delivered_seconds.into());
-    tasks.spawn(outbox::serve(node.outbox().clone(), node.snapshots(), keep_delivered));
+    let mut deliveries =
+        tokio::spawn(outbox::serve(node.outbox().clone(), node.snapshots(), keep_delivered));
 
     let stop = stop_signal()?.shared();
     let (address, scheme) = (listener.local_addr()?, if tls.is_some() { "https" } else { "http" });
@@ -159,8 +162,10 @@ async fn serve(args: Args) -> anyhow::Result<()> {
         () = stop.clone().then(|()| sleep(GRACE)) => tracing::warn!("cut off the requests under way"),
         // The tasks end in good order only when the node is dropped.
         Some(Err(panic)) = tasks.join_next() => bail!("a background task failed: {panic}"),
+        Err(panic) = &mut deliveries => bail!("the outbox failed: {panic}"),
     }
     timeout(Duration::from_millis(500), tasks.join_all()).await.ok();
+    timeout(DELIVERY_GRACE, deliveries).await.ok();
     tracing::info!("stopped");
     Ok(())
 }

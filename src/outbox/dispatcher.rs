@@ -15,7 +15,7 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// Lets a stream of writes gather into batches, which cost the database far less than single rows.
 const GATHERING: Duration = Duration::from_millis(100);
 const PRUNE_INTERVAL: Duration = Duration::from_secs(60);
-const MAX_BACKOFF: Duration = Duration::from_secs(300);
+pub(super) const MAX_BACKOFF: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Copy)]
 pub struct Policy {
@@ -46,7 +46,12 @@ impl Dispatcher {
 
     /// Delivers a batch or, if none is due, waits for up to a second or until `news` completes.
     pub async fn step(&mut self, news: impl Future) {
-        let wait = self.work().await.unwrap_or_else(|cause| {
+        self.step_while(news, || true).await;
+    }
+
+    /// The same, but what is left of the batch is given back as soon as it is no longer wanted.
+    pub(super) async fn step_while(&mut self, news: impl Future, is_wanted: impl Fn() -> bool) {
+        let wait = self.work(&is_wanted).await.unwrap_or_else(|cause| {
             tracing::warn!(queue = self.queue, %cause, "cannot work on the outbox");
             POLL_INTERVAL
         });
@@ -56,24 +61,25 @@ impl Dispatcher {
     }
 
     /// Says how long there is nothing more to do.
-    async fn work(&mut self) -> Result<Duration, StoreError> {
+    async fn work(&mut self, is_wanted: &impl Fn() -> bool) -> Result<Duration, StoreError> {
         if self.pruned_at.elapsed() >= self.policy.keep_delivered.min(PRUNE_INTERVAL) {
             self.pruned_at = Instant::now();
             self.outbox.prune(&self.queue, self.policy.keep_delivered).await?;
         }
         let wait = self.outbox.next_due(&self.queue).await?.unwrap_or(POLL_INTERVAL);
-        if wait.is_zero() && self.deliver_batch().await? < BATCH {
+        let wait = wait.max(self.target.pause());
+        if wait.is_zero() && self.deliver_batch(is_wanted).await? < BATCH {
             sleep(GATHERING).await;
         }
         Ok(wait.min(POLL_INTERVAL))
     }
 
-    async fn deliver_batch(&mut self) -> Result<usize, StoreError> {
+    async fn deliver_batch(&mut self, is_wanted: &impl Fn() -> bool) -> Result<usize, StoreError> {
         let batch = self.outbox.claim(&self.queue, BATCH, LEASE).await?;
         if batch.is_empty() {
             return Ok(0);
         }
-        let attempts = self.target.publish(&batch).await;
+        let attempts = self.target.publish(&batch, is_wanted).await;
         let mut errors = attempts.iter().flatten().filter_map(|attempt| attempt.as_ref().err());
         if let Some(cause) = errors.next() {
             let events = 1 + errors.count();

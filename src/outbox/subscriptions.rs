@@ -12,7 +12,7 @@ use crate::{
 
 type Snapshots = Receiver<Arc<Snapshot>>;
 
-/// Runs until no more snapshots come, and then finishes the batches under way.
+/// Runs until no more snapshots come, and then records what became of the batches under way.
 pub async fn serve(outbox: Arc<Outbox>, mut snapshots: Snapshots, keep_delivered: Duration) {
     let (mut served, mut workers) = (HashSet::new(), JoinSet::new());
     loop {
@@ -45,7 +45,7 @@ async fn follow(
         let policy = Policy { max_attempts: it.max_attempts, keep_delivered };
         Dispatcher::new(outbox.clone(), &it.queue, Target::of(it), policy)
     };
-    let mut dispatcher = dispatcher_for(&subscription);
+    let (mut dispatcher, observer) = (dispatcher_for(&subscription), snapshots.clone());
     while snapshots.has_changed().is_ok() {
         let current =
             snapshots.borrow_and_update().state.catalog.subscription(&subscription.name).cloned();
@@ -58,7 +58,12 @@ async fn follow(
         if current != subscription {
             (dispatcher, subscription) = (dispatcher_for(&current), current);
         }
-        dispatcher.step(snapshots.changed()).await;
+        let is_wanted = || {
+            observer.has_changed().is_ok()
+                && observer.borrow().state.catalog.subscription(&subscription.name)
+                    == Some(&subscription)
+        };
+        dispatcher.step_while(snapshots.changed(), is_wanted).await;
     }
     subscription.queue.clone()
 }

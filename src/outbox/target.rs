@@ -39,10 +39,19 @@ impl Target {
         }
     }
 
-    /// One entry a message, which is `None` if time ran out before its turn.
-    pub(super) async fn publish(&mut self, batch: &[Message]) -> Vec<Option<Attempt>> {
+    /// How long it wants to be left alone.
+    pub(super) fn pause(&self) -> Duration {
+        if let Kind::Webhook(webhook) = &self.0 { webhook.pause() } else { Duration::ZERO }
+    }
+
+    /// One entry a message, which is `None` if the batch was ended before its turn.
+    pub(super) async fn publish(
+        &mut self,
+        batch: &[Message],
+        is_wanted: &impl Fn() -> bool,
+    ) -> Vec<Option<Attempt>> {
         let published = match &mut self.0 {
-            Kind::Webhook(webhook) => return webhook.publish(batch).await,
+            Kind::Webhook(webhook) => return webhook.publish(batch, is_wanted).await,
             Kind::Exchange(exchange) => timeout(PATIENCE, exchange.publish(batch)).await,
             Kind::Stream(stream) => timeout(PATIENCE, stream.publish(batch)).await,
         };

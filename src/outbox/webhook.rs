@@ -2,6 +2,7 @@
 
 use std::{
     hash::{BuildHasher, RandomState},
+    sync::Mutex,
     time::{Duration, Instant},
 };
 
@@ -9,11 +10,18 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::future::join_all;
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
-use reqwest::{Client, Url, header::CONTENT_TYPE, redirect};
+use reqwest::{
+    Client, Response, StatusCode, Url,
+    header::{CONTENT_TYPE, RETRY_AFTER},
+    redirect,
+};
 use serde_json::{Value, json};
 use sha2::Sha256;
 
-use super::target::{Attempt, PATIENCE};
+use super::{
+    dispatcher::MAX_BACKOFF,
+    target::{Attempt, PATIENCE},
+};
 use crate::{catalog::WebhookFormat, store::Message};
 
 /// The requests under way at once. Events about one subject share a lane, and so keep their order.
@@ -26,6 +34,8 @@ pub(super) struct Webhook {
     url: Url,
     format: WebhookFormat,
     signer: Hmac<Sha256>,
+    /// No request starts before this, since the receiver has asked for a pause.
+    resumes_at: Mutex<Instant>,
 }
 
 impl Webhook {
@@ -36,10 +46,25 @@ impl Webhook {
             .user_agent(concat!("eventry/", env!("CARGO_PKG_VERSION")))
             .build();
         let signer = Hmac::new_from_slice(&key).expect("a key may have any length");
-        Self { client: client.map_err(describe), url, format, signer }
+        Self {
+            client: client.map_err(describe),
+            url,
+            format,
+            signer,
+            resumes_at: Instant::now().into(),
+        }
     }
 
-    pub async fn publish(&self, batch: &[Message]) -> Vec<Option<Attempt>> {
+    /// What is left of the pause that the receiver has asked for.
+    pub fn pause(&self) -> Duration {
+        self.resumes_at.lock().expect("nothing panics with it").duration_since(Instant::now())
+    }
+
+    pub async fn publish(
+        &self,
+        batch: &[Message],
+        is_wanted: &impl Fn() -> bool,
+    ) -> Vec<Option<Attempt>> {
         // A chat takes about one message a second, and people read it in order.
         let count = if self.format == WebhookFormat::Slack { 1 } else { LANES };
         let (mut lanes, hasher) = (vec![Vec::new(); count], RandomState::new());
@@ -50,9 +75,10 @@ impl Webhook {
         let lanes = lanes.into_iter().map(|lane| async move {
             let mut made = Vec::new();
             for position in lane {
-                if started.elapsed() < WINDOW {
-                    made.push((position, self.post(&batch[position]).await));
+                if started.elapsed() >= WINDOW || !self.pause().is_zero() || !is_wanted() {
+                    break;
                 }
+                made.push((position, self.post(&batch[position]).await));
             }
             made
         });
@@ -79,6 +105,9 @@ impl Webhook {
         if answer.content_length().is_some_and(|length| length <= 4096) {
             while let Ok(Some(_)) = answer.chunk().await {}
         }
+        if let Some(pause) = pause_asked_for(&answer) {
+            *self.resumes_at.lock().expect("nothing panics with it") = Instant::now() + pause;
+        }
         match answer.status() {
             status if status.is_success() => Ok(event_id.clone()),
             status => Err(format!("the receiver answered {status}")),
@@ -89,6 +118,16 @@ impl Webhook {
         let signer = self.signer.clone().chain_update(format!("{id}.{time}.")).chain_update(body);
         format!("v1,{}", BASE64_STANDARD.encode(signer.finalize().into_bytes()))
     }
+}
+
+fn pause_asked_for(answer: &Response) -> Option<Duration> {
+    let seconds = answer.headers().get(RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
+    let seconds = match answer.status() {
+        StatusCode::TOO_MANY_REQUESTS => seconds.unwrap_or(1),
+        StatusCode::SERVICE_UNAVAILABLE => seconds?,
+        _ => return None,
+    };
+    Some(Duration::from_secs(seconds).min(MAX_BACKOFF))
 }
 
 /// Escaped, or a name such as `<!channel>` would call everyone.

@@ -66,7 +66,7 @@ pub enum Settlement {
     DeadLetter {
         error: String,
     },
-    /// It was not tried.
+    /// It was not tried, and goes back to the head of the queue.
     Released,
 }
 
@@ -119,7 +119,8 @@ impl Outbox {
     ) -> Result<(), StoreError> {
         let mut update = Bulk::new(format!(
             "UPDATE outbox SET status = it.column2, attempts = attempts + it.column3, \
-               due_at_ms = {} + it.column4, message_id = it.column5, \
+               due_at_ms = CASE it.column3 WHEN 0 THEN 0 ELSE {} + it.column4 END, \
+               message_id = it.column5, \
                last_error = coalesce(it.column6, last_error) \
              FROM ({{}}) AS it WHERE id = it.column1 AND status <> 'delivered'",
             self.connection.engine().now()

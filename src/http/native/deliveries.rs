@@ -54,11 +54,15 @@ pub(super) struct Delivery {
 
 impl Delivery {
     fn of(row: store::Delivery, status: Status) -> Self {
+        let time = Timestamp::from_millisecond(row.due_at_ms).unwrap_or_default();
         Self {
             id: row.event_id,
             status,
             attempts: row.attempts,
-            time: Timestamp::from_millisecond(row.due_at_ms).unwrap_or_default(),
+            time: match status {
+                Status::Pending => time.max(Timestamp::now()),
+                Status::Delivered | Status::DeadLetter => time,
+            },
             message_id: row.message_id,
             last_error: row.last_error,
             event: RawValue::from_string(row.event).unwrap_or_default(),

@@ -117,3 +117,36 @@ fn every_committed_change_arrives_though_the_receiver_is_down_and_a_node_is_kill
         assert_eq!(arrived, committed);
     });
 }
+
+#[test]
+fn a_stop_in_mid_batch_repeats_nothing_and_keeps_the_order() {
+    for store in Store::each() {
+        let first = serve().on(&store);
+        let chat = subscribed(&first, "chat", Manner::Dawdle, json!({"format": "slack"}));
+        let declare = |from: usize| {
+            let types =
+                (from..from + 150).map(|n| json!({"name": format!("t{n:03}"), "definition": {}}));
+            first.post("/api/v1/apply", json!({"eventTypes": Vec::from_iter(types)})).gives(200);
+        };
+        declare(0);
+        chat.await_requests(2);
+        declare(150);
+        assert!(first.stop().success());
+
+        chat.behave(OK);
+        serve().on(&store).await_deliveries("chat", "pending", 0);
+        let texts: Vec<_> = chat.requests().iter().map(|it| it.json()["text"].take()).collect();
+        let expected = (0..300).map(|n| format!("The event type t{n:03} is declared."));
+        assert_eq!(texts, Vec::from_iter(expected));
+    }
+}
+
+#[test]
+fn a_receiver_that_asks_for_a_pause_gets_one() {
+    for api in servers() {
+        let chat = subscribed(&api, "chat", Manner::Answer(429), json!({"format": "slack"}));
+        ["a", "b", "c"].iter().for_each(|name| drop(api.declare(name, "{}").gives(201)));
+        let requests = chat.await_requests(2);
+        assert!(requests[1].at - requests[0].at >= Duration::from_secs(1));
+    }
+}

@@ -43,7 +43,7 @@ fn secrets_are_never_shown_again_and_survive_an_edit() {
         let url = receiver.url.replace("//", "//me:hush1@") + "/hush2-and-a-long-token?key=hush3";
         let created = api.subscribe("hook", json!({"url": url, "secret": "hush4"})).gives(201);
         let shown = api.get(PATH).gives(200).json;
-        assert_eq!(shown["url"], receiver.url.replace("//", "//me:***@") + "/***?***");
+        assert_eq!(shown["url"], receiver.url.replace("//", "//***:***@") + "/***?***");
 
         let mut edited = shown.clone();
         edited["maxAttempts"] = json!(1);
@@ -66,6 +66,16 @@ fn secrets_are_never_shown_again_and_survive_an_edit() {
 }
 
 #[test]
+fn a_chats_path_does_not_come_to_light_through_another_format() {
+    for api in servers() {
+        let chat = json!({"url": "http://127.0.0.1:1/hush", "format": "slack"});
+        let shown =
+            api.subscribe("hook", chat).gives(201).has(json!({"url": "http://127.0.0.1:1/***"}));
+        api.subscribe("hook", json!({"url": shown["url"]})).problem(422).mentions("whole URL");
+    }
+}
+
+#[test]
 fn a_bad_definition_names_its_fault_and_not_its_password() {
     for api in servers() {
         let url = "http://me:hush@127.0.0.1:1/";
@@ -75,6 +85,7 @@ fn a_bad_definition_names_its_fault_and_not_its_password() {
             (json!({"url": "amqp://me:hush/x@127.0.0.1"}), "invalid port"),
             (json!({"url": "redis://:hush@127.0.0.1:1/changes"}), "`stream`"),
             (json!({"url": url, "secret": "whsec_hush!"}), "base64"),
+            (json!({"url": "amqp://127.0.0.1:1?heartbeat=hush"}), "options"),
             (json!({"url": url, "secret": ""}), "empty"),
             (json!({"url": url, "stream": "s"}), "does not apply"),
             (json!({"url": url, "events": ["x"]}), "eventry.schema.registered"),

@@ -3,18 +3,21 @@
 use std::future::pending;
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::http::{HeaderMap, StatusCode};
 use serde_json::Value;
 use tokio::runtime::{Builder, Runtime};
+use tokio::time::sleep;
 
 use super::eventually;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Manner {
     Answer(u16),
+    /// Answers 200 after 50 ms.
+    Dawdle,
     Hang,
     /// Answers 204 and keeps nothing.
     Forget,
@@ -58,6 +61,10 @@ impl Receiver {
             let status = match manner {
                 Manner::Answer(status) => StatusCode::from_u16(status).unwrap(),
                 Manner::Forget => StatusCode::NO_CONTENT,
+                Manner::Dawdle => {
+                    sleep(Duration::from_millis(50)).await;
+                    StatusCode::OK
+                }
                 Manner::Hang => pending().await,
             };
             (status, [("location", "/elsewhere")])
