@@ -2,70 +2,65 @@
 
 use std::time::Instant;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::rows;
-use crate::support::{Client, Edit, SEED, Server, Workspace};
-
-pub const TITLE: &str = "commands";
+use crate::setting::Bench;
+use crate::stock;
+use crate::support::{Client, Edit, SEED, Workspace, serve};
 
 const TYPES: usize = 200;
 const EVENTS: usize = 20_000;
+const FIELDS: usize = 500;
 
-/// `start` gives a seeded server of its own.
-pub fn print_times(start: impl Fn() -> Server) {
-    let [small, large] = [1, 10].map(|scale| times(&start(), scale));
-    println!("\n| Command | Seconds | At ten times the size | Ratio |\n|---|---:|---:|---:|");
+pub fn print_times(bench: &Bench) {
+    let [small, large] = [1, 10].map(|scale| times(bench, scale));
+    println!("\n| Command | Seconds | At ten times the size |\n|---|---:|---:|");
     for ((name, small), (_, large)) in small.into_iter().zip(large) {
-        println!("| {name} | {small:.2} | {large:.2} | {:.1}x |", large / small);
+        println!("| {name} | {small:.2} | {large:.2} |");
     }
 }
 
-fn times(server: &Client, scale: usize) -> Vec<(String, f64)> {
-    let work = Workspace::empty();
-    let time = |what: String, command: &str| {
+fn times(bench: &Bench, scale: usize) -> Vec<(String, f64)> {
+    let (work, server, empty) =
+        (Workspace::empty(), bench.start(serve()), serve().on(&bench.store()));
+    let mut times = Vec::new();
+    let mut time = |what: &str, command: &str, server: &Client| {
         let started = Instant::now();
         work.eventry(command).on(server).exits(0);
-        (what, started.elapsed().as_secs_f64())
+        times.push((what.to_owned(), started.elapsed().as_secs_f64()));
     };
-    let write_types = |new_field| write_types(&work, TYPES * scale, new_field);
 
-    write_types("first");
-    let mut times = vec![
-        time(format!("`plan`, {TYPES} new types"), "plan catalog"),
-        time("`apply` them".to_owned(), "apply catalog"),
-        time("`apply` again".to_owned(), "apply catalog"),
-    ];
-    write_types("second");
-    times.push(time("`apply` a new field in each".to_owned(), "apply catalog"));
+    write_types(&work, TYPES * scale, &["first"]);
+    time(&format!("`plan`, {TYPES} new types"), "plan catalog", &server);
+    time("`apply` them", "apply catalog", &server);
+    time("`apply` again", "apply catalog", &server);
+    time("`export` them", "export exported", &server);
+    write_types(&work, TYPES * scale, &["first", "second"]);
+    time("`plan --against`, a new field in each", "plan catalog --against exported", &server);
+    time("`apply` that", "apply catalog", &server);
+    time("`import` it all", &format!("import --from {}", server.url()), &empty);
 
-    work.write("events.jsonl", format!("{}\n", rows::event()).repeat(EVENTS * scale));
-    std::os::unix::fs::symlink(SEED, work.path().join("seed")).expect("a link in a new folder");
-    times.push(time(format!("`validate`, {EVENTS} events"), "validate events.jsonl"));
-    times
-        .push(time("`validate --catalog` them".to_owned(), "validate events.jsonl --catalog seed"));
-    times
-}
-
-/// Gives a server more event types, each with a schema of its own.
-pub fn add_types(server: &Client, count: usize) {
-    if count > 0 {
-        let work = Workspace::empty();
-        write_types(&work, count, "first");
-        work.eventry("apply catalog").on(server).exits(0);
+    for (file, count) in [("old.json", FIELDS * scale), ("new.json", FIELDS * scale + 1)] {
+        let fields: Value =
+            (0..count).map(|n| (format!("f{n}"), json!({"type": "string"}))).collect();
+        work.write(file, json!({"type": "object", "properties": fields}));
     }
+    time(&format!("`check`, {FIELDS} fields"), "check old.json new.json", &server);
+
+    work.write("events.jsonl", format!("{}\n", stock::event()).repeat(EVENTS * scale));
+    std::os::unix::fs::symlink(SEED, work.path().join("seed")).expect("a link in a new folder");
+    time(&format!("`validate`, {EVENTS} events"), "validate events.jsonl", &server);
+    time("`validate --catalog` them", "validate events.jsonl --catalog seed", &server);
+    times
 }
 
-fn write_types(work: &Workspace, count: usize, new_field: &str) {
+fn write_types(work: &Workspace, count: usize, new_fields: &[&str]) {
     for number in 0..count {
-        let schema = rows::schema().with("/title", number.to_string());
-        let schema = ["first", new_field].iter().fold(schema, |schema, name| {
+        let schema = new_fields.iter().fold(stock::titled(number), |schema, name| {
             schema.with(&format!("/properties/{name}"), json!({"type": "string"}))
         });
-        let services = [number % 50, number % 7].map(|it| format!("service-{it}"));
-        let definition = json!({"publisher": services[0], "consumers": [services[1]]});
         let folder = format!("catalog/event-types/bench.t{number}");
-        work.write(&format!("{folder}/event-type.yaml"), definition);
+        work.write(&format!("{folder}/event-type.yaml"), stock::definition(number));
         work.write(&format!("{folder}/v1.schema.json"), schema);
     }
 }

@@ -7,8 +7,6 @@ use serde_json::{Value, json};
 use crate::setting::Bench;
 use crate::support::{Manner, Receiver, Redis, Vhost, serve};
 
-pub const TITLE: &str = "delivery";
-
 const EVENTS: usize = 2000;
 
 pub fn print_rates(bench: &Bench) {

@@ -19,7 +19,7 @@ use sqlx::{Connection, PgConnection};
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::rows;
+use crate::stock;
 use crate::support::{Edit, SEED, schema_body};
 
 /// The floor's process, which ends when this is dropped.
@@ -74,7 +74,7 @@ pub async fn serve(database_url: &str) -> Result<()> {
     let shared = Shared {
         event: options.build(&event)?,
         batch: options.build(&json!({"type": "array", "items": event}))?,
-        schema: schema_body(rows::schema()).to_string().leak(),
+        schema: schema_body(stock::schema()).to_string().leak(),
         reads,
         writes,
     };
@@ -99,7 +99,7 @@ pub async fn serve(database_url: &str) -> Result<()> {
 fn event_schema() -> Result<Value> {
     let envelope: Value =
         serde_saphyr::from_str(&fs::read_to_string(format!("{SEED}/envelopes/acme.yaml"))?)?;
-    Ok(envelope["schema"].with("/properties/data", rows::schema().without("/$schema")))
+    Ok(envelope["schema"].with("/properties/data", stock::schema().without("/$schema")))
 }
 
 fn validate(validator: &Validator<JsonText>, body: Bytes) -> Result<&'static str, StatusCode> {

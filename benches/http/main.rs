@@ -1,34 +1,42 @@
-//! The server's speed, as a ratio to a floor that does only the work named, and to a peer.
+//! The server's speed, as a ratio to a floor that does only the work named, and to its peers.
 //!
 //! ```text
-//! cargo bench --bench http -- [--seconds N] [--peer URL] [FILTER]
+//! cargo bench --bench http -- --help
 //! ```
 //!
-//! It needs `wrk` and PostgreSQL's binaries. Absolute rates move by half between runs on a shared
-//! machine, so the contenders take turns and only the ratios mean much.
+//! It needs Linux, `wrk` and PostgreSQL's binaries. Absolute rates move by half between runs on a
+//! shared machine, so the contenders take turns and only the ratios mean much.
 
+mod call;
+mod chart;
 mod commands;
 mod delivery;
 mod floor;
+mod peers;
 mod report;
 mod rows;
 mod setting;
 mod specimen;
+mod startup;
+mod stock;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/it/support/mod.rs"]
 mod support;
 mod target;
 mod wrk;
 
-use std::net::IpAddr;
+use std::fs;
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
 
+use peers::Peers;
+use report::Outcome;
 use rows::Row;
-use setting::Bench;
-use support::{Client, serve};
-use target::{Role, Target};
+use setting::{Bench, Stage};
+use support::Client;
+use target::{Role, Sample, Target};
 use wrk::Measurement;
 
 #[global_allocator]
@@ -36,17 +44,26 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const WARM_UP_SECONDS: u32 = 1;
 
+/// What is timed without `wrk`.
+type Table = (&'static str, fn(&Bench));
+const TABLES: [Table; 3] = [
+    ("delivery", delivery::print_rates),
+    ("startup", startup::print_times),
+    ("commands", commands::print_times),
+];
+
 #[derive(Parser)]
 struct Options {
-    /// Run only the rows whose name contains this. `commands` times the command line
-    #[arg(default_value = "", hide_default_value = true)]
-    filter: String,
+    /// Run only the rows whose name contains one of these, or delivery, startup or commands
+    filters: Vec<String>,
     /// The length of one run
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=600))]
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=600))]
     seconds: u32,
-    /// A throwaway Confluent-compatible registry on loopback; it gets thousands of new subjects
-    #[arg(long, value_name = "URL", value_parser = loopback_url)]
-    peer: Option<String>,
+    #[command(flatten)]
+    peers: Peers,
+    /// Draw the ratios to the peers into this SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     /// Be the floor, on this database
     #[arg(long, hide = true)]
     floor: Option<String>,
@@ -55,66 +72,59 @@ struct Options {
     _bench: bool,
 }
 
+impl Options {
+    fn asks_for(&self, title: &str) -> bool {
+        let is_in_title = |filter: &String| title.to_lowercase().contains(&filter.to_lowercase());
+        self.filters.is_empty() || self.filters.iter().any(is_in_title)
+    }
+}
+
 fn main() -> Result<()> {
     let options = Options::parse();
     if let Some(database_url) = &options.floor {
         return floor::serve(database_url);
     }
-    let filter = options.filter.to_lowercase();
-    let rows: Vec<_> = rows::all().filter(|r| r.title().to_lowercase().contains(&filter)).collect();
-    let times_commands = commands::TITLE.contains(&filter);
-    let times_delivery = delivery::TITLE.contains(&filter);
-    ensure!(
-        !rows.is_empty() || times_commands || times_delivery,
-        "no row's name contains `{filter}`"
-    );
+    let rows: Vec<_> = rows::all().filter(|row| options.asks_for(&row.title())).collect();
+    let tables: Vec<_> = TABLES.into_iter().filter(|(title, _)| options.asks_for(title)).collect();
+    ensure!(!rows.is_empty() || !tables.is_empty(), "nothing has such a name");
 
-    let bench = Bench::new(options.peer.as_deref())?;
+    let (bench, mut outcomes) = (Bench::new()?, Vec::new());
     if !rows.is_empty() {
         report::print_heading(options.seconds);
     }
     for rows in rows.chunk_by(|one, next| one.setting == next.setting) {
         let stage = bench.stage(rows[0].setting);
         for row in rows {
-            report::print_row(row, &measure(row, &stage.clients, options.seconds)?);
+            let outcome = measure(row, &stage, &options)?;
+            outcome.print();
+            outcomes.push(outcome);
         }
     }
-    if times_delivery {
-        delivery::print_rates(&bench);
+    if let Some(file) = &options.chart {
+        fs::write(file, chart::draw(&outcomes))?;
     }
-    if times_commands {
-        commands::print_times(|| bench.start(serve()));
-    }
+    tables.into_iter().for_each(|(_, print)| print(&bench));
     Ok(())
 }
 
-/// The median run of each target that can do the row's work.
-fn measure(
-    row: &Row,
-    clients: &[(Role, Client)],
-    seconds: u32,
-) -> Result<Vec<(Role, Measurement)>> {
-    let able =
-        clients.iter().filter(|(role, _)| *role == Role::Eventry || row.rivals.contains(role));
-    let targets = able.map(|(role, client)| Target::prepare(*role, client.clone(), row));
+fn measure(row: &Row, stage: &Stage, options: &Options) -> Result<Outcome> {
+    let ours = |role, nodes: Vec<Client>| {
+        Some(Target { role, call: (row.call)(&Sample::on(&nodes[0], row)), nodes })
+    };
+    let targets = [Role::Eventry].iter().chain(row.rivals).filter_map(|role| match role {
+        Role::Eventry => ours(*role, stage.clients.clone()),
+        Role::Floor => ours(*role, vec![stage.floor.clone()]),
+        Role::Registry | Role::Validator => options.peers.target(*role, row),
+    });
     let mut runs: Vec<_> = targets.map(|target| (target, Vec::new())).collect();
     for (target, _) in &runs {
-        target.probe(row);
         target.run(row, WARM_UP_SECONDS)?;
     }
     for _ in 0..row.rounds {
         for (target, measurements) in &mut runs {
-            measurements.push(target.run(row, seconds)?);
+            measurements.push(target.run(row, options.seconds)?);
         }
     }
-    Ok(runs.into_iter().map(|(target, all)| (target.role, Measurement::median(all))).collect())
-}
-
-fn loopback_url(url: &str) -> Result<String> {
-    let uri: ureq::http::Uri = url.parse()?;
-    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-    let is_loopback = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
-    ensure!(is_loopback, "load is only ever sent to loopback");
-    ensure!(uri.scheme_str() == Some("http") && uri.path() == "/", "expected http://HOST:PORT");
-    Ok(url.to_owned())
+    let runs = runs.into_iter().map(|(target, all)| (target.role, Measurement::median(all)));
+    Ok(Outcome { row: *row, runs: runs.collect(), mebibytes: stage.nodes[0].resident_mebibytes() })
 }

@@ -1,16 +1,17 @@
 //! The servers that a row runs on.
 
+use std::any::Any;
+use std::fmt;
+use std::time::Duration;
+
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use crate::commands;
 use crate::floor::Floor;
+use crate::stock;
 use crate::support::{
-    Client, Cluster, Database, Fsync, Launch, Manner, Receiver, Server, Store, serve,
+    Client, Cluster, Database, Fsync, Launch, Manner, Receiver, Relay, Server, Store, serve,
 };
-use crate::target::Role;
-
-pub const SEED_TYPES: usize = 42;
 
 /// How Eventry is set up. Unless that is as usual, its floor is the usual Eventry.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,64 +20,103 @@ pub enum Setting {
     Usual,
     /// It demands a key, and its floor has no metrics either.
     Guarded,
-    /// Three webhooks get every change.
     Subscribed,
+    /// With the awkward schemas of [`stock::add_variety`].
+    Varied,
     Types(usize),
+    Versions(usize),
+    Sqlite,
+    ThreeNodes,
+    Distant,
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Usual | Self::Varied => Ok(()),
+            Self::Guarded => f.write_str(": with a key and metrics"),
+            Self::Subscribed => f.write_str(": three webhooks"),
+            Self::Types(count) => write!(f, ": {count} types"),
+            Self::Versions(count) => write!(f, ": {count} versions"),
+            Self::Sqlite => f.write_str(": SQLite"),
+            Self::ThreeNodes => f.write_str(": three nodes"),
+            Self::Distant => f.write_str(": database 5 ms away"),
+        }
+    }
 }
 
 /// What lasts for the whole run.
 pub struct Bench {
     floor: Floor,
-    peer: Option<Client>,
     cluster: Cluster,
 }
 
-/// The contenders of one setting, and what they need to stay alive.
+/// The servers of one setting.
 pub struct Stage {
-    pub clients: Vec<(Role, Client)>,
-    _servers: Vec<Server>,
-    _receiver: Option<Receiver>,
+    pub nodes: Vec<Server>,
+    pub clients: Vec<Client>,
+    pub floor: Client,
+    /// What they need alive.
+    _props: Vec<Box<dyn Any>>,
 }
 
 impl Bench {
-    pub fn new(peer: Option<&str>) -> Result<Self> {
+    pub fn new() -> Result<Self> {
         let cluster = Cluster::start(Fsync::On).context("PostgreSQL is not installed")?;
-        Ok(Self { floor: Floor::start(&cluster.url())?, peer: peer.map(Client::new), cluster })
+        Ok(Self { floor: Floor::start(&cluster.url())?, cluster })
+    }
+
+    pub fn store(&self) -> Store {
+        Store::from(&Database::create_on(&self.cluster.url()))
     }
 
     /// A seeded server on a database of its own.
     pub fn start(&self, launch: Launch) -> Server {
-        launch.seeded().on(&Store::from(&Database::create_on(&self.cluster.url())))
+        launch.seeded().on(&self.store())
     }
 
     pub fn stage(&self, setting: Setting) -> Stage {
-        let server = self.start(serve());
-        let (mut ours, mut receiver) = (server.clone(), None);
-        let baseline = match setting {
-            Setting::Usual => None,
+        let mut props: Vec<Box<dyn Any>> = Vec::new();
+        let nodes = match setting {
+            Setting::Sqlite => Vec::from_iter(serve().seeded().on_each_store().take(1)),
+            Setting::ThreeNodes => {
+                let store = self.store();
+                (0..3).map(|_| serve().seeded().on(&store)).collect()
+            }
+            Setting::Distant => {
+                let relay = Relay::to(&Database::create_on(&self.cluster.url()));
+                relay.delay_answers(Duration::from_millis(5));
+                let launch = serve().seeded().option("--database-url", &relay.url());
+                props.push(Box::new(relay));
+                vec![launch.in_folder(&std::env::temp_dir())]
+            }
+            _ => vec![self.start(serve())],
+        };
+        let mut clients: Vec<_> = nodes.iter().map(|node| Client::clone(node)).collect();
+        let mut usual = serve();
+        match setting {
             Setting::Guarded => {
-                ours = server.make_key("bench", "writer", &[]);
-                Some(self.start(serve().env("EVENTRY_NO_METRICS", "true")))
+                clients = vec![nodes[0].make_key("bench", "writer", &[])];
+                usual = usual.env("EVENTRY_NO_METRICS", "true");
             }
             Setting::Subscribed => {
-                let url = &receiver.insert(Receiver::start(Manner::Forget)).url;
+                let receiver = Receiver::start(Manner::Forget);
                 for name in ["a", "b", "c"] {
-                    server.subscribe(name, json!({"url": url})).gives(201);
+                    nodes[0].subscribe(name, json!({"url": receiver.url})).gives(201);
                 }
-                Some(self.start(serve()))
+                props.push(Box::new(receiver));
             }
-            Setting::Types(count) => {
-                commands::add_types(&server, count - SEED_TYPES);
-                Some(self.start(serve()))
-            }
-        };
-        let floor = baseline.as_deref().cloned().unwrap_or_else(|| Client::new(self.floor.url()));
-        let mut clients = vec![(Role::Eventry, ours), (Role::Floor, floor)];
-        clients.extend(self.peer.clone().map(|peer| (Role::Peer, peer)));
-        Stage {
-            clients,
-            _servers: baseline.into_iter().chain([server]).collect(),
-            _receiver: receiver,
+            Setting::Varied => stock::add_variety(&nodes[0]),
+            Setting::Types(count) => stock::add_types(&nodes[0], count - stock::SEED_TYPES),
+            Setting::Versions(count) => stock::add_subjects(&nodes[0], count),
+            _ => {}
         }
+        let mut floor = Client::new(self.floor.url());
+        if setting != Setting::Usual {
+            let usual = self.start(usual);
+            floor = usual.clone();
+            props.push(Box::new(usual));
+        }
+        Stage { nodes, clients, floor, _props: props }
     }
 }

@@ -4,8 +4,8 @@ use std::fmt::{self, Display};
 
 use serde_json::{Map, Value, json};
 
+use crate::call::UNIQUE;
 use crate::support::{avro_body, protobuf_body, schema_body};
-use crate::wrk::UNIQUE;
 
 const SMALL_KB: usize = 2;
 const LARGE_KB: usize = 200;

@@ -3,17 +3,22 @@
 use anyhow::{Context, Result};
 use uuid::Uuid;
 
-use crate::rows::{self, Row};
+use crate::call::Call;
+use crate::rows::Row;
 use crate::setting::Setting;
 use crate::specimen::Specimen;
-use crate::support::{Client, schema_body};
-use crate::wrk::{self, Measurement, UNIQUE};
+use crate::stock;
+use crate::support::{Client, concurrently, schema_body};
+use crate::wrk::{self, Measurement};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Eventry,
     Floor,
-    Peer,
+    /// A peer that speaks Confluent's API.
+    Registry,
+    /// A peer that serves the sample's schema at one URL, and validates its payload at another.
+    Validator,
 }
 
 /// Where a target keeps the schema that a row works on.
@@ -24,6 +29,14 @@ pub struct Sample {
 }
 
 impl Sample {
+    /// Registers the row's schema under a new subject.
+    pub fn on(client: &Client, row: &Row) -> Self {
+        let body = row.specimen.map_or_else(|| schema_body(stock::schema()), Specimen::body);
+        let subject = format!("bench-{}", Uuid::new_v4().simple());
+        let id = client.register_body(&subject, body).gives(200)["id"].as_u64().unwrap();
+        Self { subject, id, specimen: row.specimen }
+    }
+
     pub fn specimen(&self) -> Specimen {
         self.specimen.expect("the row names a specimen")
     }
@@ -31,41 +44,27 @@ impl Sample {
 
 pub struct Target {
     pub role: Role,
-    client: Client,
-    sample: Sample,
+    /// They share the connections.
+    pub nodes: Vec<Client>,
+    pub call: Call,
 }
 
 impl Target {
-    /// Registers the row's schema under a new subject.
-    pub fn prepare(role: Role, client: Client, row: &Row) -> Self {
-        let body = row.specimen.map_or_else(|| schema_body(rows::schema()), Specimen::body);
-        let subject = format!("bench-{}", Uuid::new_v4().simple());
-        let id = client.register_body(&subject, body).gives(200)["id"].as_u64().unwrap();
-        Self { role, client, sample: Sample { subject, id, specimen: row.specimen } }
-    }
-
-    /// Makes the row's call once, so that a refusal is shown in full.
-    pub fn probe(&self, row: &Row) {
-        let call = (row.call)(&self.sample);
-        let unique = Uuid::new_v4().simple().to_string();
-        let path = call.path.replace(UNIQUE, &unique);
-        let request = match call.body {
-            Some(body) => self.client.post(&path, body.replace(UNIQUE, &unique)),
-            None => self.client.get(&path),
-        };
-        request.gives(200);
-    }
-
     pub fn run(&self, row: &Row, seconds: u32) -> Result<Measurement> {
-        let measured = wrk::run(&self.client, &(row.call)(&self.sample), row.connections, seconds);
+        let Self { role, nodes, call } = self;
+        call.probe(&nodes[0]);
+        let connections = row.connections / nodes.len();
+        let runs = concurrently(nodes.len(), |at| wrk::run(&nodes[at], call, connections, seconds));
         // What `wrk` left in flight must not be served on the next target's time.
-        self.probe(row);
+        call.probe(&nodes[0]);
         if row.setting == Setting::Subscribed {
-            let subscriptions = self.client.get("/api/v1/subscriptions").gives(200);
+            let subscriptions = nodes[0].get("/api/v1/subscriptions").gives(200);
             for name in subscriptions.each("items", "name") {
-                self.client.await_deliveries(name, "pending", 0);
+                nodes[0].await_deliveries(name, "pending", 0);
             }
         }
-        measured.with_context(|| format!("{} on {:?}", row.title(), self.role))
+        let runs: Result<Vec<_>> = runs.into_iter().collect();
+        let runs = runs.with_context(|| format!("{} on {role:?}", row.title()))?;
+        Ok(runs.into_iter().reduce(Measurement::beside).expect("there is a node"))
     }
 }

@@ -5,6 +5,7 @@ use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, Weak, mpsc};
 use std::thread;
+use std::time::Duration;
 
 use super::{Database, Server, eventually, serve_at};
 
@@ -45,6 +46,12 @@ impl Relay {
 
     pub fn url(&self) -> String {
         self.database.as_ref().expect("a relay to a database").url_through(self.port)
+    }
+
+    /// Makes each round trip of later connections take this much longer.
+    #[allow(dead_code, reason = "it is for the benchmark")]
+    pub fn delay_answers(&self, delay: Duration) {
+        *self.network.delay.lock().unwrap() = delay;
     }
 
     /// Drops every byte, and tells neither end. New connections fare no better.
@@ -109,6 +116,7 @@ struct Trap {
 #[derive(Default)]
 struct Network {
     is_silent: AtomicBool,
+    delay: Mutex<Duration>,
     links: Mutex<Vec<Arc<Link>>>,
     trap: Mutex<Option<Trap>>,
 }
@@ -122,7 +130,8 @@ impl Network {
         links.push(Arc::clone(&link));
         let (network, back) = (Arc::downgrade(self), Arc::clone(&link));
         thread::spawn(move || link.carry_queries(&network));
-        thread::spawn(move || back.carry_answers());
+        let delay = *self.delay.lock().unwrap();
+        thread::spawn(move || back.carry_answers(delay));
     }
 
     fn trap_for(&self, query: &[u8]) -> Option<Trap> {
@@ -149,8 +158,9 @@ impl Link {
         });
     }
 
-    fn carry_answers(&self) {
+    fn carry_answers(&self, delay: Duration) {
         self.carry(&self.postgres, &self.node, |_| {
+            thread::sleep(delay);
             let Some(trap) = self.trap.lock().unwrap().take() else { return true };
             trap.is_held.store(true, SeqCst);
             trap.is_delivered.recv().unwrap_or(false)

@@ -54,7 +54,7 @@ impl Launch {
 
     /// Starts a server and waits until it listens. Several may share a store.
     pub fn on(&self, store: &Store) -> Server {
-        println!("Starting a server on {}", store.kind());
+        eprintln!("Starting a server on {}", store.kind());
         let launch = self.clone().option("--database-url", &store.url());
         let mut server = launch.in_folder(&env::temp_dir());
         server.store = Some(store.clone());
@@ -102,6 +102,15 @@ pub struct Server {
 impl Server {
     pub fn log(&self) -> String {
         self.process.log()
+    }
+
+    /// On Linux.
+    #[allow(dead_code, reason = "it is for the benchmark")]
+    pub fn resident_mebibytes(&self) -> u64 {
+        let status =
+            fs::read_to_string(format!("/proc/{}/status", self.process.child.id())).unwrap();
+        let resident = status.split_whitespace().skip_while(|word| *word != "VmRSS:").nth(1);
+        resident.unwrap().parse::<u64>().unwrap() / 1024
     }
 
     /// Sends a signal by its name, such as `KILL`.

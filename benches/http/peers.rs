@@ -1,0 +1,56 @@
+//! Other servers that do some of the same work.
+
+use std::net::IpAddr;
+
+use anyhow::{Result, ensure};
+use url::{Position, Url};
+
+use crate::call::Call;
+use crate::rows::Row;
+use crate::stock;
+use crate::support::Client;
+use crate::target::{Role, Sample, Target};
+
+#[derive(clap::Args)]
+pub struct Peers {
+    /// A throwaway Confluent-compatible registry; it gets thousands of new subjects
+    #[arg(long, value_name = "URL", value_parser = loopback_url)]
+    registry: Option<Url>,
+    /// Where a peer serves the schema of the seed's order.placed
+    #[arg(long, value_name = "URL", value_parser = loopback_url)]
+    schema_url: Option<Url>,
+    /// Where a peer validates a posted payload against that schema
+    #[arg(long, value_name = "URL", value_parser = loopback_url)]
+    validate_url: Option<Url>,
+}
+
+impl Peers {
+    /// `None` if no such peer was named.
+    pub fn target(&self, role: Role, row: &Row) -> Option<Target> {
+        let client = |url: &Url| Client::new(&url[..Position::BeforePath]);
+        let path = |url: &Url| url[Position::BeforePath..].to_owned();
+        let (url, call) = match role {
+            Role::Registry => {
+                let url = self.registry.as_ref()?;
+                (url, (row.call)(&Sample::on(&client(url), row)))
+            }
+            // What both kinds of peer can do is to serve a schema.
+            _ if row.rivals.contains(&Role::Registry) => {
+                self.schema_url.as_ref().map(|url| (url, Call::get(path(url))))?
+            }
+            _ => {
+                let url = self.validate_url.as_ref()?;
+                (url, Call::post(path(url), stock::event()["data"].take()))
+            }
+        };
+        Some(Target { role, nodes: vec![client(url)], call })
+    }
+}
+
+fn loopback_url(url: &str) -> Result<Url> {
+    let url = Url::parse(url)?;
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    let is_loopback = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+    ensure!(is_loopback && url.scheme() == "http", "load is only ever sent to http://LOOPBACK");
+    Ok(url)
+}
