@@ -45,7 +45,8 @@ CREATE TABLE schemas (
     rule_set text,
     sequence bigint NOT NULL,
     PRIMARY KEY (context, id)
-);
+-- Compressing a schema of the usual size would cost more than storing it.
+) WITH (toast_tuple_target = 4080);
 CREATE INDEX schemas_by_sequence ON schemas (sequence);
 
 CREATE TABLE subject_versions (

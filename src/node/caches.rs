@@ -1,4 +1,4 @@
-use std::{convert::Infallible, sync::Arc};
+use std::{cell::RefCell, convert::Infallible, sync::Arc};
 
 use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
 use serde_json::value::{RawValue, to_raw_value};
@@ -9,6 +9,12 @@ const PARSED_BYTES: u64 = 128 << 20;
 const QUOTED_BYTES: u64 = 32 << 20;
 const FIELD_NAME_BYTES: u64 = 64 << 20;
 const SHARDS: u64 = 4;
+
+thread_local! {
+    /// The schema that this thread is checking. It stays out of the cache, where a stream of
+    /// checks would push out the validators that are in use.
+    static SUBMITTED: RefCell<Option<(Fingerprint, Arc<Schema>)>> = const { RefCell::new(None) };
+}
 
 /// What is derived from a schema's content alone, and so never goes stale. Filled on first use.
 pub struct Caches {
@@ -44,6 +50,11 @@ impl Caches {
         names
     }
 
+    fn known(&self, key: Fingerprint) -> Option<Arc<Schema>> {
+        let submitted = || SUBMITTED.with_borrow(|last| last.clone().filter(|it| it.0 == key));
+        self.parsed.get(&key).or_else(|| Some(submitted()?.1))
+    }
+
     pub fn text(&self, source: &Source, style: Option<Style>) -> Result<Arc<str>, InvalidSchema> {
         let styled = style.map(|style| {
             tokio::task::block_in_place(|| self.load(source)?.styled(style).transpose())
@@ -56,11 +67,20 @@ impl Loader for Caches {
     fn load(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
         let key = source.fingerprint();
         let parse = || Schema::parse(source).map(Arc::new);
-        match self.parsed.get(&key) {
+        match self.known(key) {
             Some(schema) => Ok(schema),
             // Requests that miss together wait for one parse, off the async threads.
             None => tokio::task::block_in_place(|| self.parsed.get_or_insert_with(&key, parse)),
         }
+    }
+
+    fn load_submitted(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
+        self.known(source.fingerprint()).map(Ok).unwrap_or_else(|| {
+            SUBMITTED.take();
+            let schema = Arc::new(Schema::parse(source)?);
+            SUBMITTED.set(Some((source.fingerprint(), schema.clone())));
+            Ok(schema)
+        })
     }
 }
 
@@ -68,6 +88,7 @@ impl Default for Caches {
     fn default() -> Self {
         Self {
             parsed: bounded(PARSED_BYTES),
+
             quoted: bounded(QUOTED_BYTES),
             field_names: bounded(FIELD_NAME_BYTES),
         }

@@ -1,6 +1,7 @@
 //! One running instance: the snapshot in memory, the tasks that keep it current, and the caches.
 
 mod caches;
+mod command;
 mod error;
 mod follower;
 mod pool;
@@ -8,6 +9,7 @@ mod reads;
 mod replica;
 mod restore;
 mod unreplicated;
+mod workers;
 mod writer;
 mod writes;
 
@@ -16,10 +18,14 @@ use std::{sync::Arc, time::Duration};
 use tokio::{sync::watch, task::JoinSet};
 
 pub use caches::Caches;
+pub use command::Decision;
 pub use error::NodeError;
 pub use reads::Reply;
 
-use self::{follower::Follower, pool::Pool, replica::Replica, writer::Writer, writes::Turns};
+use self::{
+    follower::Follower, pool::Pool, replica::Replica, workers::Workers, writer::Writer,
+    writes::Turns,
+};
 use crate::{
     catalog::Settings,
     store::{AuditTrail, Connection, Database, Outbox, Snapshot, StoreError},
@@ -32,9 +38,9 @@ pub struct Node {
     settings: Settings,
     caches: Arc<Caches>,
     /// Each kind of slow work has its own pool, so that none starves another.
-    checks: Pool,
+    checks: Workers,
     validations: Pool,
-    long_reads: Pool,
+    long_work: Pool,
     turns: Turns,
     audit: AuditTrail,
     outbox: Arc<Outbox>,
@@ -60,9 +66,9 @@ impl Node {
             replica,
             settings,
             caches: Arc::default(),
-            checks: Pool::new(max_waiting),
+            checks: Workers::start(max_waiting),
             validations: Pool::new(max_waiting),
-            long_reads: Pool::new(max_waiting),
+            long_work: Pool::new(max_waiting),
             turns: Turns::default(),
         };
         Ok((node, tasks))

@@ -59,7 +59,12 @@ impl Node {
         answer: impl FnOnce(&State) -> Result<T, Refusal>,
     ) -> Result<T, NodeError> {
         let view = self.view().await;
-        view.vouch(self.long_reads.run(|| answer(&view.snapshot.state)).await?)
+        view.vouch(self.at_length(|| answer(&view.snapshot.state)).await?)
+    }
+
+    /// Runs long work that borrows its data off the async threads.
+    pub async fn at_length<T>(&self, work: impl FnOnce() -> T) -> Result<T, NodeError> {
+        self.long_work.run(work).await
     }
 
     /// Answers from memory if the answer is final, and otherwise as [`Self::read`] does.

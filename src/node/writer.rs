@@ -11,9 +11,13 @@ use tokio::{
     task::JoinSet,
 };
 
-use super::{NodeError, replica::Replica, writes::Command};
+use super::{
+    NodeError,
+    command::{Command, Decision},
+    replica::Replica,
+};
 use crate::{
-    catalog::{Change, Refusal, State, Transaction},
+    catalog::{Change, Refusal, State},
     registry::Effort,
     store::{Connection, Database, Snapshot, StoreError},
 };
@@ -41,12 +45,11 @@ impl Writer {
         Self { jobs }
     }
 
-    pub async fn submit<T, F>(&self, mut command: Command<F>) -> Submitted<T, F>
+    pub async fn submit<T, F>(&self, command: Command<F>) -> Submitted<T, F>
     where
         T: Send + 'static,
-        F: Fn(&mut Transaction) -> Result<T, Refusal> + Send + 'static,
+        F: Decision<T>,
     {
-        command.checks.effort = Effort::Replay;
         let (reply, answer) = oneshot::channel();
         let job = Box::new(Pending { command, outcome: None, reply });
         self.jobs.try_send(job).map_err(|_| NodeError::Overloaded)?;
@@ -67,10 +70,10 @@ struct Pending<T, F> {
     reply: oneshot::Sender<Submitted<T, F>>,
 }
 
-impl<T: Send, F: Fn(&mut Transaction) -> Result<T, Refusal> + Send> Job for Pending<T, F> {
+impl<T: Send, F: Decision<T>> Job for Pending<T, F> {
     fn decide(&mut self, state: &mut State) -> Vec<Change> {
         let mut changes = Vec::new();
-        self.outcome = Some(self.command.decide(state).map(|decided| {
+        self.outcome = Some(self.command.decide(Effort::Replay, state).map(|decided| {
             (*state, changes) = (decided.state, decided.changes);
             decided.outcome
         }));

@@ -5,73 +5,48 @@ use std::{
     sync::Arc,
 };
 
-use jiff::Timestamp;
 use tokio::sync::{Mutex, MutexGuard};
 
-use super::{Node, NodeError};
+use super::{
+    Node, NodeError,
+    command::{Command, Decision, Rehearsed},
+};
 use crate::{
-    catalog::{Caller, Change, Refusal, Settings, State, Transaction},
-    registry::{Checks, Effort},
+    catalog::{Caller, Refusal},
+    registry::Effort,
     schema::Loader,
+    store::Snapshot,
 };
 
 /// How often a write is checked anew, because rivals changed what it read, before it gives up.
 const MAX_ATTEMPTS: usize = 64;
 
-/// A decision that can be made again, on another state.
-pub(super) struct Command<F> {
-    decide: F,
-    caller: Caller,
-    settings: Settings,
-    pub checks: Checks,
-}
-
-/// A decision that was not a refusal.
-pub(super) struct Decided<T> {
-    pub outcome: T,
-    pub state: State,
-    pub changes: Vec<Change>,
-}
-
-impl<F> Command<F> {
-    pub fn decide<T>(&mut self, state: &State) -> Result<Decided<T>, Refusal>
-    where
-        F: Fn(&mut Transaction) -> Result<T, Refusal>,
-    {
-        // Whole milliseconds, as they are stored.
-        let now =
-            Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default();
-        let mut transaction =
-            Transaction::new(state.clone(), &mut self.checks, self.settings, now, &self.caller);
-        let outcome = (self.decide)(&mut transaction)?;
-        let (state, changes) = transaction.finish();
-        Ok(Decided { outcome, state, changes })
-    }
-}
-
 impl Node {
     /// Makes a decision on the confirmed state, and stores nothing. So it needs no rights.
-    pub async fn dry_run<T>(
+    pub async fn dry_run<T: Send + 'static>(
         &self,
-        decide: impl Fn(&mut Transaction) -> Result<T, Refusal>,
+        decide: impl Decision<T>,
     ) -> Result<T, NodeError> {
         self.dry_run_as(Caller::admin(""), decide).await
     }
 
-    pub async fn dry_run_as<T>(
+    pub async fn dry_run_as<T: Send + 'static>(
         &self,
         caller: Caller,
-        decide: impl Fn(&mut Transaction) -> Result<T, Refusal>,
+        decide: impl Decision<T>,
     ) -> Result<T, NodeError> {
-        let mut command = self.command(caller, decide);
         let view = self.view().await;
-        let decided = self.rehearse(&mut command, &view.snapshot.state).await?;
-        view.vouch(decided.map(|decided| decided.outcome))
+        let (_, rehearsed) = self.rehearse(self.command(caller, decide), &view.snapshot).await?;
+        view.vouch(rehearsed.map(|rehearsed| rehearsed.outcome))
     }
 
     /// Runs slow work on schemas that reads no state.
-    pub async fn check<T>(&self, work: impl FnOnce(&dyn Loader) -> T) -> Result<T, NodeError> {
-        self.checks.run(|| work(&*self.caches)).await
+    pub async fn check<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&dyn Loader) -> T + Send + 'static,
+    ) -> Result<T, NodeError> {
+        let caches = self.caches.clone();
+        self.checks.run(move || work(&*caches)).await
     }
 
     /// Makes a decision and answers once it is durable. Rival writes have the same `target`.
@@ -79,15 +54,16 @@ impl Node {
         &self,
         caller: Caller,
         target: &str,
-        decide: impl Fn(&mut Transaction) -> Result<T, Refusal> + Send + 'static,
+        decide: impl Decision<T>,
     ) -> Result<T, NodeError> {
         let mut command = self.command(caller, decide);
         let mut snapshot = self.replica.current();
         let mut confirmed = false;
         let mut turn = None;
         for _ in 0..MAX_ATTEMPTS {
-            let decided = self.rehearse(&mut command, &snapshot.state).await?;
-            if decided.as_ref().is_ok_and(|decided| !decided.changes.is_empty()) {
+            let decided;
+            (command, decided) = self.rehearse(command, &snapshot).await?;
+            if decided.as_ref().is_ok_and(|decided| decided.changes_something) {
                 drop(decided);
                 match self.writer.submit(command).await? {
                     Ok(outcome) => return Ok(outcome),
@@ -123,22 +99,25 @@ impl Node {
     }
 
     fn command<F>(&self, caller: Caller, decide: F) -> Command<F> {
-        Command { decide, caller, settings: self.settings, checks: Checks::default() }
+        Command::new(decide, caller, self.settings)
     }
 
     /// Decides on this thread if no slow check is needed, and otherwise in the pool.
-    async fn rehearse<T, F: Fn(&mut Transaction) -> Result<T, Refusal>>(
+    async fn rehearse<T: Send + 'static, F: Decision<T>>(
         &self,
-        command: &mut Command<F>,
-        state: &State,
-    ) -> Result<Result<Decided<T>, Refusal>, NodeError> {
-        command.checks.effort = Effort::Quick;
-        match command.decide(state) {
+        mut command: Command<F>,
+        snapshot: &Arc<Snapshot>,
+    ) -> Result<(Command<F>, Result<Rehearsed<T>, Refusal>), NodeError> {
+        match command.rehearse(Effort::Quick, &snapshot.state) {
             Err(refusal) if refusal.is_unchecked() => {
-                command.checks.effort = Effort::Full(self.caches.clone());
-                self.checks.run(|| command.decide(state)).await
+                let (effort, snapshot) = (Effort::Full(self.caches.clone()), snapshot.clone());
+                let rehearse = move || {
+                    let rehearsed = command.rehearse(effort, &snapshot.state);
+                    (command, rehearsed)
+                };
+                self.checks.run(rehearse).await
             }
-            decided => Ok(decided),
+            rehearsed => Ok((command, rehearsed)),
         }
     }
 }

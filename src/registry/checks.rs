@@ -1,6 +1,10 @@
-use std::{collections::HashMap, hash::Hash, sync::Arc};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    hash::Hash,
+    sync::Arc,
+};
 
-use super::RegistryError;
+use super::{RegistryError, rendering::Rendering};
 use crate::schema::{self, Comparison, Fingerprint, InvalidSchema, Loader, Rule, Source, Warning};
 
 /// The slow part of a decision: rendering, parsing and comparing schemas.
@@ -13,7 +17,7 @@ use crate::schema::{self, Comparison, Fingerprint, InvalidSchema, Loader, Rule, 
 #[derive(Default)]
 pub struct Checks {
     pub effort: Effort,
-    renderings: Answers<(Fingerprint, bool), Arc<str>>,
+    renderings: Answers<(Fingerprint, bool), Rendering>,
     parses: Answers<Fingerprint, Parsed>,
     fields: Answers<Fingerprint, Vec<String>>,
     equivalents: Answers<(Fingerprint, Vec<Fingerprint>), Option<usize>>,
@@ -60,20 +64,25 @@ impl Effort {
 type Answers<Q, A> = HashMap<Q, Result<A, InvalidSchema>>;
 
 impl Checks {
-    pub fn render(
+    pub(super) fn render(
         &mut self,
-        submitted: &Source,
+        submitted: &Arc<Source>,
         normalize: bool,
-    ) -> Result<Arc<str>, RegistryError> {
-        let render = || schema::render(submitted, normalize).map(Arc::from);
-        let work = self.effort.renders(submitted).then_some(render);
-        answer(&mut self.renderings, (submitted.fingerprint(), normalize), work)
+    ) -> Result<Rendering, RegistryError> {
+        let question = (submitted.fingerprint(), normalize);
+        if let Entry::Vacant(unasked) = self.renderings.entry(question)
+            && let Some(known) = Rendering::recall(submitted, normalize)
+        {
+            unasked.insert(Ok(known));
+        }
+        let work = self.effort.renders(submitted).then_some(|| Rendering::of(submitted, normalize));
+        answer(&mut self.renderings, question, work)
     }
 
     /// Confirms that the source is a usable schema.
     pub fn parse(&mut self, source: &Source) -> Result<Parsed, RegistryError> {
         let parse = |loader: &dyn Loader| {
-            let schema = loader.load(source)?;
+            let schema = loader.load_submitted(source)?;
             Ok(Parsed { warnings: schema.warnings().to_vec(), strict_fault: schema.strict_fault() })
         };
         answer(&mut self.parses, source.fingerprint(), self.effort.loader().map(|it| || parse(it)))
@@ -98,7 +107,7 @@ impl Checks {
             return Ok(None);
         }
         let find = |loader: &dyn Loader| {
-            let schema = loader.load(source)?;
+            let schema = loader.load_submitted(source)?;
             Ok(others
                 .iter()
                 .position(|other| loader.load(other).is_ok_and(|it| schema.is_equivalent(&it))))

@@ -12,6 +12,7 @@ mod mode;
 mod numbers;
 mod records;
 mod register;
+mod rendering;
 mod state;
 mod subject;
 mod submission;

@@ -23,8 +23,11 @@ pub struct Content {
 impl Content {
     /// Confluent's hash. It is stored, so a change here makes every pipeline register duplicates.
     pub fn hash(&self) -> Guid {
-        let mut hasher = Md5::new();
-        hasher.update(self.text.as_bytes());
+        self.hash_after(TextDigest::of(&self.text))
+    }
+
+    /// The same, with the digest of its text at hand.
+    pub(super) fn hash_after(&self, TextDigest(mut hasher): TextDigest) -> Guid {
         for reference in &self.references {
             hasher.update(reference.name.as_bytes());
             hasher.update(reference.subject.as_bytes());
@@ -38,6 +41,16 @@ impl Content {
     /// A property of its metadata.
     pub fn property(&self, key: &str) -> Option<&String> {
         self.metadata.as_ref()?.properties.get(key)
+    }
+}
+
+/// The first and by far the longest step of a content's hash.
+#[derive(Clone)]
+pub(super) struct TextDigest(Md5);
+
+impl TextDigest {
+    pub fn of(text: &str) -> Self {
+        Self(Md5::new_with_prefix(text))
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     Checks, Config, Content, Context, Guid, Metadata, Reference, Registry, RegistryError, RuleSet,
-    StoredSchema, Subject, VersionSelector, Visibility,
+    StoredSchema, Subject, VersionSelector, Visibility, rendering::Rendering,
 };
 use crate::schema::{Format, Import, Source};
 
@@ -109,22 +109,19 @@ impl Registry {
             references.dedup();
         }
         let imports = self.imports(&context, &references);
-        let submitted = Source::new(format, submission.text.clone(), imports.clone());
+        let submitted = Arc::new(Source::new(format, submission.text.clone(), imports));
         if submitted.depth() > MAX_REFERENCE_DEPTH {
             return Err(RegistryError::invalid_schema(format!(
                 "its references form a chain longer than the limit of {MAX_REFERENCE_DEPTH}"
             )));
         }
 
-        let text = checks.render(&submitted, normalize)?;
-        let is_unchanged = text == submission.text;
-        let source =
-            Arc::new(if is_unchanged { submitted } else { Source::new(format, text, imports) });
+        let Rendering { source, digest } = checks.render(&submitted, normalize)?;
         let (metadata, rule_set) =
             (submission.metadata.clone().map(Box::new), submission.rule_set.clone().map(Box::new));
         let content =
             Content { format, text: source.text().clone(), references, metadata, rule_set };
-        Ok(Candidate { hash: content.hash(), content, source })
+        Ok(Candidate { hash: content.hash_after(digest), content, source })
     }
 
     /// The candidate with the contract that a registration would give it: the config's default, its

@@ -59,14 +59,16 @@ pub fn compare_submitted(
     rule: Rule,
     loader: &dyn Loader,
 ) -> Result<Comparison, InvalidSchema> {
-    let load = |(name, written): (&str, &Source)| {
+    let load = |(name, written): (&str, &Source),
+                load: &dyn Fn(&Source) -> Result<Arc<Schema>, InvalidSchema>| {
         let loaded = super::render(written, false).and_then(|text| {
             let source = Source::new(written.format(), text, written.imports().to_vec());
-            Ok((loader.load(&source)?, Arc::new(source)))
+            Ok((load(&source)?, Arc::new(source)))
         });
         loaded.map_err(|InvalidSchema(fault)| InvalidSchema(format!("in `{name}`: {fault}")))
     };
-    let ((_, old), (parsed, new)) = (load(old)?, load(new)?);
+    let (_, old) = load(old, &|it| loader.load(it))?;
+    let (parsed, new) = load(new, &|it| loader.load_submitted(it))?;
     let comparison = compare(&new, &[old], rule, loader)?;
     Ok(Comparison { warnings: [parsed.warnings(), &comparison.warnings].concat(), ..comparison })
 }

@@ -145,6 +145,11 @@ impl Schema {
 /// Gives the parsed form of a source, so that a caller with a cache parses each schema once.
 pub trait Loader {
     fn load(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema>;
+
+    /// The same for a schema that a request brings, which may never be needed again.
+    fn load_submitted(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
+        self.load(source)
+    }
 }
 
 /// The text that the registry stores for what was submitted. It is part of a schema's identity.

@@ -1,11 +1,11 @@
-use std::sync::Arc;
+use std::{mem, sync::Arc};
 
 use sqlx::AssertSqlSafe;
 
 use super::{Connection, StoreError};
 
 /// Well under the number of parameters that either database takes.
-const MAX_ROWS: usize = 500;
+const MAX_CELLS: usize = 4000;
 const MAX_BYTES: usize = 8 << 20;
 
 /// A parameter of a statement.
@@ -30,7 +30,7 @@ impl Cell {
     }
 }
 
-/// A statement over many rows, so that a commit takes a round trip a table and not one a row.
+/// A statement over many rows, so that a commit does not take a round trip a row.
 pub(super) struct Bulk {
     /// `{}` stands for the `VALUES` list.
     template: String,
@@ -46,21 +46,60 @@ impl Bulk {
         self.rows.push(row.into());
     }
 
-    pub async fn run(self, connection: &mut Connection) -> Result<(), StoreError> {
-        let mut rows = self.rows.into_iter().peekable();
-        while rows.peek().is_some() {
-            let (mut tuples, mut cells, mut bytes) = (Vec::new(), Vec::new(), 0);
-            while let Some(row) = rows.next_if(|_| tuples.len() < MAX_ROWS && bytes < MAX_BYTES) {
-                bytes += row.iter().map(Cell::bytes).sum::<usize>();
-                let placeholders: Vec<_> =
-                    (1..=row.len()).map(|at| format!("${}", cells.len() + at)).collect();
-                tuples.push(format!("({})", placeholders.join(",")));
-                cells.extend(row);
+    /// Runs statements that do not depend on each other's rows, in few round trips.
+    pub async fn run_all(
+        statements: impl IntoIterator<Item = Self>,
+        connection: &mut Connection,
+    ) -> Result<(), StoreError> {
+        let mut batch = Batch::default();
+        for Self { template, rows } in statements {
+            let mut rows = rows.into_iter().peekable();
+            while rows.peek().is_some() {
+                let mut tuples = Vec::new();
+                while let Some(row) = rows.next_if(|_| !batch.is_full()) {
+                    tuples.push(batch.bind(row));
+                }
+                // Only placeholders go into the text.
+                batch
+                    .statements
+                    .push(template.replace("{}", &format!("VALUES {}", tuples.join(","))));
+                if batch.is_full() || !connection.engine.joins_writes() {
+                    mem::take(&mut batch).run(connection).await?;
+                }
             }
-            // Only placeholders go into the text.
-            let sql = self.template.replace("{}", &format!("VALUES {}", tuples.join(",")));
-            connection.rows::<()>(AssertSqlSafe(sql), &cells).await?;
         }
-        Ok(())
+        batch.run(connection).await
+    }
+}
+
+/// What is sent as one statement.
+#[derive(Default)]
+struct Batch {
+    statements: Vec<String>,
+    cells: Vec<Cell>,
+    bytes: usize,
+}
+
+impl Batch {
+    fn is_full(&self) -> bool {
+        self.cells.len() >= MAX_CELLS || self.bytes >= MAX_BYTES
+    }
+
+    /// Gives the row's placeholders.
+    fn bind(&mut self, row: Vec<Cell>) -> String {
+        let numbers = (1..=row.len()).map(|at| format!("${}", self.cells.len() + at));
+        let tuple = format!("({})", Vec::from_iter(numbers).join(","));
+        self.bytes += row.iter().map(Cell::bytes).sum::<usize>();
+        self.cells.extend(row);
+        tuple
+    }
+
+    async fn run(mut self, connection: &mut Connection) -> Result<(), StoreError> {
+        let Some(mut sql) = self.statements.pop() else { return Ok(()) };
+        if !self.statements.is_empty() {
+            let named = self.statements.iter().enumerate().map(|(n, it)| format!("s{n} AS ({it})"));
+            sql = format!("WITH {} {sql}", Vec::from_iter(named).join(", "));
+        }
+        connection.rows::<()>(AssertSqlSafe(sql), &self.cells).await.map(drop)
     }
 }

@@ -34,9 +34,7 @@ impl Connection {
         for (key, sequence) in last_written {
             rows.replace(key, before, &after.state, sequence);
         }
-        for statement in rows.in_order() {
-            statement.run(self).await?;
-        }
+        rows.write(self).await?;
 
         let (sequence, token) = (after.state.sequence, &after.token);
         // The values are the node's own number and UUID. As text, this is one round trip.

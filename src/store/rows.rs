@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::bulk::{Bulk, Cell};
+use super::{
+    Connection, StoreError,
+    bulk::{Bulk, Cell},
+};
 use crate::{
     catalog::{Change, Key, State},
     registry::{Key::*, SchemaKey, StoredSchema},
@@ -59,8 +62,9 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub fn in_order(self) -> Vec<Bulk> {
-        self.deletes.into_values().chain(self.inserts.into_values()).collect()
+    pub async fn write(self, connection: &mut Connection) -> Result<(), StoreError> {
+        Bulk::run_all(self.deletes.into_values(), connection).await?;
+        Bulk::run_all(self.inserts.into_values(), connection).await
     }
 
     pub fn log(&mut self, change: &Change, token: &str) {

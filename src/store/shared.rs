@@ -43,7 +43,10 @@ impl SharedConnection {
     }
 
     pub async fn write_all(&self, statement: Bulk) -> Result<(), StoreError> {
-        self.transact(self.engine().begin_outbox_write(), async |it| statement.run(it).await).await
+        self.transact(self.engine().begin_outbox_write(), async |it| {
+            Bulk::run_all([statement], it).await
+        })
+        .await
     }
 
     async fn transact<T>(

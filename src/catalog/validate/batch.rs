@@ -1,10 +1,7 @@
-use std::{collections::BTreeMap, fmt};
+use std::collections::BTreeMap;
 
-use serde::{
-    Deserializer as _, Serialize,
-    de::{SeqAccess, Visitor},
-};
-use serde_json::value::RawValue;
+use serde::{Serialize, de::IgnoredAny};
+use serde_json::{Deserializer, value::RawValue};
 use utoipa::ToSchema;
 
 use super::{ErrorCode, EventError, Outcome, Validator, Verdict};
@@ -39,10 +36,8 @@ impl BatchFormat {
                 lines.filter(|line| !line.trim_ascii().is_empty()).take(max_events + 1).collect()
             }
             Self::Array => {
-                let mut parser = serde_json::Deserializer::from_slice(body);
-                let events = parser.deserialize_seq(FirstElements(max_events + 1));
-                let events = events.and_then(|events| parser.end().map(|()| events));
-                events.map_err(|error| BatchError::NotAnArray(position(&error)))?
+                let events = str::from_utf8(body).ok().and_then(|it| elements(it, max_events + 1));
+                events.ok_or_else(|| BatchError::NotAnArray(fault_of(body)))?
             }
         };
         if events.len() > max_events {
@@ -52,28 +47,28 @@ impl BatchFormat {
     }
 }
 
-/// Keeps the texts of at most so many elements of an array.
-struct FirstElements(usize);
-
-impl<'de> Visitor<'de> for FirstElements {
-    type Value = Vec<&'de [u8]>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an array")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<Self::Value, A::Error> {
-        let mut texts = Vec::new();
-        while let Some(element) = array.next_element::<&RawValue>()? {
-            texts.extend((texts.len() < self.0).then(|| element.get().as_bytes()));
+/// The texts of an array's first elements. Reading them as `RawValue`s would scan each twice.
+fn elements(array: &str, limit: usize) -> Option<Vec<&[u8]>> {
+    const SPACE: [char; 4] = [' ', '\t', '\n', '\r'];
+    let mut rest = array.trim_matches(SPACE).strip_prefix('[')?.trim_start_matches(SPACE);
+    let mut texts = Vec::new();
+    while rest != "]" && texts.len() < limit {
+        if !texts.is_empty() {
+            rest = rest.strip_prefix(',')?.trim_start_matches(SPACE);
         }
-        Ok(texts)
+        let mut values = Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+        values.next()?.ok()?;
+        let (text, after) = rest.split_at(values.byte_offset());
+        texts.push(text.as_bytes());
+        rest = after.trim_start_matches(SPACE);
     }
+    Some(texts)
 }
 
-/// A message about the wrong type would quote the payload.
-fn position(error: &serde_json::Error) -> String {
-    if error.is_data() { "it is another kind of value".to_owned() } else { error.to_string() }
+/// The parser's own message about the wrong type would quote the payload.
+fn fault_of(body: &[u8]) -> String {
+    let parsed = serde_json::from_slice::<&RawValue>(body);
+    parsed.map_or_else(|error| error.to_string(), |_| "it is another kind of value".to_owned())
 }
 
 /// The verdict on many events.

@@ -17,8 +17,8 @@ pub use oidc::{Oidc, OidcOptions};
 
 use super::{ApiError, App, Code, native};
 use crate::{
-    catalog::{Caller, Refusal, Role, SecretHash, Transaction},
-    node::Node,
+    catalog::{Caller, Refusal, Role, SecretHash},
+    node::{Decision, Node},
 };
 
 /// The ways in that the operator has set up, beside the keys in the registry.
@@ -135,7 +135,7 @@ impl Author {
     pub async fn write<T: Send + 'static>(
         &self,
         target: &str,
-        decide: impl Fn(&mut Transaction) -> Result<T, Refusal> + Send + 'static,
+        decide: impl Decision<T>,
     ) -> Result<T, ApiError> {
         Ok(self.app.node.write(self.caller.clone(), target, decide).await?)
     }

@@ -35,7 +35,7 @@ pub(super) async fn check_against_history(
     params: Params,
     Body(request): Body<SchemaRequest>,
 ) -> Result<Json<CheckResponse>, ApiError> {
-    check(&app, &subject, Against::History, &params, request).await
+    check(&app, subject, Against::History, &params, request).await
 }
 
 /// Check a schema against one version
@@ -49,12 +49,12 @@ pub(super) async fn check_against_version(
     params: Params,
     Body(request): Body<SchemaRequest>,
 ) -> Result<Json<CheckResponse>, ApiError> {
-    check(&app, &subject, version.parse::<VersionSelector>()?.into(), &params, request).await
+    check(&app, subject, version.parse::<VersionSelector>()?.into(), &params, request).await
 }
 
 async fn check(
     app: &App,
-    subject: &Requested,
+    subject: Requested,
     against: Against,
     params: &Params,
     request: SchemaRequest,
@@ -63,7 +63,7 @@ async fn check(
     let judged = async {
         let submission = request.into_submission(params, &app.limits)?;
         let judgement =
-            app.node.dry_run(|tx| tx.check_compatibility(subject, &submission, against));
+            app.node.dry_run(move |tx| tx.check_compatibility(&subject, &submission, against));
         Ok::<_, ApiError>(judgement.await?)
     };
     let messages = match judged.await {

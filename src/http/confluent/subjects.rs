@@ -57,7 +57,7 @@ pub(super) async fn look_up(
     let (submission, seen) = (request.into_submission(&params, &app.limits)?, params.visibility());
     let presenter = Presenter::new(&app, &params)?;
     let Match { version, is_exact } =
-        app.node.dry_run(|tx| tx.look_up(&subject, &submission, seen)).await?;
+        app.node.dry_run(move |tx| tx.look_up(&subject, &submission, seen)).await?;
     let body = presenter.version(&app.node.snapshot().state.registry, &version)?;
     Ok(Json(body.undated_if(is_exact)).into_response())
 }

@@ -24,18 +24,20 @@ pub(super) async fn apply(
 ) -> Result<Json<Plan>, ApiError> {
     let (node, force) = (&author.node, options.force.into());
     let body = json_body(request, author.limits.batch()).await?;
-    let bundle = Arc::new(node.check(|_| parse(&body, &author.limits)).await??);
+    let bundle = Arc::new(node.at_length(|| parse(&body, &author.limits)).await??);
 
     // A writer's plan shows what the writer may not do. A reader asks on behalf of someone else.
     let may_write = author.caller.require(Role::Writer).is_ok();
     let planner = if may_write { author.caller.clone() } else { Caller::admin("") };
-    let (mut plan, mut after) = node.dry_run_as(planner, |tx| tx.plan(&bundle, force)).await?;
-    node.check(|loader| plan.check_examples(&bundle, &after, loader)).await?;
+    let planned = bundle.clone();
+    let (mut plan, mut after) =
+        node.dry_run_as(planner, move |tx| tx.plan(&planned, force)).await?;
+    node.at_length(|| plan.check_examples(&bundle, &after, node.caches())).await?;
     if !options.dry_run && plan.problems.is_empty() {
         let bundle = bundle.clone();
         (plan, after) = author.write("", move |tx| tx.apply(&bundle, force)).await?;
     }
-    node.check(|loader| plan.describe(&bundle, &after, loader)).await?;
+    node.at_length(|| plan.describe(&bundle, &after, node.caches())).await?;
     Ok(Json(plan.require_clear()?))
 }
 

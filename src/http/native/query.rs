@@ -3,8 +3,8 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::{
-    catalog::{Refusal, Transaction},
     http::{ApiError, Author, extract::Query},
+    node::Decision,
 };
 
 /// A boolean as clients write it: Python sends `True`, and people leave the value out.
@@ -38,7 +38,7 @@ impl WriteOptions {
         self,
         author: &Author,
         target: &str,
-        decide: impl Fn(&mut Transaction) -> Result<T, Refusal> + Send + 'static,
+        decide: impl Decision<T>,
     ) -> Result<T, ApiError> {
         if self.dry_run {
             Ok(author.node.dry_run(decide).await?)

@@ -177,7 +177,7 @@ async fn try_schema(
     });
     let (subject, references) = target.await?;
     let registration = Submission { references, ..Submission::plain(Format::Json, text) }.into();
-    match node.dry_run(|tx| tx.register(&subject, &registration, Force::No)).await {
+    match node.dry_run(move |tx| tx.register(&subject, &registration, Force::No)).await {
         Ok(registered) => Ok(SchemaOutcome::Accepted(registered)),
         Err(NodeError::Refused(Refusal::Incompatible(why))) => Ok(SchemaOutcome::Refused(why)),
         Err(NodeError::Refused(refusal)) => Ok(SchemaOutcome::Unusable(refusal.to_string())),

@@ -57,7 +57,7 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn run(mut self) -> Result<bool, Exhausted> {
         // A claim that comes up again may be assumed: it is then about a smaller value.
-        let mut assumed = HashSet::new();
+        let mut assumed = HashSet::with_capacity(self.reader.ids().len().min(64));
         while let Some(claim) = self.pending.pop() {
             let (reader, writer) =
                 (self.reader.target(claim.reader), self.writer.target(claim.writer));

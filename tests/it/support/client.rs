@@ -151,7 +151,11 @@ impl Request {
             None => self.agent.run(request),
         };
         let (head, mut body) = answer?.into_parts();
-        Ok(Response::new(self.to_string(), head, body.read_to_string()?))
+        Ok(Response::new(
+            self.to_string(),
+            head,
+            body.with_config().limit(u64::MAX).read_to_string()?,
+        ))
     }
 }
 

@@ -16,6 +16,9 @@ const OTHERS: &str = "$anchor $comment $defs $id $schema additionalItems default
 
 /// A warning for a keyword that had no effect, if it looks as if it was meant to have one.
 pub fn keyword(name: &str) -> Option<Warning> {
+    if OTHERS.split(' ').any(|known| known == name) {
+        return None;
+    }
     let is_near = |known: &&str| {
         known.len() > 4
             && name.len().abs_diff(known.len()) <= 1

@@ -24,6 +24,7 @@ use crate::schema::{
     },
 };
 
+const USUAL_SUBSCHEMAS: usize = 64;
 const MAX_SUBSCHEMAS: usize = 200_000;
 const MAX_PATTERN_WEIGHT: usize = 64 << 20;
 /// Dynamic references make a copy of a subschema for each scope that it is used in.
@@ -71,8 +72,8 @@ impl<'a> Linker<'a> {
             rounded,
             unknown_formats: IndexSet::new(),
             ignored_keywords: IndexSet::new(),
-            subschemas: Vec::new(),
-            ids: HashMap::new(),
+            subschemas: Vec::with_capacity(USUAL_SUBSCHEMAS),
+            ids: HashMap::with_capacity(USUAL_SUBSCHEMAS),
             unread: Vec::new(),
             referred: Vec::new(),
             checked: HashSet::new(),

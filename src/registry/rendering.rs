@@ -1,0 +1,47 @@
+//! Submitted texts in the form that is stored.
+
+use std::sync::{Arc, LazyLock};
+
+use quick_cache::{Weighter, sync::Cache};
+
+use super::records::TextDigest;
+use crate::schema::{self, Fingerprint, InvalidSchema, Source};
+
+const CACHE_BYTES: u64 = 8 << 20;
+
+/// Each instance of each producer sends the same text again when it starts.
+static RECENT: LazyLock<Cache<(Fingerprint, bool), Rendering, BySize>> =
+    LazyLock::new(|| Cache::with_weighter(1024, CACHE_BYTES, BySize));
+
+#[derive(Clone)]
+pub(super) struct Rendering {
+    pub source: Arc<Source>,
+    pub digest: TextDigest,
+}
+
+impl Rendering {
+    pub fn recall(submitted: &Source, normalize: bool) -> Option<Self> {
+        RECENT.get(&(submitted.fingerprint(), normalize))
+    }
+
+    pub fn of(submitted: &Arc<Source>, normalize: bool) -> Result<Self, InvalidSchema> {
+        let text = schema::render(submitted, normalize)?;
+        let digest = TextDigest::of(&text);
+        let source = match text == **submitted.text() {
+            true => submitted.clone(),
+            false => Arc::new(Source::new(submitted.format(), text, submitted.imports().to_vec())),
+        };
+        let rendering = Self { source, digest };
+        RECENT.insert((submitted.fingerprint(), normalize), rendering.clone());
+        Ok(rendering)
+    }
+}
+
+#[derive(Clone)]
+struct BySize;
+
+impl Weighter<(Fingerprint, bool), Rendering> for BySize {
+    fn weight(&self, _: &(Fingerprint, bool), rendering: &Rendering) -> u64 {
+        rendering.source.text().len() as u64 + 512
+    }
+}
