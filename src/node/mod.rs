@@ -18,6 +18,7 @@ use tokio::{sync::watch, task::JoinSet};
 pub use caches::Caches;
 pub use error::NodeError;
 pub use reads::Reply;
+pub use unreplicated::{Delivery, DeliveryStatus};
 
 use self::{follower::Follower, pool::Pool, replica::Replica, writer::Writer, writes::Turns};
 use crate::{

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Node, NodeError};
 use crate::store::{AuditEntry, Outbox, StoreError};
+pub use crate::store::{Delivery, Status as DeliveryStatus};
 
 impl Node {
     /// The changes that follow a sequence number, up to another.
@@ -18,12 +19,28 @@ impl Node {
         self.ask_database(self.audit.between(after, through)).await
     }
 
+    /// A page of a queue's deliveries in one status, and how many there are in all.
+    pub async fn deliveries(
+        &self,
+        queue: &str,
+        status: DeliveryStatus,
+        offset: usize,
+        limit: usize,
+    ) -> Result<(Vec<Delivery>, usize), NodeError> {
+        self.ask_database(self.outbox.deliveries(queue, status, offset, limit)).await
+    }
+
+    /// Makes a queue's dead letters, or one of them, pending again. Says how many.
+    pub async fn replay(&self, queue: &str, event_id: Option<&str>) -> Result<usize, NodeError> {
+        self.ask_database(self.outbox.replay(queue, event_id)).await
+    }
+
     pub fn outbox(&self) -> &Arc<Outbox> {
         &self.outbox
     }
 
     /// Does not wait for a database that is known to be out of reach.
-    pub async fn ask_database<T>(
+    async fn ask_database<T>(
         &self,
         query: impl Future<Output = Result<T, StoreError>>,
     ) -> Result<T, NodeError> {

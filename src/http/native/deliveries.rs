@@ -18,7 +18,7 @@ use crate::{
         extract::{Path, Query},
         json::Json,
     },
-    store::{self, Status},
+    node::{self, DeliveryStatus as Status},
 };
 
 /// A page comes from the database, which is not to be kept busy.
@@ -53,7 +53,7 @@ pub(super) struct Delivery {
 }
 
 impl Delivery {
-    fn of(row: store::Delivery, status: Status) -> Self {
+    fn of(row: node::Delivery, status: Status) -> Self {
         let time = Timestamp::from_millisecond(row.due_at_ms).unwrap_or_default();
         Self {
             id: row.event_id,
@@ -85,9 +85,8 @@ pub(super) async fn list_deliveries(
     Query(InStatus { status }): Query<InStatus>,
     Query(Paging { offset, limit }): Query<Paging>,
 ) -> Result<Json<Page<Delivery>>, ApiError> {
-    let (queue, node) = (queue_of(&author, &name).await?, &author.node);
-    let page = node.outbox().deliveries(&queue, status, offset, limit.min(MAX_PAGE));
-    let (rows, total) = node.ask_database(page).await?;
+    let queue = queue_of(&author, &name).await?;
+    let (rows, total) = author.node.deliveries(&queue, status, offset, limit.min(MAX_PAGE)).await?;
     Ok(Json(Page { items: rows.into_iter().map(|row| Delivery::of(row, status)).collect(), total }))
 }
 
@@ -116,6 +115,5 @@ pub(super) async fn replay(
     Query(Which { id }): Query<Which>,
 ) -> Result<Json<Replayed>, ApiError> {
     let (queue, id) = (queue_of(&author, &name).await?, id.map(|id| id.to_string()));
-    let replayed = author.node.ask_database(author.node.outbox().replay(&queue, id.as_deref()));
-    Ok(Json(Replayed { replayed: replayed.await? }))
+    Ok(Json(Replayed { replayed: author.node.replay(&queue, id.as_deref()).await? }))
 }
