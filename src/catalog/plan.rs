@@ -1,6 +1,9 @@
-//! What applying a [`Bundle`] changes, or why it cannot land.
+//! What applying a [`Bundle`](super::Bundle) changes, or why it cannot land.
 
-use std::{collections::HashSet, fmt, sync::Arc};
+mod describe;
+mod examples;
+
+use std::{fmt, sync::Arc};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -8,16 +11,11 @@ use serde_json::Value;
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
-use super::{
-    Bundle, BundledExample, CLOUDEVENTS, Refusal, State,
-    validate::{Options, Validator},
-};
+use super::Refusal;
 use crate::{
-    registry::{Requested, SchemaId, VersionNumber},
-    schema::{Difference, Finding, Loader, Source, differences, json::Document},
+    registry::{SchemaId, VersionNumber},
+    schema::{Difference, Finding, Source},
 };
-
-const MAX_ERRORS_PER_EXAMPLE: usize = 20;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Plan {
@@ -165,85 +163,6 @@ impl Plan {
             }
             _ => self.problems.push(Obstacle::new(item, Cause::Invalid, refusal)),
         }
-    }
-
-    /// Adds what is too slow for the lock and decides nothing: the fields that differ, and what
-    /// the bundle lacks.
-    pub fn describe(&mut self, bundle: &Bundle, after: &State, loader: &dyn Loader) {
-        for change in &mut self.changes {
-            if let Some([old, new]) = change.sources.take() {
-                change.fields = differences(&old, &new, loader);
-            }
-            if change.item.kind == ItemKind::EventType && change.status == Status::New {
-                change.warnings.extend(unchecked_version(&change.item.name, after));
-            }
-        }
-
-        let State { catalog, registry, .. } = after;
-        let envelopes: HashSet<_> = bundle.envelopes.iter().map(|it| &*it.name).collect();
-        let types: HashSet<_> = bundle.event_types.iter().map(|it| &*it.name).collect();
-        let subjects =
-            bundle.schemas.iter().map(|it| registry.resolve(&Requested::named(&it.subject)));
-        let subjects: HashSet<_> = subjects.collect();
-        let item = |kind, name: &str| Item { kind, name: name.to_owned(), file: None };
-
-        let absent = catalog
-            .envelopes()
-            .filter(|it| it.name != CLOUDEVENTS && !envelopes.contains(&*it.name));
-        self.absent.extend(absent.map(|it| item(ItemKind::Envelope, &it.name)));
-        let absent = catalog.types().filter(|it| !types.contains(&*it.name));
-        self.absent.extend(absent.map(|it| item(ItemKind::EventType, &it.name)));
-        let absent = (registry.subjects(""))
-            .filter(|it| !subjects.contains(*it) && registry.latest(it).is_some())
-            .filter(|it| catalog.owner(it).is_none_or(|(owner, _)| types.contains(&*owner.name)));
-        self.absent.extend(absent.map(|it| item(ItemKind::Schema, it)));
-    }
-
-    /// With a problem elsewhere, the examples would be held to schemas that are not theirs.
-    pub fn check_examples(&mut self, bundle: &Bundle, after: &State, loader: &dyn Loader) {
-        if self.problems.is_empty() {
-            let problems = bundle.examples.iter().flat_map(|it| faults_of(it, after, loader));
-            self.problems.extend(problems);
-        }
-    }
-}
-
-/// A new type is declared before its schemas, when the rule against this cannot yet see it.
-fn unchecked_version(name: &str, state: &State) -> Option<String> {
-    let event_type = state.catalog.event_type(name)?;
-    let lacks_schema = |version: &_| state.newest_revision(event_type, *version).is_none();
-    let version =
-        event_type.definition.versions.iter().skip_while(lacks_schema).find(lacks_schema)?;
-    Some(format!(
-        "version {version} has no schema while a lower one has, so it passes every payload"
-    ))
-}
-
-fn faults_of(example: &BundledExample, state: &State, loader: &dyn Loader) -> Vec<Obstacle> {
-    let name = &example.event_type;
-    let item = Item { kind: ItemKind::Example, name: name.clone(), file: example.file.clone() };
-    let fault = |message: String| Obstacle::new(&item, Cause::InvalidExample, message);
-    let event = match Document::parse(example.event.as_bytes()) {
-        Ok(event) => event,
-        Err(cause) => return vec![fault(format!("it is not JSON: {cause}"))],
-    };
-    let verdict = state.catalog.require_type(name).and_then(|event_type| {
-        let envelope = Some(&**state.catalog.require_envelope(&event_type.definition.envelope)?);
-        let max_errors = MAX_ERRORS_PER_EXAMPLE;
-        let options =
-            Options { envelope, strict: false, normalize: None, message: None, max_errors };
-        Validator::new(state, loader, options).event(event.root())
-    });
-    match verdict {
-        Err(refusal) => vec![Obstacle::new(&item, Cause::Invalid, refusal)],
-        Ok(verdict) => match verdict.r#type {
-            Some(other) if **other != **name => {
-                vec![fault(format!("it is an event of {other}, and not of {name}"))]
-            }
-            _ => (verdict.errors.into_iter())
-                .map(|error| Obstacle { path: Some(error.path), ..fault(error.message) })
-                .collect(),
-        },
     }
 }
 

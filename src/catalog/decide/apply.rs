@@ -1,5 +1,7 @@
 //! A whole catalog in one transaction, by the same decisions as the single writes.
 
+mod schemas;
+
 use std::{
     collections::{HashMap, HashSet},
     mem,
@@ -8,24 +10,19 @@ use std::{
 
 use serde::Serialize;
 
-use super::{Force, Registered, Saved, Transaction, schemas::Override};
+use self::schemas::Pins;
+use super::{Force, Saved, Transaction};
 use crate::{
     catalog::{
         Bundle, BundledDefinition, BundledSchema, Caller, Cause, Definition, Envelope, EventType,
         Item, ItemKind, Obstacle, Plan, PlannedChange, Refusal, Role, State, Status,
     },
-    registry::{
-        Content, Match, Registry, RegistryError, Requested, Subject, Submission,
-        SubmittedReference, Version, VersionNumber, VersionSelector, Visibility,
-    },
-    schema::{Warning, definition_differences},
+    registry::{Registry, Requested},
+    schema::definition_differences,
 };
 
 /// Makes the trial runs that show what a refused item would have done.
 static UNRESTRICTED: LazyLock<Caller> = LazyLock::new(|| Caller::admin(""));
-
-/// The version that each subject of the bundle has got so far. `None` if its schema is unusable.
-type Pins = HashMap<Subject, Option<VersionNumber>>;
 
 impl Transaction<'_> {
     /// Lands all of the bundle, or refuses with every problem. Also gives the state that results.
@@ -114,120 +111,6 @@ impl Transaction<'_> {
         let old = self.state.catalog.event_type(&item.name).cloned();
         let saved = self.put_event_type(&new, force)?;
         Ok(definition_change(&item, old, saved, |event_type| &event_type.definition))
-    }
-
-    fn apply_schema(
-        &mut self,
-        bundled: &BundledSchema,
-        force: Force,
-        is_live: bool,
-        pins: &mut Pins,
-        plan: &mut Plan,
-    ) -> Result<(), Refusal> {
-        let requested = Requested::named(&bundled.subject);
-        let subject = self.state.registry.resolve(&requested);
-        let Some(submission) = pinned(bundled, &subject, pins) else {
-            // What it refers to has been reported.
-            pins.insert(subject, None);
-            return Ok(());
-        };
-        let before = self.state.registry.latest(&subject).cloned();
-        let item = schema_item(bundled, &self.state.registry);
-        let registered = match self.register_bundled(&requested, &submission, force) {
-            Ok(registered) => registered,
-            Err(refusal) => {
-                // So that the schemas that use it are checked with its new text all the same.
-                let trial = self.as_unrestricted(|tx| {
-                    tx.attempt(|tx| {
-                        tx.register_with(&subject, &submission.into(), Some(Override::Level))
-                    })
-                });
-                let pin = match trial {
-                    Err(refusal) if refusal.is_unchecked() => return Err(refusal),
-                    trial => trial.ok().map(|it| it.version.number),
-                };
-                pins.insert(subject, pin);
-                return note(plan, &item, Err(refusal));
-            }
-        };
-
-        let Registered { version, created, is_latest, mut warnings, .. } = registered;
-        let status = match (created, is_latest, &before) {
-            (true, _, None) => Status::New,
-            (true, _, Some(_)) => Status::Changed,
-            (false, true, _) => Status::Unchanged,
-            (false, false, _) => Status::Older,
-        };
-        warnings.retain(|warning| is_live || warning.code != Warning::FIRST_SCHEMA);
-        let source = |schema| self.state.registry.source(schema).clone();
-        plan.changes.push(PlannedChange {
-            id: Some(version.schema.id()),
-            version: Some(version.number),
-            revision: version.revision.clone(),
-            warnings: warnings.into_iter().map(|warning| warning.message).collect(),
-            sources: before
-                .as_ref()
-                .filter(|_| created)
-                .map(|old| [source(&old.schema), source(&version.schema)]),
-            ..PlannedChange::new(&item, status)
-        });
-        pins.insert(subject, Some(version.number));
-        Ok(())
-    }
-
-    /// Force is used only where it is needed, so that the audit trail shows where that was.
-    fn register_bundled(
-        &mut self,
-        requested: &Requested,
-        submission: &Submission,
-        force: Force,
-    ) -> Result<Registered, Refusal> {
-        let (subject, registration) =
-            (self.state.registry.resolve(requested), submission.clone().into());
-        if let Some(version) = self.latest_if_same(&subject, submission)? {
-            let latest = version.clone();
-            return Ok(Registered::existing(Match { version, is_exact: true }, Some(&latest)));
-        }
-        match self.attempt(|tx| tx.register(requested, &registration, Force::No)) {
-            Err(Refusal::Incompatible(judgement)) if force == Force::Yes => {
-                self.permit(Role::Admin)?;
-                let power = if judgement.owner.is_some() {
-                    Override::WaivableFindings
-                } else {
-                    Override::Level
-                };
-                self.attempt(|tx| tx.register_with(&subject, &registration, Some(power)))
-            }
-            // What is there already needs no right, and no mode that allows writing.
-            Err(
-                refusal @ (Refusal::Forbidden(_)
-                | Refusal::Registry(RegistryError::NotPermitted(_))),
-            ) => match self.look_up(requested, submission, Visibility::Live) {
-                Ok(found) => Ok(Registered::existing(found, self.state.registry.latest(&subject))),
-                Err(other) => Err(if other.is_unchecked() { other } else { refusal }),
-            },
-            decided => decided,
-        }
-    }
-
-    /// A file has no metadata and knows no config, so neither makes it differ from the latest.
-    fn latest_if_same(
-        &mut self,
-        subject: &Subject,
-        submission: &Submission,
-    ) -> Result<Option<Arc<Version>>, Refusal> {
-        let Some(latest) = self.state.registry.latest(subject) else { return Ok(None) };
-        let new = self.state.registry.candidate(subject, submission, false, self.checks)?.content;
-        let old = &latest.schema.content;
-        let targets = |content: &Content| -> HashSet<_> {
-            let references = content.references.iter();
-            references
-                .map(|it| (it.name.clone(), it.target(&subject.context()), it.version))
-                .collect()
-        };
-        let is_same =
-            old.format == new.format && old.text == new.text && targets(old) == targets(&new);
-        Ok(is_same.then(|| latest.clone()))
     }
 
     /// A definition that changes nothing needs no right.
@@ -319,26 +202,4 @@ fn definition_change<T, D: Serialize + PartialEq>(
     };
     let warnings = saved.warnings.into_iter().map(|warning| warning.message).collect();
     PlannedChange { fields, warnings, ..PlannedChange::new(item, status) }
-}
-
-/// The schema with its references bound to the bundle's own versions. `None` if one is unusable.
-fn pinned(bundled: &BundledSchema, subject: &Subject, pins: &Pins) -> Option<Submission> {
-    let references = bundled.references.iter().map(|reference| {
-        let given = reference.version.map(|it| VersionNumber(it.try_into().unwrap_or(i32::MAX)));
-        let version = match (given, pins.get(&subject.context().subject(&reference.subject))) {
-            (Some(number), _) => VersionSelector::Number(number),
-            (None, Some(pin)) => VersionSelector::Number((*pin)?),
-            (None, None) => VersionSelector::Latest,
-        };
-        Some(SubmittedReference {
-            name: reference.name.clone(),
-            subject: reference.subject.clone(),
-            version,
-        })
-    });
-    let references = references.collect::<Option<_>>()?;
-    Some(Submission {
-        references,
-        ..Submission::plain(bundled.schema_type, bundled.schema.clone())
-    })
 }

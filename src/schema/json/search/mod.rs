@@ -20,6 +20,7 @@ mod check;
 mod conjuncts;
 mod flaws;
 mod formats;
+mod implication;
 mod need;
 mod number;
 mod object;

@@ -10,14 +10,10 @@ use super::{
     Goal, Need, Search, Sub,
     need::{ChoiceOf, Span},
 };
-use crate::schema::{
-    Policy,
-    json::{
-        budget::Exhausted,
-        evident,
-        graph::{Assertion, Choice, Conditional, Types},
-        reading::Case,
-    },
+use crate::schema::json::{
+    budget::Exhausted,
+    graph::{Assertion, Choice, Conditional, Types},
+    reading::Case,
 };
 
 #[derive(Clone)]
@@ -105,7 +101,7 @@ impl<'g> State<'g> {
         Ok(true)
     }
 
-    pub fn assume(&mut self, search: &mut Search<'g>, need: Need<'g>) -> Consistent {
+    fn assume(&mut self, search: &mut Search<'g>, need: Need<'g>) -> Consistent {
         if !need.suits(self.kind) {
             return Ok(false);
         }
@@ -288,45 +284,4 @@ impl<'g> State<'g> {
 
 fn exactly<'n>(need: &'n Need<'_>) -> Option<&'n [Value]> {
     if let Need::Is(value) = need { Some(slice::from_ref(value)) } else { None }
-}
-
-impl<'g> Search<'g> {
-    pub(super) fn can_fail(&mut self, sub: Sub<'g>, kind: Types) -> Result<bool, Exhausted> {
-        Ok(self.flaws(sub)?.iter().any(|flaw| flaw.suits(kind)))
-    }
-
-    /// Whether passing one of the first evidently means passing one of the second. Most of two
-    /// revisions is the same, and this is what spares the search all of that.
-    fn any_implies<'s>(
-        &mut self,
-        passed: impl IntoIterator<Item = &'s Sub<'g>>,
-        failed: impl IntoIterator<Item = &'s Sub<'g>> + Copy,
-    ) -> Result<bool, Exhausted>
-    where
-        'g: 's,
-    {
-        for &ours in passed {
-            for &theirs in failed {
-                let implies = match self.implications.get(&(ours, theirs)) {
-                    Some(known) => *known,
-                    None if ours == theirs => true,
-                    None => {
-                        let (reader, writer) = ((theirs.graph, theirs.id), (ours.graph, ours.id));
-                        let found = evident::reads(
-                            reader,
-                            writer,
-                            Policy::Strict,
-                            &Default::default(),
-                            self.budget,
-                        )?;
-                        *self.implications.entry((ours, theirs)).or_insert(found)
-                    }
-                };
-                if implies {
-                    return Ok(true);
-                }
-            }
-        }
-        Ok(false)
-    }
 }
