@@ -6,8 +6,10 @@ use serde_with::{DefaultOnNull, serde_as, skip_serializing_none};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    CLOUDEVENTS, Definition, Deprecation, EventVersion, Refusal, VersionRange, deprecation::Part,
-    routing::Routing, versions::split_suffix,
+    CLOUDEVENTS, Definition, Deprecation, EventVersion, Refusal, VersionRange,
+    deprecation::Part,
+    routing::{Routing, Segment},
+    versions::split_suffix,
 };
 use crate::registry::{MAX_NAME_BYTES, Subject};
 
@@ -66,6 +68,14 @@ impl EventType {
     /// The subject that holds the schemas of one version.
     pub fn subject(&self, version: EventVersion) -> String {
         version.append_to(&self.name)
+    }
+
+    /// The pieces of its routing key. Without routing, that is its name.
+    pub(super) fn key_segments(&self) -> Vec<Segment<'_>> {
+        match &self.definition.routing {
+            Some(routing) => routing.segments(&self.name),
+            None => vec![Segment::Text(&self.name)],
+        }
     }
 
     /// The one version that a consumer reads, so that it gets no event twice.

@@ -12,6 +12,7 @@ use super::{
 use crate::schema::{
     Format, Loader, Schema, Source,
     json::{Demand, Extent, JsonSchema, SAMPLE_TIME, SAMPLE_UUID, Wanted, sample_text},
+    pointer::pointer_to,
 };
 
 /// What can fill a placeholder of a routing key.
@@ -76,10 +77,10 @@ fn demands<'a>(
     let mut all = vec![(layout.r#type.to_string(), Wanted::Value(name.into()))];
     all.extend(layout.version.iter().map(|at| (at.to_string(), Wanted::Value(version.0.into()))));
     all.extend(payload.map(|schema| (layout.payload.to_string(), Wanted::Passing(schema))));
-    for segment in of.definition.routing.iter().flat_map(|routing| routing.segments(&of.name)) {
+    for segment in of.key_segments() {
         if let Segment::Field(field) = segment {
-            let key = field.replace('~', "~0").replace('/', "~1");
-            all.push((format!("{}/{key}", layout.payload), Wanted::Passing(&ROUTING_WORD)));
+            let at = format!("{}{}", layout.payload, pointer_to(field));
+            all.push((at, Wanted::Passing(&ROUTING_WORD)));
         }
     }
     all.into_iter().map(|(at, wanted)| Demand { at, wanted }).collect()
@@ -147,16 +148,8 @@ mod tests {
             validate::{Generators, Options, Validator},
         },
         registry::{Checks, Effort},
-        schema::{InvalidSchema, json::Document},
+        schema::{Uncached, json::Document},
     };
-
-    struct Uncached;
-
-    impl Loader for Uncached {
-        fn load(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
-            Schema::parse(source).map(Arc::new)
-        }
-    }
 
     /// The example of each version of each type in a bundle, after the validator has passed it.
     fn valid_examples(bundle: Value) -> Vec<Value> {

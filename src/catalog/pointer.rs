@@ -9,7 +9,7 @@ use utoipa::{
     openapi::{RefOr, Schema},
 };
 
-use crate::schema::json::Node;
+use crate::schema::{json::Node, pointer::keys_of};
 
 /// A JSON Pointer (RFC 6901), split once because every event is searched with it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -68,8 +68,7 @@ impl TryFrom<String> for Pointer {
         if !jsonschema::formats::is_valid_json_pointer(&text) {
             return Err(format!("{text:?} is no JSON Pointer; one looks like \"/payload\""));
         }
-        let keys = text.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~"));
-        let keys: Vec<_> = keys.collect();
+        let keys: Vec<_> = keys_of(&text).collect();
         if keys.len() > Self::MAX_KEYS {
             return Err(format!("a pointer has at most {} parts", Self::MAX_KEYS));
         }

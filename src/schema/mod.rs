@@ -1,6 +1,7 @@
 //! Schemas in themselves: render, parse, compare, validate. Nothing here knows of subjects or I/O.
 
 pub mod avro;
+pub mod bom;
 mod budget;
 mod comparison;
 mod difference;
@@ -8,10 +9,11 @@ mod fields;
 mod format;
 pub mod json;
 mod payload;
+pub mod pointer;
 pub mod protobuf;
 mod rule;
 mod source;
-mod wording;
+pub mod wording;
 
 use std::sync::Arc;
 
@@ -145,6 +147,17 @@ impl Schema {
 /// Gives the parsed form of a source, so that a caller with a cache parses each schema once.
 pub trait Loader {
     fn load(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema>;
+}
+
+/// Parses anew each time.
+#[cfg(test)]
+pub(crate) struct Uncached;
+
+#[cfg(test)]
+impl Loader for Uncached {
+    fn load(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
+        Schema::parse(source).map(Arc::new)
+    }
 }
 
 /// The text that the registry stores for what was submitted. It is part of a schema's identity.

@@ -1,6 +1,8 @@
 //! The pieces that messages are made of. None grows with the value that it describes.
 
-use std::fmt::Display;
+use std::{borrow::Borrow, fmt::Display};
+
+pub(super) use super::pointer::pointer_to;
 
 const MAX_CHARS: usize = 80;
 const MAX_LISTED: usize = 8;
@@ -19,12 +21,17 @@ pub fn cut(text: &str, max_chars: usize) -> String {
 
 /// The first few items, and how many more there are.
 pub fn listed(items: impl ExactSizeIterator<Item = impl Display>) -> String {
-    let more = items.len().saturating_sub(MAX_LISTED);
-    let shown = items.take(MAX_LISTED).map(brief).collect::<Vec<_>>().join(", ");
+    first_of(items.map(brief), MAX_LISTED)
+}
+
+/// At most `max` items, each in full, and how many more there are.
+pub fn first_of(items: impl ExactSizeIterator<Item = impl Borrow<str>>, max: usize) -> String {
+    let more = items.len().saturating_sub(max);
+    let shown = Vec::from_iter(items.take(max)).join(", ");
     if more == 0 { shown } else { format!("{shown} and {more} more") }
 }
 
-/// The JSON Pointer of a key or index.
-pub fn pointer_to(token: &str) -> String {
-    format!("/{}", token.replace('~', "~0").replace('/', "~1"))
+/// The ending of a regular noun, for so many.
+pub fn plural(count: u64) -> &'static str {
+    if count == 1 { "" } else { "s" }
 }

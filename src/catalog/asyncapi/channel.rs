@@ -6,6 +6,7 @@ use super::{Key, Section, event};
 use crate::{
     catalog::{Envelope, EventType, EventVersion, deprecation::Part, routing::Segment},
     registry::Version,
+    schema::pointer::pointer_to,
 };
 
 pub struct Channel<'a> {
@@ -25,11 +26,8 @@ impl<'a> Channel<'a> {
 
     pub fn to_json(&self, envelope: &Envelope) -> Value {
         let mut out = self.heading();
-        let (name, routing) = (&self.event_type.name, &self.event_type.definition.routing);
-        let segments = routing.as_ref().map_or(vec![Segment::Text(name)], |it| it.segments(name));
-
         let (mut address, mut parameters, mut is_expressible) = (String::new(), Map::new(), true);
-        for segment in segments {
+        for segment in self.event_type.key_segments() {
             match segment {
                 Segment::Text(text) => {
                     is_expressible &= !text.contains(['{', '}', '?', '#']);
@@ -55,7 +53,7 @@ impl<'a> Channel<'a> {
         }
 
         out["messages"][&*self.key] = Section::Messages.reference(&self.key);
-        if let Some(routing) = routing {
+        if let Some(routing) = &self.event_type.definition.routing {
             out["bindings"]["amqp"] = json!({
                 "is": "routingKey",
                 "exchange": { "name": routing.exchange, "type": "topic", "durable": true },
@@ -110,9 +108,8 @@ impl<'a> Channel<'a> {
 }
 
 fn parameter(field: &str, envelope: &Envelope) -> Value {
-    let token = field.replace('~', "~0").replace('/', "~1");
     json!({
         "description": format!("The payload's `{field}`."),
-        "location": format!("$message.payload#{}/{token}", envelope.layout.payload),
+        "location": format!("$message.payload#{}{}", envelope.layout.payload, pointer_to(field)),
     })
 }

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::{ErrorCode, EventError, Validator, Verdict};
 use crate::{
     catalog::Refusal,
-    schema::{Warning, json::Node},
+    schema::{Warning, json::Node, pointer::pointer_to},
 };
 
 /// A binary-mode event, rebuilt in the structured form that the rules are written for.
@@ -65,7 +65,7 @@ impl<'b> BinaryEvent<'b> {
     }
 
     fn fault(&mut self, name: &str, fault: &str) {
-        let path = format!("/{}", name.replace('~', "~0"));
+        let path = pointer_to(name);
         self.errors.push(EventError::new(ErrorCode::Envelope, path, format!("ce-{name} {fault}")));
     }
 }

@@ -13,7 +13,10 @@ use crate::{
         envelope::{FieldDefault, Generator},
         routing::{MAX_KEY_BYTES, Routing, Segment},
     },
-    schema::json::{Document, Node, text_of},
+    schema::{
+        json::{Document, Node, text_of},
+        pointer::pointer_to,
+    },
 };
 
 pub(super) fn normalize<'a>(
@@ -97,7 +100,7 @@ fn routing_key(
             Segment::Text(text) => key += text,
             Segment::Field(field) => {
                 key += &word(payload, field).map_err(|fault| {
-                    let path = format!("{base}/{}", field.replace('~', "~0").replace('/', "~1"));
+                    let path = format!("{base}{}", pointer_to(field));
                     let message = format!("the routing key needs {field}, which {fault}");
                     EventError::new(ErrorCode::Routing, path, message)
                 })?;

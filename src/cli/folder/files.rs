@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, ensure};
 
-use crate::schema::Format;
+use crate::schema::{Format, bom};
 
 /// What is wrong with one file.
 #[derive(Debug, serde::Serialize, thiserror::Error)]
@@ -81,7 +81,8 @@ impl Files {
         match &bytes[..] {
             [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
             [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
-            [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
+            utf8 => {
+                let rest = bom::strip_bytes(utf8);
                 str::from_utf8(rest).map(str::to_owned).map_err(|error| {
                     let line = rest[..error.valid_up_to()].split(|byte| *byte == b'\n').count();
                     self.fault(file, Some(line), "this is not UTF-8: save the file as UTF-8")

@@ -6,7 +6,11 @@ use indexmap::IndexMap;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::schema::json::{DEFAULT_BASE, join_address};
+use crate::schema::{
+    avro::{Name, Primitive},
+    json::{DEFAULT_BASE, join_address},
+    protobuf,
+};
 
 /// Each reference's name, in the text's order, with how the text spells its first use.
 pub type Mentions = IndexMap<String, String>;
@@ -65,8 +69,6 @@ fn without_fragment(reference: &str) -> &str {
 
 /// The imports that are not built in.
 pub fn in_protobuf(text: &str) -> Mentions {
-    const BUILT_IN: [&str; 4] =
-        ["google/protobuf/", "google/type/", "confluent/type/", "confluent/meta.proto"];
     // Comments and strings are matched too, so that an import inside one is not.
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         let import = r#"(?-u:\b)import\s*(?:public|weak)?\s*["']([^"'\n]*)["']"#;
@@ -76,7 +78,7 @@ pub fn in_protobuf(text: &str) -> Mentions {
     let imports = TOKEN
         .captures_iter(text)
         .filter_map(|it| Some((it.get(1)?.as_str().to_owned(), it[0].to_owned())));
-    imports.filter(|(path, _)| !BUILT_IN.iter().any(|start| path.starts_with(start))).collect()
+    imports.filter(|(path, _)| !protobuf::is_built_in(path)).collect()
 }
 
 /// The full names in an Avro schema.
@@ -88,9 +90,6 @@ pub struct AvroNames {
 }
 
 impl AvroNames {
-    const PRIMITIVES: [&str; 8] =
-        ["null", "boolean", "int", "long", "float", "double", "bytes", "string"];
-
     pub fn of(schema: &Value) -> Self {
         let mut names = Self::default();
         names.scan(schema, None);
@@ -100,8 +99,8 @@ impl AvroNames {
     /// `within` is the namespace of the enclosing named type.
     fn scan(&mut self, schema: &Value, within: Option<&str>) {
         match (schema, schema["type"].as_str()) {
-            (Value::String(word), _) if !Self::PRIMITIVES.contains(&word.as_str()) => {
-                let name = full_name(word, within.unwrap_or_default());
+            (Value::String(word), _) if word.parse::<Primitive>().is_err() => {
+                let name = Name::new(word, within.unwrap_or_default()).to_string();
                 if !self.defined.contains_key(&name) && !self.defined.contains_key(word) {
                     self.used.entry(name).or_insert_with(|| format!("\"{word}\""));
                 }
@@ -111,22 +110,14 @@ impl AvroNames {
             (_, Some("map")) => self.scan(&schema["values"], within),
             (_, Some("record" | "error" | "enum" | "fixed")) => {
                 let namespace = schema["namespace"].as_str().or(within).unwrap_or_default();
-                let name = full_name(schema["name"].as_str().unwrap_or_default(), namespace);
-                self.defined.insert(name.clone(), within.is_some());
-                let namespace = name.rsplit_once('.').map_or("", |(namespace, _)| namespace);
+                let name = Name::new(schema["name"].as_str().unwrap_or_default(), namespace);
+                self.defined.insert(name.to_string(), within.is_some());
                 for field in schema["fields"].as_array().into_iter().flatten() {
-                    self.scan(&field["type"], Some(namespace));
+                    self.scan(&field["type"], Some(name.namespace()));
                 }
             }
             (_, Some(_)) => self.scan(&schema["type"], within),
             _ => {}
         }
-    }
-}
-
-fn full_name(written: &str, namespace: &str) -> String {
-    match written.rsplit_once('.').unwrap_or((namespace, written)) {
-        ("", simple) => simple.to_owned(),
-        (namespace, simple) => format!("{namespace}.{simple}"),
     }
 }

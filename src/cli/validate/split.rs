@@ -5,7 +5,8 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use anyhow::{bail, ensure};
 use serde::de::IgnoredAny;
 
-const BOM: &[u8] = "\u{feff}".as_bytes();
+use crate::schema::bom;
+
 /// How much of a stream decides its layout.
 const HEAD_BYTES: usize = 64 << 10;
 /// A chunk is large enough to be worth a call, and far below a server's default limits.
@@ -57,7 +58,7 @@ impl Splitter {
             [0x1f, 0x8b, ..] => bail!("this is gzip: pipe `gzip -dc` into `eventry validate -`"),
             _ => ensure!(!head.starts_with(b"PK\x03\x04"), "this is a zip archive: unpack it"),
         }
-        let head = head.strip_prefix(BOM).unwrap_or(&head).to_vec();
+        let head = bom::strip_bytes(&head).to_vec();
         let is_lines = is_lines(head.trim_ascii_start());
         let input =
             BufReader::with_capacity(HEAD_BYTES, Box::new(Cursor::new(head).chain(input)) as _);
@@ -176,7 +177,7 @@ fn is_lines(head: &[u8]) -> bool {
 
 /// Files that were joined each bring their own byte order mark.
 fn trimmed(text: &[u8]) -> &[u8] {
-    text.strip_prefix(BOM).unwrap_or(text).trim_ascii_end()
+    bom::strip_bytes(text).trim_ascii_end()
 }
 
 /// Follows brackets and strings, which is all that it takes to find where a value ends.

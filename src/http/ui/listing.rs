@@ -3,7 +3,7 @@
 use askama::Template;
 use serde_json::Value;
 
-use crate::schema::{Format, Source};
+use crate::schema::{Format, Source, pointer::unescaped};
 
 /// Past this, only the values with a remark are shown.
 const MAX_LINES: usize = 3000;
@@ -70,7 +70,7 @@ impl Listing {
             self.lines.push(line(key, brackets[0], "", false));
             for (position, (key, child)) in children.iter().enumerate() {
                 let is_step = |step: &str| match key {
-                    Some(key) => step.replace("~1", "/").replace("~0", "~") == *key,
+                    Some(key) => unescaped(step) == *key,
                     None => step.parse() == Ok(position) || step == "*" && children.len() == 1,
                 };
                 let own = take_within(&mut remarks, is_step);

@@ -25,7 +25,7 @@ use crate::{
     },
     node::NodeError,
     registry::{Requested, Submission, SubmittedReference, VersionSelector},
-    schema::{self, Finding, Format},
+    schema::{self, Finding, Format, bom::BOM},
 };
 
 const FIRST_SCHEMA: &str = "{\n  \"type\": \"object\",\n  \"properties\": {}\n}";
@@ -87,7 +87,7 @@ pub(super) async fn submit(
     let mut form: Form = serde_urlencoded::from_bytes(&body)
         .map_err(|fault| ApiError::new(Code::BadRequest, format!("Invalid form: {fault}.")))?;
     for text in [&mut form.event, &mut form.schema].into_iter().flatten() {
-        *text = text.trim_start_matches('\u{feff}').to_owned();
+        *text = text.trim_start_matches(BOM).to_owned();
     }
     let outcome = match &form.schema {
         Some(schema) => Some(try_schema(&visit, &name, wanted, schema).await?),

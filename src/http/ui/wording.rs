@@ -4,11 +4,14 @@ use std::borrow::Borrow;
 
 use jiff::Timestamp;
 
-use crate::{catalog::VersionRange, schema::Format};
+use crate::{
+    catalog::VersionRange,
+    schema::{Format, wording::plural},
+};
 
 pub(super) fn count(number: impl Borrow<usize>, noun: &str) -> String {
     let number = number.borrow();
-    format!("{number} {noun}{}", if *number == 1 { "" } else { "s" })
+    format!("{number} {noun}{}", plural(*number as u64))
 }
 
 pub(super) fn moment(time: impl Borrow<Timestamp>) -> String {

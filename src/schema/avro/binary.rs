@@ -1,7 +1,7 @@
 //! Checks the binary encoding in place. No length that a payload declares is ever allocated.
 
 use super::model::{Kind, Model, Primitive, TypeId};
-use crate::schema::{Violation, budget::Budget, wording::pointer_to};
+use crate::schema::{Violation, budget::Budget, pointer::pointer_to};
 
 const MAX_DEPTH: usize = 128;
 /// Nulls and empty records take no bytes, so the size of a payload does not bound its values.

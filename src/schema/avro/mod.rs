@@ -17,6 +17,7 @@ mod tests;
 use std::sync::OnceLock;
 
 use self::model::{Kind, Model};
+pub(crate) use self::{model::Primitive, name::Name};
 use super::{Direction, Encoding, FieldTable, Finding, InvalidSchema, Payload, Source, Violation};
 
 /// An Avro schema with its references resolved.

@@ -5,7 +5,8 @@ use serde_json::Value;
 use super::Presence;
 use crate::schema::{
     budget::Budget,
-    wording::{brief, cut, pointer_to},
+    pointer::pointer_to,
+    wording::{brief, cut, first_of},
 };
 
 const MAX_NAME_CHARS: usize = 200;
@@ -99,11 +100,7 @@ pub fn shown(value: &Value, budget: &Budget) -> String {
 /// The constraint that only these values are allowed.
 fn one_of(values: &[String]) -> String {
     let lead = if values.len() == 1 { "always" } else { "one of" };
-    let shown = Vec::from_iter(values.iter().take(MAX_VALUES).map(brief)).join(", ");
-    match values.len().saturating_sub(MAX_VALUES) {
-        0 => format!("{lead} {shown}"),
-        more => format!("{lead} {shown} and {more} more"),
-    }
+    format!("{lead} {}", first_of(values.iter().map(brief), MAX_VALUES))
 }
 
 /// Whether [`one_of`] wrote the constraint, for a field or for its elements.

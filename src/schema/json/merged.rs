@@ -126,6 +126,11 @@ impl<'g> Merged<'g> {
         self.parts.iter().filter_map(move |part| part.assertion(keyword))
     }
 
+    /// The bounds that a keyword sets on a size.
+    pub fn size_bounds(&self, keyword: Keyword) -> impl Iterator<Item = u64> {
+        self.assertions(keyword).filter_map(|it| it.value.as_u64())
+    }
+
     /// The shortest of the lists that `const` and `enum` give.
     pub fn listed_values(&self) -> Option<&'g [Value]> {
         self.parts.iter().filter_map(|part| part.listed_values()).min_by_key(|list| list.len())

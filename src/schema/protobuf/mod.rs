@@ -23,6 +23,7 @@ use prost_reflect::{FileDescriptor, Syntax};
 use prost_types::FileDescriptorProto;
 
 use super::{FieldTable, InvalidSchema, Payload, Source, Violation, difference::Declarations};
+pub use builtin::is_built_in;
 pub use compare::breaks;
 use link::Linked;
 

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::{limits, option::Setting, tree};
 use crate::schema::{
-    InvalidSchema,
+    InvalidSchema, bom,
     wording::{brief, cut},
 };
 
@@ -16,7 +16,7 @@ use crate::schema::{
 const SYNTAX_FIELD: i32 = 12;
 
 pub fn read(text: &str) -> Result<FileDescriptorProto, InvalidSchema> {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let text = bom::strip(text);
     limits::check_text(text)?;
     let mut file = protox_parse::parse("", text).map_err(|error| explain(&error, text))?;
     // The parser reports an explicit proto2 only by its location.

@@ -131,7 +131,7 @@ pub fn drop_custom_options(file: &mut FileDescriptorProto) {
 }
 
 /// The name in lower camel case, as JSON has it by default.
-pub fn camel_case(name: &str) -> String {
+fn camel_case(name: &str) -> String {
     let mut words = name.split('_');
     let first = words.next().unwrap_or_default().to_owned();
     words.fold(first, |all, word| all + &capitalized(word))

@@ -16,7 +16,8 @@ use crate::schema::{
     Violation,
     budget::Budget,
     json::{Node, text_of},
-    wording::{brief, listed, pointer_to},
+    pointer::pointer_to,
+    wording::{brief, listed},
 };
 
 /// An unwrapped value is tried against each branch, which a wide union makes costly.

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::schema::{
     InvalidSchema, Source,
+    bom::BOM,
     json::{NotJson, rounded_integer},
     wording::brief,
 };
@@ -46,7 +47,7 @@ struct Parser {
 
 impl Parser {
     fn document(&mut self, text: &str) -> Parsed<TypeId> {
-        let json = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+        let json = serde_json::from_str(text.trim_start_matches(BOM)).map_err(|error| {
             InvalidSchema(format!("the schema is not JSON: {}", NotJson::from(error)))
         })?;
         // Rounded, it would give two schemas one id.

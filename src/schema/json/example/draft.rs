@@ -127,8 +127,8 @@ impl<'g> Drafter<'g> {
     }
 
     fn array(&mut self, merged: &Merged<'g>, name: &str) -> Value {
-        let minimums = merged.assertions(Keyword::MinItems).filter_map(|it| it.value.as_u64());
-        let min = minimums.max().unwrap_or(0).min(MAX_ELEMENTS) as usize;
+        let min =
+            merged.size_bounds(Keyword::MinItems).max().unwrap_or(0).min(MAX_ELEMENTS) as usize;
         let length = min.max(merged.tuple_length()).max(1);
         let name = name.strip_suffix('s').unwrap_or(name);
         let element = |index| self.value(&merged.each(|part| part.item(index)), name, index < min);

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::schema::{budget::Budget, wording::pointer_to};
+use crate::schema::{budget::Budget, pointer::pointer_to};
 
 /// Copies the model's value to a place, or else as many of its parts as are acceptable.
 pub fn graft(

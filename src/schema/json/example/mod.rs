@@ -21,6 +21,7 @@ use super::{
     search::{Found, Goal, Need, Search, Sub},
     validate::Judge,
 };
+use crate::schema::pointer::keys_of;
 
 /// For each of guessing, searching and dressing.
 const MAX_STEPS: usize = 1_000_000;
@@ -75,7 +76,7 @@ impl JsonSchema {
 impl<'a> Demand<'a> {
     /// Puts a value at a pointer, in place of anything but objects that is in the way.
     pub fn put(document: &mut Value, at: &str, value: Value) {
-        *keys(at).fold(document, |parent, key| {
+        *keys_of(at).fold(document, |parent, key| {
             if !parent.is_object() {
                 *parent = Value::Null;
             }
@@ -95,15 +96,10 @@ impl<'a> Demand<'a> {
             Wanted::Value(value) => Need::Is(Rc::new(value.clone())),
             Wanted::Passing(schema) => Need::Pass(Sub::root(&schema.graph)),
         };
-        keys(&self.at).rfold(innermost, |need, key| {
+        Vec::from_iter(keys_of(&self.at)).into_iter().rfold(innermost, |need, key| {
             Need::all([Need::OfType(Types::OBJECT), Need::Member(key.into(), Rc::new(need))])
         })
     }
-}
-
-fn keys(pointer: &str) -> impl DoubleEndedIterator<Item = String> {
-    let keys = pointer.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~"));
-    Vec::from_iter(keys).into_iter()
 }
 
 /// False also if the budget does not suffice to tell.

@@ -9,7 +9,7 @@ use crate::schema::{
         graph::{Graph, Id, Keyword, Types},
         merged::Merged,
     },
-    wording::{brief, cut, listed},
+    wording::{brief, cut, listed, plural},
 };
 
 pub fn of(graph: &Graph, merged: &Merged<'_>, budget: &Budget) -> Vec<String> {
@@ -58,11 +58,6 @@ pub fn summary(merged: &Merged<'_>, budget: &Budget) -> String {
     if words.is_empty() { "as the schema says".to_owned() } else { cut(&words.join(", "), 200) }
 }
 
-/// The bounds that a keyword sets on a size.
-pub fn count(merged: &Merged<'_>, keyword: Keyword) -> impl Iterator<Item = u64> {
-    merged.assertions(keyword).filter_map(|it| it.value.as_u64())
-}
-
 /// What the keywords without subschemas ask, but for `const` and `enum`.
 fn of_values(merged: &Merged<'_>) -> Vec<String> {
     use Keyword::*;
@@ -92,7 +87,11 @@ fn of_values(merged: &Merged<'_>) -> Vec<String> {
         (MinProperties, MaxProperties, "field"),
     ];
     for (min, max, unit) in sizes {
-        phrases.extend(size(count(merged, min).max().unwrap_or(0), count(merged, max).min(), unit));
+        phrases.extend(size(
+            merged.size_bounds(min).max().unwrap_or(0),
+            merged.size_bounds(max).min(),
+            unit,
+        ));
     }
     phrases.extend(merged.assertions(UniqueItems).next().map(|_| "no duplicates".to_owned()));
     phrases
@@ -106,6 +105,5 @@ fn size(min: u64, max: Option<u64>, unit: &str) -> Option<String> {
         (0, Some(max)) => format!("at most {max}"),
         (min, Some(max)) => format!("{min} to {max}"),
     };
-    let plural = if max.unwrap_or(min) == 1 { "" } else { "s" };
-    Some(format!("{range} {unit}{plural}"))
+    Some(format!("{range} {unit}{}", plural(max.unwrap_or(min))))
 }

@@ -123,7 +123,7 @@ fn unnamed_fields<'g>(graph: &Graph, merged: &Merged<'g>) -> Vec<Member<Node<'g>
         let member = Member::variant(&name, Node::of(vec![*id]));
         members.push(Member { presence: Presence::Optional, ..member });
     }
-    let min_items = constraints::count(merged, Keyword::MinItems).max();
+    let min_items = merged.size_bounds(Keyword::MinItems).max();
     for index in 0..merged.tuple_length() {
         let node = Node::of(merged.each(|part| part.item(index)));
         let member = Member::field(&index.to_string(), Some(index as u64) < min_items, node);

@@ -20,8 +20,7 @@ use serde_json::Value;
 
 use super::{Document, JsonSchema};
 use crate::schema::{
-    self, Comparison, Format, Import, InvalidSchema, Level, Loader, Policy, Rule, Schema, Source,
-    Verdict, Violation,
+    self, Comparison, Format, Import, Level, Policy, Rule, Source, Uncached, Verdict, Violation,
 };
 
 const DRAFT_4: &str = "http://json-schema.org/draft-04/schema#";
@@ -29,14 +28,6 @@ const DRAFT_6: &str = "http://json-schema.org/draft-06/schema#";
 const DRAFT_7: &str = "http://json-schema.org/draft-07/schema#";
 const DRAFT_2019: &str = "https://json-schema.org/draft/2019-09/schema";
 const DRAFT_2020: &str = "https://json-schema.org/draft/2020-12/schema";
-
-struct Uncached;
-
-impl Loader for Uncached {
-    fn load(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
-        Schema::parse(source).map(Arc::new)
-    }
-}
 
 fn source(schema: impl ToString) -> Arc<Source> {
     importing(schema, &[])

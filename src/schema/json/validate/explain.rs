@@ -18,8 +18,9 @@ use crate::schema::{
         budget::Budget,
         graph::{Graph, Id, Types},
         reading::Outline,
-        wording::{brief, pointer_to},
+        wording::brief,
     },
+    pointer::pointer_to,
 };
 
 /// A violation, and the subschema that it comes from.

@@ -7,7 +7,7 @@ use crate::schema::json::{
     Node,
     graph::{Assertion, Contains, Keyword, Types},
     text_of,
-    wording::{brief, listed},
+    wording::{brief, listed, plural},
 };
 
 const MAX_SHOWN_BYTES: usize = 48;
@@ -87,5 +87,5 @@ fn size(value: Node<'_>) -> String {
         (_, Some(object)) => (object.len() as u64, "field"),
         _ => (value.string_length().unwrap_or(0), "character"),
     };
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    format!("{count} {noun}{}", plural(count))
 }

@@ -12,8 +12,9 @@ use crate::schema::{
         budget::{Budget, Exhausted},
         graph::{Choice, Graph},
         reading::{Case, Place, Step, Way, compatible_sets},
-        wording::{brief, pointer_to},
+        wording::brief,
     },
+    pointer::pointer_to,
 };
 
 const KEYWORD: &str = Violation::UNDECLARED;

@@ -51,6 +51,10 @@ pub fn pool() -> &'static DescriptorPool {
     &POOL
 }
 
+pub fn is_built_in(path: &str) -> bool {
+    pool().get_file_by_name(path).is_some()
+}
+
 pub fn file(path: &str) -> Option<FileDescriptorProto> {
     Some(pool().get_file_by_name(path)?.file_descriptor_proto().clone())
 }

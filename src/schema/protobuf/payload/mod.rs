@@ -11,10 +11,7 @@ use prost_reflect::{
 };
 
 use super::ProtobufSchema;
-use crate::schema::{
-    Encoding, Payload, Violation,
-    wording::{brief, pointer_to},
-};
+use crate::schema::{Encoding, Payload, Violation, pointer::pointer_to, wording::brief};
 
 /// Of messages within messages, as in Protobuf's own parsers.
 const MAX_DEPTH: usize = 100;
