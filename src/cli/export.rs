@@ -14,12 +14,10 @@ use super::{
     Outcome,
     folder::{self, Snapshot, StoredSchema},
     output::{Diagnostic, Output, Plain, Severity},
+    paging::all_pages,
     remote::{Remote, ServerOptions},
 };
 use crate::{catalog::CLOUDEVENTS, registry::Subject};
-
-/// The most that the list of schemas gives at once.
-const PAGE: usize = 1000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -94,9 +92,10 @@ fn definitions(
         #[serde(flatten)]
         definition: Map<String, Value>,
     }
-    let items =
-        all_pages(|paging| Ok(server.get::<Page>(&format!("/api/v1/{list}?{paging}"))?.items))?;
-    Ok(items.into_iter().map(|item| (item.name, item.definition)).collect())
+    let page =
+        |paging: &str| Ok(Some(server.get::<Page>(&format!("/api/v1/{list}?{paging}"))?.items));
+    let items = all_pages(page, |item| item.name.clone())?.unwrap_or_default();
+    Ok(items.into_iter().map(|(name, item)| (name, item.definition)).collect())
 }
 
 /// A subject that has become an alias is left out, since a file of its name would go elsewhere.
@@ -108,24 +107,12 @@ fn schemas(server: &Remote) -> anyhow::Result<BTreeMap<Subject, StoredSchema>> {
         #[serde(default)]
         aliases: Vec<Subject>,
     }
-    let listed: Vec<Listed> = all_pages(|paging| {
-        server.get(&format!("/schemas?subjectPrefix=:*:&latestOnly=true&aliases=true&{paging}"))
-    })?;
-    let aliases: HashSet<_> = listed.iter().flat_map(|it| it.aliases.clone()).collect();
-    let schemas =
-        listed.into_iter().map(|it| it.schema).filter(|it| !aliases.contains(&it.subject));
-    Ok(schemas.map(|schema| (schema.subject.clone(), schema)).collect())
-}
-
-fn all_pages<T>(get: impl Fn(&str) -> anyhow::Result<Vec<T>>) -> anyhow::Result<Vec<T>> {
-    let mut all = Vec::new();
-    loop {
-        let page = get(&format!("offset={}&limit={PAGE}", all.len()))?;
-        if page.is_empty() {
-            return Ok(all);
-        }
-        all.extend(page);
-    }
+    let list = "/schemas?subjectPrefix=:*:&latestOnly=true&aliases=true";
+    let page = |paging: &str| server.get(&format!("{list}&{paging}")).map(Some);
+    let listed = all_pages(page, |it: &Listed| it.schema.subject.clone())?.unwrap_or_default();
+    let aliases: HashSet<_> = listed.values().flat_map(|it| it.aliases.clone()).collect();
+    let own = listed.into_iter().filter(|(subject, _)| !aliases.contains(subject));
+    Ok(own.map(|(subject, it)| (subject, it.schema)).collect())
 }
 
 /// These tie the folder to this server, or to a copy of it.

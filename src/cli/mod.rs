@@ -9,6 +9,7 @@ mod init;
 mod logging;
 mod offline;
 mod output;
+mod paging;
 mod remote;
 mod serve;
 mod validate;

@@ -1,6 +1,6 @@
 //! Where the two sides part: before the copy, and after it.
 
-use std::collections::HashMap;
+use std::{borrow::Borrow, collections::HashMap};
 
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
@@ -17,6 +17,7 @@ use super::{
 use crate::{
     cli::remote::Remote,
     registry::{Metadata, RuleSet},
+    schema::wording::first_of,
 };
 
 /// The ids and versions that mean something else on the target.
@@ -71,7 +72,9 @@ pub fn differences(
     found.extend(extra.map(|row| format!("{}: is only on the target", row.name())));
     let scopes = Vec::from_iter(wanted.scopes());
     let configs = settings::changed_configs(source, target, &scopes)?;
-    let changes = configs.into_iter().chain(settings::changed_definitions(wanted, held));
+    let changes = configs
+        .into_iter()
+        .chain(settings::changed_definitions(wanted, held).into_iter().flatten());
     found.extend(changes.map(|change| format!("{}: is not the source's", change.name)));
     Ok(found)
 }
@@ -85,11 +88,8 @@ pub fn only_on_target(wanted: &Contents, held: &Contents) -> Vec<String> {
 }
 
 /// Enough of a list for one line.
-pub fn some_of(names: &[impl std::borrow::Borrow<str>]) -> String {
-    match names.split_at_checked(10) {
-        Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),
-        _ => names.join(", "),
-    }
+pub fn some_of(names: &[impl Borrow<str>]) -> String {
+    first_of(names.iter().map(Borrow::<str>::borrow), 10)
 }
 
 fn each_version(

@@ -14,11 +14,12 @@ use super::{
 };
 use crate::{
     catalog::{CLOUDEVENTS, EventVersion},
-    cli::remote::Remote,
-    registry::{Context, Subject},
+    cli::{
+        paging::{PAGE, all_pages},
+        remote::Remote,
+    },
+    registry::{Context, Subject, Visibility},
 };
-
-const PAGE: usize = 1000;
 
 /// A subject and a version number.
 pub type Place = (Subject, i32);
@@ -110,7 +111,7 @@ impl Contents {
         let mut unmarked: Vec<_> =
             versions.values_mut().filter(|it| it.deleted.is_none()).collect();
         unmarked.par_chunk_by_mut(|a, b| a.subject == b.subject).try_for_each(|rows| {
-            let live = numbers(remote, &rows[0].subject, false)?;
+            let live = numbers(remote, &rows[0].subject, Visibility::Live)?;
             rows.iter_mut().for_each(|row| row.deleted = Some(!live.contains(&row.version)));
             anyhow::Ok(())
         })?;
@@ -164,27 +165,21 @@ fn by_name(mut definition: Value) -> (String, Value) {
     (definition["name"].as_str().unwrap_or_default().to_owned(), definition)
 }
 
-/// A whole list. A short page need not be the last, since a server may cap it at any length.
+/// A whole list, if the registry has it.
 fn list<K: Ord, T: DeserializeOwned>(
     remote: &Remote,
     path: &str,
     key: impl Fn(&T) -> K,
 ) -> anyhow::Result<Option<BTreeMap<K, T>>> {
-    let (mut all, mut offset) = (BTreeMap::new(), 0);
-    loop {
-        let page = find::<Vec<T>>(remote, &format!("{path}&offset={offset}&limit={PAGE}"))?;
-        let Some(page) = page else { return Ok(None) };
-        let known = all.len();
-        offset += page.len();
-        all.extend(page.into_iter().map(|item| (key(&item), item)));
-        // Old servers ignore the offset, and answer with everything again.
-        if all.len() == known {
-            return Ok(Some(all));
-        }
-    }
+    all_pages(|paging| find(remote, &format!("{path}&{paging}")), key)
 }
 
-fn numbers(remote: &Remote, subject: &str, deleted: bool) -> anyhow::Result<BTreeSet<i32>> {
+fn numbers(
+    remote: &Remote,
+    subject: &str,
+    visibility: Visibility,
+) -> anyhow::Result<BTreeSet<i32>> {
+    let deleted = visibility == Visibility::All;
     let path = format!("{}/versions?deleted={deleted}", path("/subjects", subject));
     Ok(list(remote, &path, |number: &i32| *number)?.unwrap_or_default().into_keys().collect())
 }
@@ -192,5 +187,5 @@ fn numbers(remote: &Remote, subject: &str, deleted: bool) -> anyhow::Result<BTre
 fn read_subject(remote: &Remote, subject: &str) -> anyhow::Result<Vec<Row>> {
     let path = path("/subjects", subject);
     let read = |number| remote.get(&format!("{path}/versions/{number}?deleted=true"));
-    numbers(remote, subject, true)?.into_iter().map(read).collect()
+    numbers(remote, subject, Visibility::All)?.into_iter().map(read).collect()
 }

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::Context as _;
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -12,12 +13,14 @@ use super::{
     api::{call, delete, find, path},
     compare::some_of,
     contents::Contents,
+    report::scope_name,
 };
-use crate::{cli::remote::Remote, registry::Context};
+use crate::{
+    cli::remote::Remote,
+    registry::{Context, Mode},
+};
 
-const IMPORT: &str = "IMPORT";
-const READWRITE: &str = "READWRITE";
-
+/// The source's may be one that Eventry does not have.
 #[derive(Deserialize)]
 struct ModeBody {
     mode: String,
@@ -26,7 +29,7 @@ struct ModeBody {
 pub struct Modes<'a> {
     target: &'a Remote,
     /// What was in force in each context.
-    before: BTreeMap<Context, String>,
+    before: BTreeMap<Context, Mode>,
 }
 
 impl<'a> Modes<'a> {
@@ -36,7 +39,7 @@ impl<'a> Modes<'a> {
     }
 
     pub fn enter_import(&self) -> anyhow::Result<()> {
-        self.before.keys().try_for_each(|context| self.set(context, IMPORT))
+        self.before.keys().try_for_each(|context| self.set(context, Mode::Import))
     }
 
     /// Puts each mode back, but ends an earlier run's `IMPORT` once the two sides agree.
@@ -44,25 +47,25 @@ impl<'a> Modes<'a> {
         &self,
         keep_import: bool,
         agree: bool,
-    ) -> anyhow::Result<BTreeMap<Context, String>> {
+    ) -> anyhow::Result<BTreeMap<Context, Mode>> {
         let mut modes = self.before.clone();
         for (context, mode) in &mut modes {
             if keep_import {
-                IMPORT.clone_into(mode);
-            } else if agree && mode == IMPORT {
-                READWRITE.clone_into(mode);
+                *mode = Mode::Import;
+            } else if agree && *mode == Mode::Import {
+                *mode = Mode::Readwrite;
             }
             // A context that inherited its mode goes on doing so.
             if in_force(self.target, context)? != *mode {
                 delete(self.target, &mode_path(context))?;
-                self.set(context, mode)?;
+                self.set(context, *mode)?;
             }
         }
         Ok(modes)
     }
 
     /// Without `force`, entering `IMPORT` would erase the soft-deleted versions.
-    fn set(&self, context: &Context, mode: &str) -> anyhow::Result<()> {
+    fn set(&self, context: &Context, mode: Mode) -> anyhow::Result<()> {
         if in_force(self.target, context)? != mode {
             let path = format!("{}?force=true", mode_path(context));
             call(self.target, Method::PUT, &path, &json!({"mode": mode}))?.success::<Value>()?;
@@ -75,16 +78,16 @@ fn mode_path(context: &Context) -> String {
     path("/mode", &context.subject(""))
 }
 
-fn in_force(target: &Remote, context: &Context) -> anyhow::Result<String> {
-    Ok(target.get::<ModeBody>(&format!("{}?defaultToGlobal=true", mode_path(context)))?.mode)
+fn in_force(target: &Remote, context: &Context) -> anyhow::Result<Mode> {
+    let ModeBody { mode } = target.get(&format!("{}?defaultToGlobal=true", mode_path(context)))?;
+    mode.parse().with_context(|| format!("the target is in the unknown mode {mode}"))
 }
 
 /// A note on the source's modes, if it has set any. A key may well be barred from reading them.
 pub fn not_copied(source: &Remote, wanted: &Contents) -> Option<String> {
     let set = wanted.scopes().into_par_iter().filter_map(|scope| {
         let ModeBody { mode } = find(source, &path("/mode", &scope)).ok()??;
-        let scope = if scope.is_empty() { "the default context" } else { &scope };
-        (mode != READWRITE).then(|| format!("{scope} is {mode}"))
+        (mode.parse() != Ok(Mode::Readwrite)).then(|| format!("{} is {mode}", scope_name(&scope)))
     });
     let set: Vec<_> = set.collect();
     (!set.is_empty()).then(|| format!("the source's modes are not copied: {}", some_of(&set)))

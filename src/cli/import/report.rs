@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::{
     cli::output::{BAD, CAUTION, GOOD, Output, Plain},
-    registry::Context,
+    registry::{Context, Mode, Subject},
 };
 
 #[derive(Default, Serialize)]
@@ -22,7 +22,7 @@ pub struct Report {
     pub differences: Vec<String>,
     pub notes: Vec<String>,
     /// The target's, at the end.
-    pub modes: BTreeMap<Context, String>,
+    pub modes: BTreeMap<Context, Mode>,
 }
 
 #[derive(Default, Serialize)]
@@ -66,9 +66,9 @@ impl Report {
             "Copied: versions {versions}, later deletes {deletes}, configs {configs}, \
              envelopes and event types {definitions}."
         ));
-        for (context, mode) in self.modes.iter().filter(|(_, mode)| *mode != "READWRITE") {
+        for (context, mode) in self.modes.iter().filter(|(_, mode)| **mode != Mode::Readwrite) {
             let context = Plain(context.as_str());
-            output.say(format!("The target's context '{context}' stays in {} mode.", Plain(mode)));
+            output.say(format!("The target's context '{context}' stays in {mode} mode."));
         }
         output.say(match self.agree {
             true => {
@@ -79,6 +79,10 @@ impl Report {
             }
         });
     }
+}
+
+pub fn scope_name(scope: &Subject) -> &str {
+    if scope.is_empty() { "the default context" } else { scope }
 }
 
 /// Both kinds are drawn only on a terminal, and cleared when they are dropped.

@@ -8,7 +8,7 @@ use super::{
     api::{call, delete, find, path, refusal},
     compare::mean_the_same,
     contents::Contents,
-    report::{Report, spinner},
+    report::{Report, scope_name, spinner},
 };
 use crate::{
     cli::remote::Remote,
@@ -72,7 +72,7 @@ pub fn changed_configs(
                 Some(patch)
             }
         };
-        let scope = if scope.is_empty() { "the default context" } else { scope };
+        let scope = scope_name(scope);
         Ok(Some(Change { name: format!("the config of {scope}"), path, body }))
     };
     scopes.par_iter().filter_map(|scope| change(scope).transpose()).collect()
@@ -95,30 +95,29 @@ pub fn copy_catalog(
     report: &mut Report,
 ) -> anyhow::Result<()> {
     let _spinner = spinner("Copying the catalog".to_owned());
-    let changes = changed_definitions(wanted, held).into_iter();
-    let (envelopes, types) = changes.partition(|it| it.path.starts_with("/api/v1/envelopes"));
-    let changes: [Vec<_>; 2] = [envelopes, types];
-    for changes in changes {
+    for changes in changed_definitions(wanted, held) {
         let outcomes = changes.into_par_iter().map(|it| it.make(target));
         report.copied.definitions += report.count(outcomes.collect::<anyhow::Result<_>>()?);
     }
     Ok(())
 }
 
-/// They are forced, since the source has let each of them through.
-pub fn changed_definitions(wanted: &Contents, held: &Contents) -> Vec<Change> {
-    let (Some(wanted), Some(held)) = (&wanted.catalog, &held.catalog) else { return Vec::new() };
+/// The envelopes, then the types that need them. They are forced, since the source let each through.
+pub fn changed_definitions(wanted: &Contents, held: &Contents) -> [Vec<Change>; 2] {
+    let (Some(wanted), Some(held)) = (&wanted.catalog, &held.catalog) else {
+        return Default::default();
+    };
     let kinds = [
         ("envelope", "/api/v1/envelopes", &wanted.envelopes, &held.envelopes),
         ("event type", "/api/v1/event-types", &wanted.types, &held.types),
     ];
-    let changes = kinds.into_iter().flat_map(|(kind, collection, wanted, held)| {
+    kinds.map(|(kind, collection, wanted, held)| {
         let changed = wanted.iter().filter(|(name, body)| held.get(*name) != Some(body));
-        changed.map(move |(name, body)| Change {
+        let change = |(name, body): (&String, &Value)| Change {
             name: format!("the {kind} {name}"),
             path: format!("{}?force=true", path(collection, name)),
             body: Some(body.clone()),
-        })
-    });
-    changes.collect()
+        };
+        changed.map(change).collect()
+    })
 }
