@@ -15,11 +15,6 @@ fn deliveries(api: &Client, status: &str, count: usize) -> Vec<Value> {
     api.await_deliveries("x", status, count)["items"].as_array().unwrap().clone()
 }
 
-fn list(api: &Client, status: &str) -> Vec<Value> {
-    let page = api.get(&format!("/api/v1/subscriptions/x/deliveries?status={status}")).gives(200);
-    page["items"].as_array().unwrap().clone()
-}
-
 #[test]
 fn a_change_becomes_an_entry_whose_id_is_recorded() {
     for api in servers() {
@@ -50,7 +45,7 @@ fn a_change_made_while_redis_is_down_arrives_when_it_is_back() {
 
         redis.kill();
         api.register("during", numbered(2)).gives(200);
-        eventually("an attempt fails", || list(&api, "pending")[0]["lastError"].is_string());
+        api.await_delivery("x", "pending", "lastError", "");
         redis.boot();
         deliveries(&api, "delivered", 2);
         assert_eq!(redis.entries(STREAM).len(), 2);
@@ -103,7 +98,7 @@ fn a_wrong_password_is_reported_and_never_shown() {
         // The dispatcher may make one more attempt with the old URL.
         eventually("the replayed event arrives", || {
             api.post("/api/v1/subscriptions/x/replay", "").gives(200);
-            list(&api, "delivered").len() == 1
+            api.deliveries("x", "delivered").len() == 1
         });
         let shown = [created.text, dead, mended.text, api.log()].concat();
         assert!(!shown.contains(WRONG) && !shown.contains(&redis.password), "{shown}");

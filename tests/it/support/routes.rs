@@ -37,10 +37,28 @@ impl Client {
         self.put(&format!("/api/v1/subscriptions/{name}"), definition)
     }
 
+    /// The first page of a subscription's deliveries in one status.
+    #[track_caller]
+    pub fn deliveries(&self, name: &str, status: &str) -> Vec<Value> {
+        let page = self.get(&deliveries_path(name, status)).gives(200);
+        page["items"].as_array().unwrap().clone()
+    }
+
+    /// A subscription's first delivery in one status, once a field of it has this text in it.
+    #[track_caller]
+    pub fn await_delivery(&self, name: &str, status: &str, field: &str, text: &str) -> Value {
+        let mut delivery = Value::Null;
+        eventually(&format!("an event is {status} with `{text}` in its {field}"), || {
+            delivery = self.deliveries(name, status).into_iter().next().unwrap_or_default();
+            delivery[field].as_str().is_some_and(|found| found.contains(text))
+        });
+        delivery
+    }
+
     /// A subscription's deliveries in one status, once there are exactly so many.
     #[track_caller]
     pub fn await_deliveries(&self, name: &str, status: &str, count: usize) -> Response {
-        let path = format!("/api/v1/subscriptions/{name}/deliveries?status={status}");
+        let path = deliveries_path(name, status);
         let total = || self.get(&format!("{path}&limit=0")).gives(200).json["total"].take();
         eventually(&format!("{count} deliveries are {status}"), || total() == count);
         self.get(&path).gives(200)
@@ -108,4 +126,8 @@ pub fn avro_body(schema: impl Display) -> Value {
 /// A proto3 file with these declarations.
 pub fn protobuf_body(declarations: impl Display) -> Value {
     json!({"schemaType": "PROTOBUF", "schema": format!(r#"syntax = "proto3"; {declarations}"#)})
+}
+
+fn deliveries_path(name: &str, status: &str) -> String {
+    format!("/api/v1/subscriptions/{name}/deliveries?status={status}")
 }
