@@ -45,14 +45,7 @@ pub fn run(Args { dir, server, output }: Args) -> anyhow::Result<Outcome> {
     let file = &dir.display().to_string();
     let warnings = pinned_references(&snapshot);
     for message in &warnings {
-        output.report(Diagnostic {
-            severity: Severity::Warning,
-            file,
-            line: None,
-            path: "",
-            message,
-            example: None,
-        });
+        output.report(Diagnostic::of_file(Severity::Warning, file, message));
     }
     let (envelopes, types, schemas) =
         (snapshot.envelopes.len(), snapshot.event_types.len(), snapshot.schemas.len());

@@ -50,6 +50,13 @@ pub struct Diagnostic<'a> {
     pub example: Option<&'a Value>,
 }
 
+impl<'a> Diagnostic<'a> {
+    /// About the file as a whole.
+    pub fn of_file(severity: Severity, file: &'a str, message: &'a str) -> Self {
+        Self { severity, file, line: None, path: "", message, example: None }
+    }
+}
+
 impl Output {
     /// A line for people. Users' text in it goes through [`Plain`].
     pub fn say(self, line: impl Display) {

@@ -1,119 +1,19 @@
-//! `plan` and `apply`: one decision, which the second also stores.
+//! A plan, as the command line shows it.
 
-use std::path::PathBuf;
-
-use clap::builder::BoolishValueParser;
-use serde_json::json;
-use ureq::http::Method;
-
-use super::{
-    Outcome,
-    folder::{self, FileFault},
-    offline::{MAX_FILE_BYTES, Offline},
-    output::{BAD, CAUTION, Diagnostic, FAINT, GOOD, Output, OutputFormat, Plain, Severity},
-    remote::ServerOptions,
-};
+use super::Run;
 use crate::{
-    catalog::{Bundle, Cause, Item, Obstacle, Plan, PlannedChange, Settings, Status},
+    catalog::{Cause, Item, Obstacle, Plan, PlannedChange, Status},
+    cli::{
+        Outcome,
+        output::{BAD, CAUTION, Diagnostic, FAINT, GOOD, Output, Plain, Severity},
+    },
     schema::{Difference, Edit},
 };
 
 /// Of a long list, people are shown this many. `--format json` has them all.
 const SHOWN: usize = 20;
 
-#[derive(clap::Args)]
-pub struct ApplyArgs {
-    /// The catalog folder
-    #[arg(value_name = "DIR")]
-    directory: PathBuf,
-
-    /// For admins: override the rules that can be overridden
-    #[arg(long, env = "EVENTRY_FORCE", value_parser = BoolishValueParser::new())]
-    force: bool,
-
-    #[command(flatten)]
-    server: ServerOptions,
-
-    #[command(flatten)]
-    output: Output,
-}
-
-#[derive(clap::Args)]
-pub struct PlanArgs {
-    #[command(flatten)]
-    apply: ApplyArgs,
-
-    /// Compare with this folder and no server, so with no config and no older revisions
-    #[arg(long, env = "EVENTRY_AGAINST", value_name = "OLD_DIR")]
-    against: Option<PathBuf>,
-
-    /// With --against: how far away a newly announced sunset must be
-    #[arg(long, env = "EVENTRY_DEPRECATION_NOTICE_DAYS", value_name = "N")]
-    #[arg(default_value_t = Settings::DEFAULT.deprecation_notice_days)]
-    deprecation_notice_days: u16,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Run {
-    Dry,
-    Real,
-}
-
-pub fn plan(
-    PlanArgs { apply: args, against, deprecation_notice_days }: PlanArgs,
-) -> anyhow::Result<Outcome> {
-    let bundle = args.read()?;
-    let plan = match against {
-        Some(old) => Offline::load(&old)?.plan(
-            &bundle,
-            Settings { deprecation_notice_days },
-            args.force.into(),
-        )?,
-        None => args.send(&bundle, Run::Dry)?,
-    };
-    Ok(show(&plan, Run::Dry, args.output))
-}
-
-pub fn apply(args: ApplyArgs) -> anyhow::Result<Outcome> {
-    let plan = args.send(&args.read()?, Run::Real)?;
-    Ok(show(&plan, Run::Real, args.output))
-}
-
-impl ApplyArgs {
-    /// People read a fault on standard error. Programs and GitHub get it in their format as well.
-    fn read(&self) -> anyhow::Result<Bundle> {
-        folder::read(&self.directory, MAX_FILE_BYTES).inspect_err(|error| {
-            let (file, message) = (self.directory.display().to_string(), format!("{error:#}"));
-            let of_the_folder = FileFault { file, line: None, message };
-            let fault = error.downcast_ref().unwrap_or(&of_the_folder);
-            self.output.json(&json!({"changes": [], "problems": [fault], "absent": []}));
-            if self.output.format == OutputFormat::Github {
-                let (FileFault { file, message, .. }, line) =
-                    (fault, fault.line.map(|it| it as u64));
-                let severity = Severity::Error;
-                self.output.report(Diagnostic {
-                    severity,
-                    file,
-                    line,
-                    path: "",
-                    message,
-                    example: None,
-                });
-            }
-        })
-    }
-
-    fn send(&self, bundle: &Bundle, run: Run) -> anyhow::Result<Plan> {
-        let path = format!("/api/v1/apply?dryRun={}&force={}", run == Run::Dry, self.force);
-        let body = serde_json::to_vec(bundle)?;
-        let answer =
-            self.server.connect()?.send(Method::POST, &path, Some(("application/json", &body)))?;
-        // A refusal carries its plan too.
-        answer.json().or_else(|_| answer.success())
-    }
-}
-
-fn show(plan: &Plan, run: Run, output: Output) -> Outcome {
+pub(super) fn show(plan: &Plan, run: Run, output: Output) -> Outcome {
     output.json(plan);
     plan.changes.iter().for_each(|change| show_change(change, output));
     show_absent(&plan.absent, output);
@@ -166,14 +66,7 @@ fn show_change(change: &PlannedChange, output: Output) {
     });
     let file = change.item.to_string();
     for message in change.warnings.iter().chain(&older) {
-        output.report(Diagnostic {
-            severity: Severity::Warning,
-            file: &file,
-            line: None,
-            path: "",
-            message,
-            example: None,
-        });
+        output.report(Diagnostic::of_file(Severity::Warning, &file, message));
     }
 }
 

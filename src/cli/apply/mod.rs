@@ -1,0 +1,102 @@
+//! `plan` and `apply`: one decision, which the second also stores.
+
+mod show;
+
+use std::path::PathBuf;
+
+use clap::builder::BoolishValueParser;
+use serde_json::json;
+use ureq::http::Method;
+
+use self::show::show;
+use super::{
+    Outcome,
+    folder::{self, FileFault},
+    offline::{MAX_FILE_BYTES, Offline},
+    output::{Diagnostic, Output, OutputFormat, Severity},
+    remote::ServerOptions,
+};
+use crate::catalog::{Bundle, Plan, Settings};
+
+#[derive(clap::Args)]
+pub struct ApplyArgs {
+    /// The catalog folder
+    #[arg(value_name = "DIR")]
+    directory: PathBuf,
+
+    /// For admins: override the rules that can be overridden
+    #[arg(long, env = "EVENTRY_FORCE", value_parser = BoolishValueParser::new())]
+    force: bool,
+
+    #[command(flatten)]
+    server: ServerOptions,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(clap::Args)]
+pub struct PlanArgs {
+    #[command(flatten)]
+    apply: ApplyArgs,
+
+    /// Compare with this folder and no server, so with no config and no older revisions
+    #[arg(long, env = "EVENTRY_AGAINST", value_name = "OLD_DIR")]
+    against: Option<PathBuf>,
+
+    /// With --against: how far away a newly announced sunset must be
+    #[arg(long, env = "EVENTRY_DEPRECATION_NOTICE_DAYS", value_name = "N")]
+    #[arg(default_value_t = Settings::DEFAULT.deprecation_notice_days)]
+    deprecation_notice_days: u16,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Run {
+    Dry,
+    Real,
+}
+
+pub fn plan(
+    PlanArgs { apply: args, against, deprecation_notice_days }: PlanArgs,
+) -> anyhow::Result<Outcome> {
+    let bundle = args.read()?;
+    let plan = match against {
+        Some(old) => Offline::load(&old)?.plan(
+            &bundle,
+            Settings { deprecation_notice_days },
+            args.force.into(),
+        )?,
+        None => args.send(&bundle, Run::Dry)?,
+    };
+    Ok(show(&plan, Run::Dry, args.output))
+}
+
+pub fn apply(args: ApplyArgs) -> anyhow::Result<Outcome> {
+    let plan = args.send(&args.read()?, Run::Real)?;
+    Ok(show(&plan, Run::Real, args.output))
+}
+
+impl ApplyArgs {
+    /// People read a fault on standard error. Programs and GitHub get it in their format as well.
+    fn read(&self) -> anyhow::Result<Bundle> {
+        folder::read(&self.directory, MAX_FILE_BYTES).inspect_err(|error| {
+            let (file, message) = (self.directory.display().to_string(), format!("{error:#}"));
+            let of_the_folder = FileFault { file, line: None, message };
+            let fault = error.downcast_ref().unwrap_or(&of_the_folder);
+            self.output.json(&json!({"changes": [], "problems": [fault], "absent": []}));
+            if self.output.format == OutputFormat::Github {
+                let whole = Diagnostic::of_file(Severity::Error, &fault.file, &fault.message);
+                self.output.report(Diagnostic { line: fault.line.map(|it| it as u64), ..whole });
+            }
+        })
+    }
+
+    fn send(&self, bundle: &Bundle, run: Run) -> anyhow::Result<Plan> {
+        let path = format!("/api/v1/apply?dryRun={}&force={}", run == Run::Dry, self.force);
+        let body = serde_json::to_vec(bundle)?;
+        let answer =
+            self.server.connect()?.send(Method::POST, &path, Some(("application/json", &body)))?;
+        // A refusal carries its plan too.
+        answer.json().or_else(|_| answer.success())
+    }
+}
