@@ -18,6 +18,7 @@ mod event_types;
 mod faults;
 mod field_pages;
 mod fuzz;
+mod layers;
 mod lifecycle;
 mod limits;
 mod manual;
