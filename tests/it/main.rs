@@ -30,6 +30,7 @@ mod openapi;
 mod outbox;
 mod overload;
 mod pages;
+mod released;
 mod revisions;
 mod seed;
 mod validation;

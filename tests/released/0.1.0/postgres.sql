@@ -1,0 +1,236 @@
+CREATE TABLE public._sqlx_migrations (
+    version bigint NOT NULL,
+    description text NOT NULL,
+    installed_on timestamp with time zone DEFAULT now() NOT NULL,
+    success boolean NOT NULL,
+    checksum bytea NOT NULL,
+    execution_time bigint NOT NULL
+);
+CREATE TABLE public.api_keys (
+    name text NOT NULL COLLATE pg_catalog."C",
+    definition text NOT NULL,
+    sequence bigint NOT NULL
+);
+CREATE TABLE public.changes (
+    sequence bigint NOT NULL,
+    token text NOT NULL,
+    time_ms bigint NOT NULL,
+    actor text NOT NULL,
+    action text NOT NULL,
+    target text NOT NULL,
+    forced boolean NOT NULL,
+    keys text NOT NULL
+);
+CREATE TABLE public.configs (
+    scope text NOT NULL COLLATE pg_catalog."C",
+    settings text NOT NULL,
+    sequence bigint NOT NULL
+);
+CREATE TABLE public.contexts (
+    name text NOT NULL COLLATE pg_catalog."C",
+    last_schema_id integer NOT NULL,
+    listed boolean NOT NULL,
+    sequence bigint NOT NULL
+);
+CREATE TABLE public.envelopes (
+    name text NOT NULL COLLATE pg_catalog."C",
+    definition text NOT NULL,
+    sequence bigint NOT NULL
+);
+CREATE TABLE public.event_type_aliases (
+    alias text NOT NULL COLLATE pg_catalog."C",
+    event_type text NOT NULL COLLATE pg_catalog."C"
+);
+CREATE TABLE public.event_types (
+    name text NOT NULL COLLATE pg_catalog."C",
+    definition text NOT NULL,
+    sequence bigint NOT NULL
+);
+CREATE TABLE public.head (
+    only_row integer NOT NULL,
+    sequence bigint NOT NULL,
+    token text NOT NULL,
+    CONSTRAINT head_only_row_check CHECK ((only_row = 1))
+);
+CREATE TABLE public.modes (
+    scope text NOT NULL COLLATE pg_catalog."C",
+    mode text NOT NULL,
+    sequence bigint NOT NULL
+);
+CREATE TABLE public.outbox (
+    id bigint NOT NULL,
+    queue text NOT NULL COLLATE pg_catalog."C",
+    event_id text NOT NULL,
+    event_type text NOT NULL,
+    subject text DEFAULT ''::text NOT NULL,
+    event text NOT NULL,
+    status text DEFAULT 'pending'::text NOT NULL COLLATE pg_catalog."C",
+    attempts bigint DEFAULT 0 NOT NULL,
+    due_at_ms bigint DEFAULT ((date_part('epoch'::text, now()) * (1000)::double precision))::bigint NOT NULL,
+    message_id text,
+    last_error text
+);
+ALTER TABLE public.outbox ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME public.outbox_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+CREATE TABLE public.schema_references (
+    context text NOT NULL COLLATE pg_catalog."C",
+    schema_id integer NOT NULL,
+    "position" integer NOT NULL,
+    name text NOT NULL,
+    subject text NOT NULL,
+    target text NOT NULL COLLATE pg_catalog."C",
+    version integer NOT NULL
+);
+CREATE TABLE public.schemas (
+    context text NOT NULL COLLATE pg_catalog."C",
+    id integer NOT NULL,
+    guid text NOT NULL,
+    hash text NOT NULL,
+    format text NOT NULL,
+    text text NOT NULL,
+    metadata text,
+    rule_set text,
+    sequence bigint NOT NULL,
+    CONSTRAINT schemas_id_check CHECK ((id >= 0))
+);
+CREATE TABLE public.subject_versions (
+    subject text NOT NULL COLLATE pg_catalog."C",
+    version integer NOT NULL,
+    context text NOT NULL COLLATE pg_catalog."C",
+    schema_id integer NOT NULL,
+    deleted boolean NOT NULL,
+    written_at_ms bigint NOT NULL,
+    written_by text NOT NULL,
+    revision text,
+    sequence bigint NOT NULL,
+    CONSTRAINT subject_versions_version_check CHECK ((version > 0))
+);
+CREATE TABLE public.subscriptions (
+    name text NOT NULL COLLATE pg_catalog."C",
+    queue text NOT NULL COLLATE pg_catalog."C",
+    definition text NOT NULL,
+    sequence bigint NOT NULL
+);
+INSERT INTO public._sqlx_migrations VALUES (1, 'registry', '2027-01-02 12:32:23.79749+00', true, '\xeb7c49683b1032c82ceee683b8b8af0caf421d1b247177d227e1727667c5e94fd244be9979c83a02a53e2e243f01670b', 7719886);
+INSERT INTO public._sqlx_migrations VALUES (2, 'outbox', '2027-01-02 12:32:23.79749+00', true, '\x83585d04616e28e427889490efcd040b69d4d26c5178cdb3feadbf25d53a601e16f650e065c2a3245f287dbbe2fde4c7', 1274402);
+INSERT INTO public.api_keys VALUES ('ops', '{"name":"ops","grant":{"role":"admin","prefixes":[]},"hash":"09a890ecb0540818dc941a75f1b3dcd017e67684edc9946ce3915249c0731cf9","createdAt":"2027-01-02T12:32:23.823Z"}', 1);
+INSERT INTO public.changes VALUES (1, '6e29b0d8-280b-4fda-a727-390315f1ab0c', 1798893143823, 'eventry:anonymous', 'key_created', 'ops', false, '[{"apiKey":"ops"}]');
+INSERT INTO public.changes VALUES (2, '191b34bd-e663-4940-a8be-3a1e655eedb4', 1798893143826, 'ops', 'schema_registered', 'retired', false, '[{"context":"."},{"schema":[".",1]},{"version":["retired",1]}]');
+INSERT INTO public.changes VALUES (3, '8f89783e-7b6a-4423-8987-ef7de74c44c0', 1798893143828, 'ops', 'version_deleted', 'retired', false, '[{"version":["retired",1]}]');
+INSERT INTO public.changes VALUES (4, '8ec3360c-1eff-43af-9873-8ada32da0df7', 1798893143830, 'ops', 'envelope_declared', 'shop', false, '[{"envelope":"shop"}]');
+INSERT INTO public.changes VALUES (5, '3e1a791e-85c1-4c32-b399-ddd748f1307b', 1798893143832, 'ops', 'event_type_declared', 'shop.order.placed', false, '[{"eventType":"shop.order.placed"}]');
+INSERT INTO public.changes VALUES (6, 'edcd7379-c390-4836-973e-91283369d5fb', 1798893143834, 'ops', 'schema_registered', 'shop.order.placed', false, '[{"schema":[".",2]},{"version":["shop.order.placed",1]}]');
+INSERT INTO public.changes VALUES (7, '11bd8d5b-2d74-44dc-8ea9-e6e0fa0710ad', 1798893143836, 'ops', 'schema_registered', 'shop.order.placed', false, '[{"schema":[".",3]},{"version":["shop.order.placed",2]}]');
+INSERT INTO public.changes VALUES (8, 'f0808dff-0881-4ccb-bbf6-82374dc59a46', 1798893143837, 'ops', 'subscription_created', 'chat', false, '[{"subscription":"chat"}]');
+INSERT INTO public.changes VALUES (9, 'c906b7e6-e6ab-45c6-b53b-31292bd7729b', 1798893143841, 'ops', 'event_type_changed', 'shop.order.placed', false, '[{"eventType":"shop.order.placed"}]');
+INSERT INTO public.changes VALUES (10, '2ea4ee41-a3e6-4582-baf5-9f20f3f0a7b2', 1798893143855, 'ops', 'subscription_changed', 'chat', false, '[{"subscription":"chat"}]');
+INSERT INTO public.changes VALUES (11, 'dd52244e-98f9-4372-89ed-b1041a99721b', 1798893143857, 'ops', 'schema_registered', 'money', false, '[{"schema":[".",4]},{"version":["money",1]}]');
+INSERT INTO public.changes VALUES (12, '04b9f95b-e4bf-4996-98f0-ea286e390f4f', 1798893143859, 'ops', 'schema_registered', 'invoice', false, '[{"schema":[".",5]},{"version":["invoice",1]}]');
+INSERT INTO public.changes VALUES (13, '6f0750d3-f603-43f9-8b6a-f381e5be8fb6', 1798893143861, 'ops', 'schema_registered', 'place', false, '[{"schema":[".",6]},{"version":["place",1]}]');
+INSERT INTO public.changes VALUES (14, 'ece92e39-45fe-443c-8413-b95e374c996f', 1798893143863, 'ops', 'schema_registered', 'parcel', false, '[{"schema":[".",7]},{"version":["parcel",1]}]');
+INSERT INTO public.changes VALUES (15, '168fba8f-1e34-47ef-8a15-261f35043ecd', 1798893143865, 'ops', 'schema_registered', 'sku', false, '[{"schema":[".",8]},{"version":["sku",1]}]');
+INSERT INTO public.changes VALUES (16, '81f0742a-6092-496e-912b-5619f46db6dd', 1798893143867, 'ops', 'schema_registered', 'item', false, '[{"schema":[".",9]},{"version":["item",1]}]');
+INSERT INTO public.changes VALUES (17, 'de10c582-1896-42d5-8e7d-b467d17d8149', 1798893143868, 'ops', 'schema_registered', ':.staging:money', false, '[{"context":".staging"},{"schema":[".staging",1]},{"version":[":.staging:money",1]}]');
+INSERT INTO public.changes VALUES (18, '749dfaa9-ec0c-4673-a1fb-70d1467b07a5', 1798893143871, 'ops', 'config_changed', 'invoice', false, '[{"config":"invoice"}]');
+INSERT INTO public.changes VALUES (19, 'a0ce0216-4241-46e7-a934-486a92671740', 1798893143872, 'ops', 'mode_changed', 'money', false, '[{"mode":"money"}]');
+INSERT INTO public.configs VALUES ('invoice', '{"compatibility":"FULL_TRANSITIVE"}', 18);
+INSERT INTO public.contexts VALUES ('.', 1, true, 2);
+INSERT INTO public.contexts VALUES ('.staging', 1, true, 17);
+INSERT INTO public.envelopes VALUES ('shop', '{"schema":{"type":"object","required":["type","body"]},"pointers":{"payload":"/body"},"defaults":{"/id":{"generate":"uuid"}}}', 4);
+INSERT INTO public.event_type_aliases VALUES ('shop.order.made', 'shop.order.placed');
+INSERT INTO public.event_types VALUES ('shop.order.placed', '{"envelope":"shop","versions":{"min":1,"max":1},"aliases":["shop.order.made"],"publisher":"Shop","consumers":["Billing"],"consumerVersions":{},"routing":{"exchange":"shop.events","routingKey":"order.placed.{id}"},"deprecations":[{"alias":"shop.order.made","sunset":"2999-01-01","announcedAt":"2027-01-02T12:32:23.841Z"}]}', 9);
+INSERT INTO public.head VALUES (1, 19, 'a0ce0216-4241-46e7-a934-486a92671740');
+INSERT INTO public.modes VALUES ('money', 'READONLY', 19);
+INSERT INTO public.outbox OVERRIDING SYSTEM VALUE VALUES (1, 'chat@8', '722bf01e-72ea-433a-b4cd-44c5a3437d8c', 'eventry.event_type.deprecated', 'shop.order.placed', '{"specversion":"1.0","id":"722bf01e-72ea-433a-b4cd-44c5a3437d8c","source":"/eventry","type":"eventry.event_type.deprecated","subject":"shop.order.placed","time":"2027-01-02T12:32:23.841Z","datacontenttype":"application/json","data":{"eventType":"shop.order.placed","versionRange":{"min":1,"max":1},"consumers":["Billing"],"changed":["deprecations"],"deprecations":[{"alias":"shop.order.made","sunset":"2999-01-01","announcedAt":"2027-01-02T12:32:23.841Z"}],"summary":"Notice: the alias shop.order.made of shop.order.placed is deprecated and may be removed from 2999-01-01. Consumers affected: Billing.","actor":"ops","sequence":9}}', 'dead_letter', 1, 1798893143848, NULL, 'the receiver answered 500 Internal Server Error');
+INSERT INTO public.schema_references VALUES ('.', 5, 0, 'shop.Money', 'money', 'money', 1);
+INSERT INTO public.schema_references VALUES ('.', 7, 0, 'place.proto', 'place', 'place', 1);
+INSERT INTO public.schema_references VALUES ('.', 9, 0, 'sku.json', 'sku', 'sku', 1);
+INSERT INTO public.schemas VALUES ('.', 1, 'df40a92d-0dac-51d7-f4da-a7635a70d1a9', 'df40a92d-0dac-51d7-f4da-a7635a70d1a9', 'JSON', '{"type":"string","title":"Schema 1"}', NULL, NULL, 2);
+INSERT INTO public.schemas VALUES ('.', 2, '5d09b2ab-f317-24b6-a018-a34557318316', '5d09b2ab-f317-24b6-a018-a34557318316', 'JSON', '{"type":"object","required":["id"],"properties":{"id":{"type":"string"},"note":{"type":"string"},"speed":{"type":"string","enum":["slow","fast"]},"items":{"type":"array","items":{"type":"object","properties":{"sku":{"type":"string"},"quantity":{"type":"integer","minimum":1}}}}}}', NULL, NULL, 6);
+INSERT INTO public.schemas VALUES ('.', 3, '11d799d9-4e64-04d4-9cf3-0e2f606764fd', '11d799d9-4e64-04d4-9cf3-0e2f606764fd', 'JSON', '{"type":"object","required":["id"],"properties":{"id":{"type":"string"},"note":{"type":"string"},"speed":{"type":"string","enum":["slow","fast"]},"items":{"type":"array","items":{"type":"object","properties":{"sku":{"type":"string"},"quantity":{"type":"integer","minimum":1}}}},"gift":{"type":"boolean"}}}', NULL, NULL, 7);
+INSERT INTO public.schemas VALUES ('.', 4, '12627a11-3362-9022-fab5-eb1270edb597', '12627a11-3362-9022-fab5-eb1270edb597', 'AVRO', '{"type":"record","name":"Money","namespace":"shop","fields":[{"name":"value","type":"long"}]}', NULL, NULL, 11);
+INSERT INTO public.schemas VALUES ('.', 5, '8bcfc04a-e44a-1d2f-a24d-35148f040019', '8bcfc04a-e44a-1d2f-a24d-35148f040019', 'AVRO', '{"type":"record","name":"Invoice","namespace":"shop","fields":[{"name":"value","type":"Money"}]}', '{"properties":{"owner":"Zoë''s team"}}', NULL, 12);
+INSERT INTO public.schemas VALUES ('.', 6, '3ae45315-2d50-473e-440d-c17bb953389b', '3ae45315-2d50-473e-440d-c17bb953389b', 'PROTOBUF', 'syntax = "proto3";
+
+message Place {
+  string city = 1;
+}
+', NULL, NULL, 13);
+INSERT INTO public.schemas VALUES ('.', 7, 'd80c625a-b440-cb22-36cf-837505f1a02e', 'd80c625a-b440-cb22-36cf-837505f1a02e', 'PROTOBUF', 'syntax = "proto3";
+
+import "place.proto";
+
+message Parcel {
+  Place to = 1;
+}
+', NULL, NULL, 14);
+INSERT INTO public.schemas VALUES ('.', 8, 'f78bbb22-e7fa-4d7a-3604-5b7669292874', 'f78bbb22-e7fa-4d7a-3604-5b7669292874', 'JSON', '{"type":"string","pattern":"^\\d+$"}', NULL, NULL, 15);
+INSERT INTO public.schemas VALUES ('.', 9, 'a7fab0d3-3797-abd8-fbcc-d5e5ddcf436f', 'a7fab0d3-3797-abd8-fbcc-d5e5ddcf436f', 'JSON', '{"type":"object","properties":{"sku":{"$ref":"sku.json"}}}', NULL, NULL, 16);
+INSERT INTO public.schemas VALUES ('.staging', 1, '749cdf4c-160f-43d9-02db-7164524cf2fc', '749cdf4c-160f-43d9-02db-7164524cf2fc', 'AVRO', '{"type":"record","name":"Money","namespace":"shop","fields":[{"name":"value","type":"double"}]}', NULL, NULL, 17);
+INSERT INTO public.subject_versions VALUES ('retired', 1, '.', 1, true, 1798893143828, 'ops', NULL, 3);
+INSERT INTO public.subject_versions VALUES ('shop.order.placed', 1, '.', 2, false, 1798893143834, 'ops', '1.0.0', 6);
+INSERT INTO public.subject_versions VALUES ('shop.order.placed', 2, '.', 3, false, 1798893143836, 'ops', '1.1.0', 7);
+INSERT INTO public.subject_versions VALUES ('money', 1, '.', 4, false, 1798893143857, 'ops', NULL, 11);
+INSERT INTO public.subject_versions VALUES ('invoice', 1, '.', 5, false, 1798893143859, 'ops', NULL, 12);
+INSERT INTO public.subject_versions VALUES ('place', 1, '.', 6, false, 1798893143861, 'ops', NULL, 13);
+INSERT INTO public.subject_versions VALUES ('parcel', 1, '.', 7, false, 1798893143863, 'ops', NULL, 14);
+INSERT INTO public.subject_versions VALUES ('sku', 1, '.', 8, false, 1798893143865, 'ops', NULL, 15);
+INSERT INTO public.subject_versions VALUES ('item', 1, '.', 9, false, 1798893143867, 'ops', NULL, 16);
+INSERT INTO public.subject_versions VALUES (':.staging:money', 1, '.staging', 1, false, 1798893143868, 'ops', NULL, 17);
+INSERT INTO public.subscriptions VALUES ('chat', 'chat@8', '{"url":"http://127.0.0.1:1/","secret":"whsec_1u+KdZ5VRIWTccrevrmfp7PYvSp8yk9+jhz0nGf7cCI=","events":["eventry.event_type.deprecated"],"maxAttempts":1}', 10);
+SELECT pg_catalog.setval('public.outbox_id_seq', 1, true);
+ALTER TABLE ONLY public._sqlx_migrations
+    ADD CONSTRAINT _sqlx_migrations_pkey PRIMARY KEY (version);
+ALTER TABLE ONLY public.api_keys
+    ADD CONSTRAINT api_keys_pkey PRIMARY KEY (name);
+ALTER TABLE ONLY public.changes
+    ADD CONSTRAINT changes_pkey PRIMARY KEY (sequence);
+ALTER TABLE ONLY public.configs
+    ADD CONSTRAINT configs_pkey PRIMARY KEY (scope);
+ALTER TABLE ONLY public.contexts
+    ADD CONSTRAINT contexts_pkey PRIMARY KEY (name);
+ALTER TABLE ONLY public.envelopes
+    ADD CONSTRAINT envelopes_pkey PRIMARY KEY (name);
+ALTER TABLE ONLY public.event_type_aliases
+    ADD CONSTRAINT event_type_aliases_pkey PRIMARY KEY (alias);
+ALTER TABLE ONLY public.event_types
+    ADD CONSTRAINT event_types_pkey PRIMARY KEY (name);
+ALTER TABLE ONLY public.head
+    ADD CONSTRAINT head_pkey PRIMARY KEY (only_row);
+ALTER TABLE ONLY public.modes
+    ADD CONSTRAINT modes_pkey PRIMARY KEY (scope);
+ALTER TABLE ONLY public.outbox
+    ADD CONSTRAINT outbox_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY public.schema_references
+    ADD CONSTRAINT schema_references_pkey PRIMARY KEY (context, schema_id, "position");
+ALTER TABLE ONLY public.schemas
+    ADD CONSTRAINT schemas_pkey PRIMARY KEY (context, id);
+ALTER TABLE ONLY public.subject_versions
+    ADD CONSTRAINT subject_versions_pkey PRIMARY KEY (subject, version);
+ALTER TABLE ONLY public.subscriptions
+    ADD CONSTRAINT subscriptions_pkey PRIMARY KEY (name);
+ALTER TABLE ONLY public.subscriptions
+    ADD CONSTRAINT subscriptions_queue_key UNIQUE (queue);
+CREATE INDEX configs_by_sequence ON public.configs USING btree (sequence);
+CREATE INDEX event_type_aliases_by_type ON public.event_type_aliases USING btree (event_type);
+CREATE INDEX event_types_by_sequence ON public.event_types USING btree (sequence);
+CREATE INDEX outbox_by_queue ON public.outbox USING btree (queue, status, due_at_ms, id);
+CREATE INDEX schema_references_by_target ON public.schema_references USING btree (target, version);
+CREATE INDEX schemas_by_sequence ON public.schemas USING btree (sequence);
+CREATE UNIQUE INDEX subject_versions_by_revision ON public.subject_versions USING btree (subject, revision) WHERE (revision IS NOT NULL);
+CREATE INDEX subject_versions_by_schema ON public.subject_versions USING btree (schema_id, context);
+CREATE INDEX subject_versions_by_sequence ON public.subject_versions USING btree (sequence);
+ALTER TABLE ONLY public.event_type_aliases
+    ADD CONSTRAINT event_type_aliases_event_type_fkey FOREIGN KEY (event_type) REFERENCES public.event_types(name) ON DELETE CASCADE;
+ALTER TABLE ONLY public.schema_references
+    ADD CONSTRAINT schema_references_context_schema_id_fkey FOREIGN KEY (context, schema_id) REFERENCES public.schemas(context, id) ON DELETE CASCADE;
+ALTER TABLE ONLY public.schema_references
+    ADD CONSTRAINT schema_references_target_version_fkey FOREIGN KEY (target, version) REFERENCES public.subject_versions(subject, version) DEFERRABLE INITIALLY DEFERRED;
+ALTER TABLE ONLY public.subject_versions
+    ADD CONSTRAINT subject_versions_context_schema_id_fkey FOREIGN KEY (context, schema_id) REFERENCES public.schemas(context, id) DEFERRABLE INITIALLY DEFERRED;
