@@ -21,6 +21,7 @@ pub use caches::Caches;
 pub use command::Decision;
 pub use error::NodeError;
 pub use reads::Reply;
+pub use unreplicated::{Delivery, DeliveryStatus};
 
 use self::{
     follower::Follower, pool::Pool, replica::Replica, workers::Workers, writer::Writer,

@@ -1,6 +1,7 @@
 //! Schemas in themselves: render, parse, compare, validate. Nothing here knows of subjects or I/O.
 
 pub mod avro;
+pub mod bom;
 mod budget;
 mod comparison;
 mod difference;
@@ -8,10 +9,11 @@ mod fields;
 mod format;
 pub mod json;
 mod payload;
+pub mod pointer;
 pub mod protobuf;
 mod rule;
 mod source;
-mod wording;
+pub mod wording;
 
 use std::sync::Arc;
 
@@ -149,6 +151,17 @@ pub trait Loader {
     /// The same for a schema that a request brings, which may never be needed again.
     fn load_submitted(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
         self.load(source)
+    }
+}
+
+/// Parses anew each time.
+#[cfg(test)]
+pub(crate) struct Uncached;
+
+#[cfg(test)]
+impl Loader for Uncached {
+    fn load(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
+        Schema::parse(source).map(Arc::new)
     }
 }
 
