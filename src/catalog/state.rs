@@ -31,6 +31,11 @@ pub enum Key {
 }
 
 impl State {
+    /// How many subjects and event types there are.
+    pub fn size(&self) -> usize {
+        self.registry.subject_count() + self.catalog.types.len()
+    }
+
     /// The records written or removed since the last call.
     pub fn take_touched(&mut self) -> Vec<Key> {
         let mut keys = std::mem::take(&mut self.catalog.touched);

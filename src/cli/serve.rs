@@ -10,6 +10,7 @@ use clap::builder::BoolishValueParser;
 use futures_util::FutureExt;
 use tokio::{
     net::{TcpListener, lookup_host},
+    runtime::{Builder, Handle},
     time::{sleep, timeout},
 };
 
@@ -19,6 +20,7 @@ use crate::{
     http::{self, Access, App, Limits, Oidc, OidcOptions, Tls},
     node::Node,
     outbox,
+    schema::STACK_BYTES,
     store::Database,
 };
 
@@ -121,13 +123,17 @@ impl Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let mut runtime = tokio::runtime::Builder::new_multi_thread();
-    runtime.thread_stack_size(crate::schema::STACK_BYTES).enable_all();
-    let runtime = runtime.build()?;
-    runtime.block_on(runtime.spawn(serve(args)))?
+    let runtime =
+        Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
+    // A thread of its own, so that no request and no commit waits behind a burst of deliveries.
+    let courier =
+        Builder::new_multi_thread().worker_threads(1).thread_name("outbox").enable_all().build()?;
+    let served = runtime.block_on(runtime.spawn(serve(args, courier.handle().clone())));
+    courier.shutdown_background();
+    served?
 }
 
-async fn serve(args: Args) -> anyhow::Result<()> {
+async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     logging::init(&args.log).context("invalid --log")?;
     let address = args.address().await?;
     let (access, database, tls) = (args.access(address)?, args.database(address)?, args.tls()?);
@@ -149,7 +155,7 @@ async fn serve(args: Args) -> anyhow::Result<()> {
 
     let keep_delivered = Duration::from_secs(args.keep_delivered_seconds.into());
     let mut deliveries =
-        tokio::spawn(outbox::serve(node.outbox().clone(), node.snapshots(), keep_delivered));
+        courier.spawn(outbox::serve(node.outbox().clone(), node.snapshots(), keep_delivered));
 
     let stop = stop_signal()?.shared();
     let (address, scheme) = (listener.local_addr()?, if tls.is_some() { "https" } else { "http" });

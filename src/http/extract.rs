@@ -6,7 +6,6 @@ use axum::{
     http::{HeaderMap, header::CONTENT_TYPE, request::Parts},
     response::Response,
 };
-use bytes::Buf;
 use http_body_util::BodyExt;
 use serde::de::DeserializeOwned;
 use tokio::{sync::OwnedSemaphorePermit, time::timeout};
@@ -15,7 +14,7 @@ use super::{
     ApiError, Code,
     limits::{Limits, SizeLimit},
 };
-use crate::node::NodeError;
+use crate::{node::NodeError, schema::bom};
 
 /// A body up to this size takes no buffer room, and a larger one takes it in such steps.
 const STEP: usize = 64 << 10;
@@ -61,11 +60,8 @@ pub(super) async fn read_body(body: Body, limit: SizeLimit<'_>) -> Result<Bytes,
     read_bytes(body, limit).await.map(without_bom)
 }
 
-/// A file may start with a byte order mark.
-pub(super) fn without_bom(mut text: Bytes) -> Bytes {
-    const BOM: &[u8] = "\u{feff}".as_bytes();
-    text.advance(if text.starts_with(BOM) { BOM.len() } else { 0 });
-    text
+pub(super) fn without_bom(text: Bytes) -> Bytes {
+    text.slice_ref(bom::strip_bytes(&text))
 }
 
 pub(super) async fn read_bytes(mut body: Body, limit: SizeLimit<'_>) -> Result<Bytes, ApiError> {

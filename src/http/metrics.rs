@@ -179,7 +179,7 @@ pub(super) async fn scrape(app: AppState) -> Result<impl IntoResponse, ApiError>
     metrics.sequence.set(node.sequence());
     metrics.sequence_age.set(node.unconfirmed_for().as_secs_f64());
     metrics.database_up.set((!node.is_degraded()).into());
-    for (outcome, count) in node.outbox().tally.counts() {
+    for (outcome, count) in node.delivery_counts() {
         metrics
             .deliveries
             .get_or_create(&[("outcome", outcome)])

@@ -29,6 +29,7 @@ use tokio_rustls::{
 };
 
 use super::{App, body::Drained, gate::Gate};
+use crate::schema::bom;
 
 /// The server's certificate, ready for use.
 #[derive(Clone)]
@@ -49,7 +50,7 @@ impl Tls {
 fn read_pem<T>(path: &Path, parse: fn(&[u8]) -> Result<T, pem::Error>) -> anyhow::Result<T> {
     let unreadable = || format!("cannot read {} as PEM", path.display());
     let text = fs::read_to_string(path).with_context(unreadable)?;
-    parse(text.trim_start_matches('\u{feff}').as_bytes()).with_context(unreadable)
+    parse(bom::strip(&text).as_bytes()).with_context(unreadable)
 }
 
 /// Serves until `stop` completes, then finishes the requests under way.

@@ -11,9 +11,9 @@ const FIELD_NAME_BYTES: u64 = 64 << 20;
 const SHARDS: u64 = 4;
 
 thread_local! {
-    /// The schema that this thread is checking. It stays out of the cache, where a stream of
-    /// checks would push out the validators that are in use.
-    static SUBMITTED: RefCell<Option<(Fingerprint, Arc<Schema>)>> = const { RefCell::new(None) };
+    /// The schema that this thread is working on. It stays out of the cache, where a stream of
+    /// checks, or one search, would push out the validators that are in use.
+    static IN_HAND: RefCell<Option<(Fingerprint, Arc<Schema>)>> = const { RefCell::new(None) };
 }
 
 /// What is derived from a schema's content alone, and so never goes stale. Filled on first use.
@@ -43,16 +43,15 @@ impl Caches {
     /// The names of a schema's fields at any depth, a line each.
     pub fn field_names(&self, source: &Source) -> Arc<str> {
         let Ok(names) = self.field_names.get_or_insert_with(&source.fingerprint(), || {
-            // Not through the cache: one search would push out the validators that are in use.
-            let names = Schema::parse(source).map(|it| it.all_field_names()).unwrap_or_default();
+            let names = self.load_once(source).map(|it| it.all_field_names()).unwrap_or_default();
             Ok::<_, Infallible>(String::from_iter(names.into_iter().map(|it| it + "\n")).into())
         });
         names
     }
 
     fn known(&self, key: Fingerprint) -> Option<Arc<Schema>> {
-        let submitted = || SUBMITTED.with_borrow(|last| last.clone().filter(|it| it.0 == key));
-        self.parsed.get(&key).or_else(|| Some(submitted()?.1))
+        let in_hand = || IN_HAND.with_borrow(|last| last.clone().filter(|it| it.0 == key));
+        self.parsed.get(&key).or_else(|| Some(in_hand()?.1))
     }
 
     pub fn text(&self, source: &Source, style: Option<Style>) -> Result<Arc<str>, InvalidSchema> {
@@ -74,11 +73,11 @@ impl Loader for Caches {
         }
     }
 
-    fn load_submitted(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
+    fn load_once(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
         self.known(source.fingerprint()).map(Ok).unwrap_or_else(|| {
-            SUBMITTED.take();
+            IN_HAND.take();
             let schema = Arc::new(Schema::parse(source)?);
-            SUBMITTED.set(Some((source.fingerprint(), schema.clone())));
+            IN_HAND.set(Some((source.fingerprint(), schema.clone())));
             Ok(schema)
         })
     }

@@ -10,6 +10,7 @@ use crate::{
 
 /// Validating this much takes about as long as handing the work to another thread.
 const INLINE_BYTES: usize = 64 << 10;
+const INLINE_ENTRIES: usize = 1000;
 
 /// An answer, and whether it may be up to one poll old.
 pub enum Reply<T> {
@@ -60,6 +61,17 @@ impl Node {
     ) -> Result<T, NodeError> {
         let view = self.view().await;
         view.vouch(self.at_length(|| answer(&view.snapshot.state)).await?)
+    }
+
+    /// For a list, which is quick unless the registry is large.
+    pub async fn read_list<T>(
+        &self,
+        answer: impl FnOnce(&State) -> Result<T, Refusal>,
+    ) -> Result<T, NodeError> {
+        match self.snapshot().state.size() {
+            ..=INLINE_ENTRIES => self.read(answer).await,
+            _ => self.read_at_length(answer).await,
+        }
     }
 
     /// Runs long work that borrows its data off the async threads.

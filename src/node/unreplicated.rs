@@ -35,6 +35,11 @@ impl Node {
         self.ask_database(self.outbox.replay(queue, event_id)).await
     }
 
+    /// The attempts that this node has made, by how they ended.
+    pub fn delivery_counts(&self) -> [(&'static str, u64); 3] {
+        self.outbox.tally.counts()
+    }
+
     pub fn outbox(&self) -> &Arc<Outbox> {
         &self.outbox
     }

@@ -82,7 +82,7 @@ impl Checks {
     /// Confirms that the source is a usable schema.
     pub fn parse(&mut self, source: &Source) -> Result<Parsed, RegistryError> {
         let parse = |loader: &dyn Loader| {
-            let schema = loader.load_submitted(source)?;
+            let schema = loader.load_once(source)?;
             Ok(Parsed { warnings: schema.warnings().to_vec(), strict_fault: schema.strict_fault() })
         };
         answer(&mut self.parses, source.fingerprint(), self.effort.loader().map(|it| || parse(it)))
@@ -107,7 +107,7 @@ impl Checks {
             return Ok(None);
         }
         let find = |loader: &dyn Loader| {
-            let schema = loader.load_submitted(source)?;
+            let schema = loader.load_once(source)?;
             Ok(others
                 .iter()
                 .position(|other| loader.load(other).is_ok_and(|it| schema.is_equivalent(&it))))

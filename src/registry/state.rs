@@ -53,6 +53,14 @@ fn starting_with<'a, V: Clone>(
     from.take_while(move |(name, _)| name.starts_with(&prefix))
 }
 
+fn latest_of(versions: &OrdMap<VersionNumber, Arc<Version>>) -> Option<&Arc<Version>> {
+    // Validation asks this for every event, and an iterator allocates.
+    match versions.get_max()? {
+        (_, highest) if !highest.deleted => Some(highest),
+        _ => versions.values().rfind(|version| !version.deleted),
+    }
+}
+
 /// Reads of the maps and their indexes.
 impl Registry {
     /// The contexts that have ever held a schema, the default one first.
@@ -80,6 +88,19 @@ impl Registry {
         starting_with(&self.subjects, prefix).map(|(subject, _)| subject)
     }
 
+    pub fn subject_count(&self) -> usize {
+        self.subjects.len()
+    }
+
+    /// The same as [`Self::subjects`], each with whether it has a live version.
+    pub fn subjects_and_liveness<'a>(
+        &'a self,
+        prefix: &str,
+    ) -> impl Iterator<Item = (&'a Subject, bool)> + use<'a> {
+        starting_with(&self.subjects, prefix)
+            .map(|(subject, all)| (subject, latest_of(all).is_some()))
+    }
+
     /// A subject's versions, live and soft-deleted, oldest first.
     pub fn versions<'a>(
         &'a self,
@@ -94,12 +115,7 @@ impl Registry {
 
     /// The highest live version.
     pub fn latest(&self, subject: &str) -> Option<&Arc<Version>> {
-        let versions = self.subjects.get(subject)?;
-        // Validation asks this for every event, and an iterator allocates.
-        match versions.get_max()? {
-            (_, highest) if !highest.deleted => Some(highest),
-            _ => versions.values().rfind(|version| !version.deleted),
-        }
+        latest_of(self.subjects.get(subject)?)
     }
 
     /// The versions that hold a schema, by subject and then number.

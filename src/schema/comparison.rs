@@ -68,7 +68,7 @@ pub fn compare_submitted(
         loaded.map_err(|InvalidSchema(fault)| InvalidSchema(format!("in `{name}`: {fault}")))
     };
     let (_, old) = load(old, &|it| loader.load(it))?;
-    let (parsed, new) = load(new, &|it| loader.load_submitted(it))?;
+    let (parsed, new) = load(new, &|it| loader.load_once(it))?;
     let comparison = compare(&new, &[old], rule, loader)?;
     Ok(Comparison { warnings: [parsed.warnings(), &comparison.warnings].concat(), ..comparison })
 }

@@ -148,8 +148,8 @@ impl Schema {
 pub trait Loader {
     fn load(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema>;
 
-    /// The same for a schema that a request brings, which may never be needed again.
-    fn load_submitted(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
+    /// The same for a schema that may not be needed again, such as one that a request brings.
+    fn load_once(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
         self.load(source)
     }
 }

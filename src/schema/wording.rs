@@ -2,8 +2,6 @@
 
 use std::{borrow::Borrow, fmt::Display};
 
-pub(super) use super::pointer::pointer_to;
-
 const MAX_CHARS: usize = 80;
 const MAX_LISTED: usize = 8;
 

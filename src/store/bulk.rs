@@ -1,14 +1,16 @@
+//! Statements over many rows, so that a commit does not take a round trip a row.
+
 use std::{mem, sync::Arc};
 
 use sqlx::AssertSqlSafe;
 
-use super::{Connection, StoreError};
+use super::{Connection, StoreError, database::Engine};
 
-/// Well under the number of parameters that either database takes.
-const MAX_CELLS: usize = 4000;
+/// Well under the number of parameters that SQLite takes.
+const MAX_CELLS: usize = 8000;
 const MAX_BYTES: usize = 8 << 20;
 
-/// A parameter of a statement.
+/// A value in a row, or a parameter of a statement.
 #[derive(Clone)]
 pub(super) enum Cell {
     Integer(i64),
@@ -30,9 +32,8 @@ impl Cell {
     }
 }
 
-/// A statement over many rows, so that a commit does not take a round trip a row.
 pub(super) struct Bulk {
-    /// `{}` stands for the `VALUES` list.
+    /// `{}` stands for a query that gives the rows, whose columns are `column1` and so on.
     template: String,
     rows: Vec<Vec<Cell>>,
 }
@@ -46,60 +47,69 @@ impl Bulk {
         self.rows.push(row.into());
     }
 
-    /// Runs statements that do not depend on each other's rows, in few round trips.
+    /// Runs statements that do not read each other's rows. Only placeholders go into their text.
     pub async fn run_all(
         statements: impl IntoIterator<Item = Self>,
         connection: &mut Connection,
     ) -> Result<(), StoreError> {
-        let mut batch = Batch::default();
+        let (mut parts, mut cells, mut bytes) = (Vec::<Self>::new(), 0, 0);
         for Self { template, rows } in statements {
-            let mut rows = rows.into_iter().peekable();
-            while rows.peek().is_some() {
-                let mut tuples = Vec::new();
-                while let Some(row) = rows.next_if(|_| !batch.is_full()) {
-                    tuples.push(batch.bind(row));
-                }
-                // Only placeholders go into the text.
-                batch
-                    .statements
-                    .push(template.replace("{}", &format!("VALUES {}", tuples.join(","))));
-                if batch.is_full() || !connection.engine.joins_writes() {
-                    mem::take(&mut batch).run(connection).await?;
+            let mut part = Self::new(template.clone());
+            for row in rows {
+                (cells, bytes) =
+                    (cells + row.len(), bytes + row.iter().map(Cell::bytes).sum::<usize>());
+                part.push(row);
+                if cells >= MAX_CELLS || bytes >= MAX_BYTES {
+                    parts.push(mem::replace(&mut part, Self::new(template.clone())));
+                    send(mem::take(&mut parts), connection).await?;
+                    (cells, bytes) = (0, 0);
                 }
             }
+            parts.extend((!part.rows.is_empty()).then_some(part));
         }
-        batch.run(connection).await
+        send(parts, connection).await
+    }
+
+    /// With a parameter a cell.
+    fn with_values(&self) -> String {
+        let width = self.rows[0].len();
+        let tuples =
+            (0..self.rows.len()).map(|row| format!("({})", numbered("$", row * width, width)));
+        self.template.replace("{}", &format!("VALUES {}", Vec::from_iter(tuples).join(",")))
+    }
+
+    /// With an array a column, which are added to those of the statements before it.
+    fn with_arrays(self, arrays: &mut Vec<Vec<Cell>>) -> String {
+        let (first, width) = (arrays.len(), self.rows[0].len());
+        arrays.resize_with(first + width, || Vec::with_capacity(self.rows.len()));
+        for row in self.rows {
+            arrays[first..].iter_mut().zip(row).for_each(|(array, cell)| array.push(cell));
+        }
+        let (parameters, columns) = (numbered("$", first, width), numbered("column", 0, width));
+        self.template.replace("{}", &format!("SELECT * FROM unnest({parameters}) AS t ({columns})"))
     }
 }
 
-/// What is sent as one statement.
-#[derive(Default)]
-struct Batch {
-    statements: Vec<String>,
-    cells: Vec<Cell>,
-    bytes: usize,
+/// PostgreSQL gets them as one statement, whose text does not grow with the rows: parsing and
+/// planning a list of values would cost it more than storing them.
+async fn send(parts: Vec<Bulk>, connection: &mut Connection) -> Result<(), StoreError> {
+    if connection.engine == Engine::Sqlite {
+        for part in parts {
+            connection.rows::<()>(AssertSqlSafe(part.with_values()), &part.rows.concat()).await?;
+        }
+        return Ok(());
+    }
+    let mut arrays = Vec::new();
+    let mut statements: Vec<_> = parts.into_iter().map(|it| it.with_arrays(&mut arrays)).collect();
+    let Some(mut sql) = statements.pop() else { return Ok(()) };
+    if !statements.is_empty() {
+        let named = statements.iter().enumerate().map(|(n, it)| format!("s{n} AS ({it})"));
+        sql = format!("WITH {} {sql}", Vec::from_iter(named).join(", "));
+    }
+    connection.run_with_arrays(AssertSqlSafe(sql), &arrays).await
 }
 
-impl Batch {
-    fn is_full(&self) -> bool {
-        self.cells.len() >= MAX_CELLS || self.bytes >= MAX_BYTES
-    }
-
-    /// Gives the row's placeholders.
-    fn bind(&mut self, row: Vec<Cell>) -> String {
-        let numbers = (1..=row.len()).map(|at| format!("${}", self.cells.len() + at));
-        let tuple = format!("({})", Vec::from_iter(numbers).join(","));
-        self.bytes += row.iter().map(Cell::bytes).sum::<usize>();
-        self.cells.extend(row);
-        tuple
-    }
-
-    async fn run(mut self, connection: &mut Connection) -> Result<(), StoreError> {
-        let Some(mut sql) = self.statements.pop() else { return Ok(()) };
-        if !self.statements.is_empty() {
-            let named = self.statements.iter().enumerate().map(|(n, it)| format!("s{n} AS ({it})"));
-            sql = format!("WITH {} {sql}", Vec::from_iter(named).join(", "));
-        }
-        connection.rows::<()>(AssertSqlSafe(sql), &self.cells).await.map(drop)
-    }
+/// `count` names, whose numbers follow `after`.
+fn numbered(prefix: &str, after: usize, count: usize) -> String {
+    Vec::from_iter((1..=count).map(|n| format!("{prefix}{}", after + n))).join(",")
 }

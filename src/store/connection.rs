@@ -2,8 +2,8 @@ use std::time::Duration;
 
 use futures_util::TryStreamExt;
 use sqlx::{
-    ConnectOptions, Connection as _, Executor, FromRow, PgConnection, Row, SqlSafeStr,
-    SqliteConnection, postgres::PgRow, sqlite::SqliteRow,
+    AssertSqlSafe, ConnectOptions, Connection as _, Executor, FromRow, PgConnection, Row,
+    SqlSafeStr, SqliteConnection, postgres::PgRow, sqlite::SqliteRow,
 };
 
 use super::{
@@ -102,17 +102,42 @@ impl Connection {
         })
     }
 
-    /// Streams the rows of a query whose parameters are numbers. Behind a pooler it must run in a
-    /// transaction, since it takes two round trips.
+    /// On PostgreSQL: each parameter is an array, of cells of one kind.
+    pub(super) async fn run_with_arrays(
+        &mut self,
+        sql: impl SqlSafeStr,
+        arrays: &[Vec<Cell>],
+    ) -> Result<(), StoreError> {
+        let Raw::Postgres(raw) = &mut self.raw else { unreachable!("SQLite has no arrays") };
+        let query = arrays.iter().fold(sqlx::query(sql), |query, array| {
+            let (mut integers, mut flags, mut texts) = (Vec::new(), Vec::new(), Vec::new());
+            for cell in array {
+                match cell {
+                    Cell::Integer(number) => integers.push(*number),
+                    Cell::Flag(flag) => flags.push(*flag),
+                    Cell::Text(text) => texts.push(text.as_deref()),
+                }
+            }
+            match array[0] {
+                Cell::Integer(_) => query.bind(integers),
+                Cell::Flag(_) => query.bind(flags),
+                Cell::Text(_) => query.bind(texts),
+            }
+        });
+        in_time(raw.execute(query)).await.map(drop)
+    }
+
+    /// Streams the rows of a query whose one parameter is a sequence number. That goes into its
+    /// text, which saves a round trip.
     pub(super) async fn each_row<R: AnyRow>(
         &mut self,
         sql: &'static str,
-        parameters: &[i64],
+        sequence: i64,
         mut take: impl FnMut(R) -> Result<(), StoreError>,
     ) -> Result<(), StoreError> {
+        let sql = AssertSqlSafe(sql.replace("$1", &sequence.to_string()));
         either!(&mut self.raw, |raw| {
-            let mut rows =
-                raw.fetch(parameters.iter().fold(sqlx::query(sql), |query, it| query.bind(it)));
+            let mut rows = raw.fetch(sqlx::raw_sql(sql));
             while let Some(row) = in_time(rows.try_next()).await? {
                 take(R::from_row(&row)?)?;
             }

@@ -131,11 +131,6 @@ impl Engine {
         }
     }
 
-    /// Whether writes to several tables can be one statement.
-    pub fn joins_writes(self) -> bool {
-        self == Self::Postgres
-    }
-
     /// Ends a query that is to lock its rows and pass over those that others have locked.
     pub fn skip_locked(self) -> &'static str {
         match self {

@@ -89,7 +89,7 @@ impl Builder<'_> {
     }
 
     fn add_schema(&mut self, key: &Key, source: &Source) -> Result<(), Refusal> {
-        let definitions = match &*self.loader.load(source)? {
+        let definitions = match &*self.loader.load_once(source)? {
             Schema::Json(schema) => schema.to_draft7(Section::Schemas.base(), key),
             Schema::Avro(_) | Schema::Protobuf(_) => vec![(key.to_string(), json!({}))],
         };

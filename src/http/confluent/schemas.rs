@@ -41,7 +41,7 @@ pub(super) async fn list_schemas(app: AppState, params: Params) -> Result<Respon
         let rules = version.schema.content.rule_set.as_ref();
         rule_type.as_ref().is_none_or(|wanted| rules.is_some_and(|it| it.has_rule_of_type(wanted)))
     };
-    let answer = app.node.read(|State { registry, .. }| {
+    let answer = app.node.read_list(|State { registry, .. }| {
         let mut aliases = BTreeMap::<Subject, Vec<&Subject>>::new();
         if params.flag("aliases") {
             for (alias, target) in

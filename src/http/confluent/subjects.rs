@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     http::{ApiError, AppState, Author, extract::Path, json::Json},
-    registry::{Match, Prefix, Requested, Subject, VersionNumber, Visibility},
+    registry::{Match, Prefix, Requested, VersionNumber, Visibility},
 };
 
 const TAG: &str = "Confluent: subjects";
@@ -26,18 +26,12 @@ pub(super) async fn list_subjects(app: AppState, params: Params) -> Result<Respo
     let prefix = params.text("subjectPrefix").unwrap_or_else(|| ":*:".to_owned());
     let (prefix, page) = (Prefix(&prefix), params.page(UNLIMITED)?);
     let (seen, deleted_only) = (params.visibility(), params.flag("deletedOnly"));
-    let answer = app.node.read(|state| {
-        let is_listed = |subject: &&Subject| match state.registry.latest(subject) {
-            Some(_) => !deleted_only,
-            None => deleted_only || seen == Visibility::All,
-        };
-        let subjects = in_java_order(
-            state
-                .registry
-                .subjects(&prefix.start())
-                .filter(|it| prefix.covers(it))
-                .filter(is_listed),
-        );
+    let answer = app.node.read_list(|state| {
+        let is_listed =
+            |is_live| if is_live { !deleted_only } else { deleted_only || seen == Visibility::All };
+        let all = state.registry.subjects_and_liveness(&prefix.start());
+        let listed = all.filter(|(subject, is_live)| prefix.covers(subject) && is_listed(*is_live));
+        let subjects = in_java_order(listed.map(|(subject, _)| subject));
         Ok(Json(page.of(subjects)).into_response())
     });
     Ok(answer.await?)

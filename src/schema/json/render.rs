@@ -10,17 +10,17 @@ use serde_json::Value;
 
 use super::{
     Document, Node,
-    parse::{not_a_schema, not_json, without_bom},
+    parse::{not_a_schema, not_json},
     text_of,
 };
-use crate::schema::InvalidSchema;
+use crate::schema::{InvalidSchema, bom};
 
 /// The same document without whitespace, and with sorted keys if `normalize` is set.
 ///
 /// Numbers keep their spelling and strings only the escapes that JSON demands. A repeated key
 /// keeps its first position and its last value.
 pub fn render(text: &str, normalize: bool) -> Result<String, InvalidSchema> {
-    let document = Document::parse(without_bom(text).as_bytes()).map_err(not_json)?;
+    let document = Document::parse(bom::strip(text).as_bytes()).map_err(not_json)?;
     if !matches!(document.root().json_type(), JsonType::Object | JsonType::Boolean) {
         return Err(not_a_schema());
     }

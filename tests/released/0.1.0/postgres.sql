@@ -98,7 +98,8 @@ CREATE TABLE public.schemas (
     rule_set text,
     sequence bigint NOT NULL,
     CONSTRAINT schemas_id_check CHECK ((id >= 0))
-);
+)
+WITH (toast_tuple_target='4080');
 CREATE TABLE public.subject_versions (
     subject text NOT NULL COLLATE pg_catalog."C",
     version integer NOT NULL,
@@ -117,37 +118,37 @@ CREATE TABLE public.subscriptions (
     definition text NOT NULL,
     sequence bigint NOT NULL
 );
-INSERT INTO public._sqlx_migrations VALUES (1, 'registry', '2027-01-02 12:32:23.79749+00', true, '\xeb7c49683b1032c82ceee683b8b8af0caf421d1b247177d227e1727667c5e94fd244be9979c83a02a53e2e243f01670b', 7719886);
-INSERT INTO public._sqlx_migrations VALUES (2, 'outbox', '2027-01-02 12:32:23.79749+00', true, '\x83585d04616e28e427889490efcd040b69d4d26c5178cdb3feadbf25d53a601e16f650e065c2a3245f287dbbe2fde4c7', 1274402);
-INSERT INTO public.api_keys VALUES ('ops', '{"name":"ops","grant":{"role":"admin","prefixes":[]},"hash":"09a890ecb0540818dc941a75f1b3dcd017e67684edc9946ce3915249c0731cf9","createdAt":"2027-01-02T12:32:23.823Z"}', 1);
-INSERT INTO public.changes VALUES (1, '6e29b0d8-280b-4fda-a727-390315f1ab0c', 1798893143823, 'eventry:anonymous', 'key_created', 'ops', false, '[{"apiKey":"ops"}]');
-INSERT INTO public.changes VALUES (2, '191b34bd-e663-4940-a8be-3a1e655eedb4', 1798893143826, 'ops', 'schema_registered', 'retired', false, '[{"context":"."},{"schema":[".",1]},{"version":["retired",1]}]');
-INSERT INTO public.changes VALUES (3, '8f89783e-7b6a-4423-8987-ef7de74c44c0', 1798893143828, 'ops', 'version_deleted', 'retired', false, '[{"version":["retired",1]}]');
-INSERT INTO public.changes VALUES (4, '8ec3360c-1eff-43af-9873-8ada32da0df7', 1798893143830, 'ops', 'envelope_declared', 'shop', false, '[{"envelope":"shop"}]');
-INSERT INTO public.changes VALUES (5, '3e1a791e-85c1-4c32-b399-ddd748f1307b', 1798893143832, 'ops', 'event_type_declared', 'shop.order.placed', false, '[{"eventType":"shop.order.placed"}]');
-INSERT INTO public.changes VALUES (6, 'edcd7379-c390-4836-973e-91283369d5fb', 1798893143834, 'ops', 'schema_registered', 'shop.order.placed', false, '[{"schema":[".",2]},{"version":["shop.order.placed",1]}]');
-INSERT INTO public.changes VALUES (7, '11bd8d5b-2d74-44dc-8ea9-e6e0fa0710ad', 1798893143836, 'ops', 'schema_registered', 'shop.order.placed', false, '[{"schema":[".",3]},{"version":["shop.order.placed",2]}]');
-INSERT INTO public.changes VALUES (8, 'f0808dff-0881-4ccb-bbf6-82374dc59a46', 1798893143837, 'ops', 'subscription_created', 'chat', false, '[{"subscription":"chat"}]');
-INSERT INTO public.changes VALUES (9, 'c906b7e6-e6ab-45c6-b53b-31292bd7729b', 1798893143841, 'ops', 'event_type_changed', 'shop.order.placed', false, '[{"eventType":"shop.order.placed"}]');
-INSERT INTO public.changes VALUES (10, '2ea4ee41-a3e6-4582-baf5-9f20f3f0a7b2', 1798893143855, 'ops', 'subscription_changed', 'chat', false, '[{"subscription":"chat"}]');
-INSERT INTO public.changes VALUES (11, 'dd52244e-98f9-4372-89ed-b1041a99721b', 1798893143857, 'ops', 'schema_registered', 'money', false, '[{"schema":[".",4]},{"version":["money",1]}]');
-INSERT INTO public.changes VALUES (12, '04b9f95b-e4bf-4996-98f0-ea286e390f4f', 1798893143859, 'ops', 'schema_registered', 'invoice', false, '[{"schema":[".",5]},{"version":["invoice",1]}]');
-INSERT INTO public.changes VALUES (13, '6f0750d3-f603-43f9-8b6a-f381e5be8fb6', 1798893143861, 'ops', 'schema_registered', 'place', false, '[{"schema":[".",6]},{"version":["place",1]}]');
-INSERT INTO public.changes VALUES (14, 'ece92e39-45fe-443c-8413-b95e374c996f', 1798893143863, 'ops', 'schema_registered', 'parcel', false, '[{"schema":[".",7]},{"version":["parcel",1]}]');
-INSERT INTO public.changes VALUES (15, '168fba8f-1e34-47ef-8a15-261f35043ecd', 1798893143865, 'ops', 'schema_registered', 'sku', false, '[{"schema":[".",8]},{"version":["sku",1]}]');
-INSERT INTO public.changes VALUES (16, '81f0742a-6092-496e-912b-5619f46db6dd', 1798893143867, 'ops', 'schema_registered', 'item', false, '[{"schema":[".",9]},{"version":["item",1]}]');
-INSERT INTO public.changes VALUES (17, 'de10c582-1896-42d5-8e7d-b467d17d8149', 1798893143868, 'ops', 'schema_registered', ':.staging:money', false, '[{"context":".staging"},{"schema":[".staging",1]},{"version":[":.staging:money",1]}]');
-INSERT INTO public.changes VALUES (18, '749dfaa9-ec0c-4673-a1fb-70d1467b07a5', 1798893143871, 'ops', 'config_changed', 'invoice', false, '[{"config":"invoice"}]');
-INSERT INTO public.changes VALUES (19, 'a0ce0216-4241-46e7-a934-486a92671740', 1798893143872, 'ops', 'mode_changed', 'money', false, '[{"mode":"money"}]');
+INSERT INTO public._sqlx_migrations VALUES (1, 'registry', '2027-01-02 12:47:03.954443+00', true, '\xfe1949c9ec64eea6c0d0920a645c93f47422b8d911074bd968d50b0cd9a5f854b49eecc1bd11bd620ac7d32e7144de2c', 8209146);
+INSERT INTO public._sqlx_migrations VALUES (2, 'outbox', '2027-01-02 12:47:03.954443+00', true, '\x83585d04616e28e427889490efcd040b69d4d26c5178cdb3feadbf25d53a601e16f650e065c2a3245f287dbbe2fde4c7', 1490365);
+INSERT INTO public.api_keys VALUES ('ops', '{"name":"ops","grant":{"role":"admin","prefixes":[]},"hash":"a7a62f7052d907e9b9b16f3722158093f627fc01d6ead7017983fa295ab492bc","createdAt":"2027-01-02T12:47:03.982Z"}', 1);
+INSERT INTO public.changes VALUES (1, '41dfc6f0-5668-44ad-80e2-3adf40455bac', 1798894023982, 'eventry:anonymous', 'key_created', 'ops', false, '[{"apiKey":"ops"}]');
+INSERT INTO public.changes VALUES (2, '96b1fa9b-8342-4746-86da-d793e97820dc', 1798894023987, 'ops', 'schema_registered', 'retired', false, '[{"context":"."},{"schema":[".",1]},{"version":["retired",1]}]');
+INSERT INTO public.changes VALUES (3, 'cbca9231-13ac-45bd-b14b-62da8571723d', 1798894023989, 'ops', 'version_deleted', 'retired', false, '[{"version":["retired",1]}]');
+INSERT INTO public.changes VALUES (4, '9c0739f2-27e1-4781-aed2-fdef6869643d', 1798894023992, 'ops', 'envelope_declared', 'shop', false, '[{"envelope":"shop"}]');
+INSERT INTO public.changes VALUES (5, '48c7991d-c0d8-474a-b460-afc570d46a44', 1798894023993, 'ops', 'event_type_declared', 'shop.order.placed', false, '[{"eventType":"shop.order.placed"}]');
+INSERT INTO public.changes VALUES (6, '3832eca1-3c45-4dcc-a431-afb8e1fc05ec', 1798894023996, 'ops', 'schema_registered', 'shop.order.placed', false, '[{"schema":[".",2]},{"version":["shop.order.placed",1]}]');
+INSERT INTO public.changes VALUES (7, '1e360adb-e040-41ee-a7c0-0e3af07a0568', 1798894023998, 'ops', 'schema_registered', 'shop.order.placed', false, '[{"schema":[".",3]},{"version":["shop.order.placed",2]}]');
+INSERT INTO public.changes VALUES (8, '525e5949-7ca6-4a57-be31-ba1735dcabb6', 1798894024000, 'ops', 'subscription_created', 'chat', false, '[{"subscription":"chat"}]');
+INSERT INTO public.changes VALUES (9, 'dbad3dd3-dcd0-446b-9e78-6e676fb24453', 1798894024002, 'ops', 'event_type_changed', 'shop.order.placed', false, '[{"eventType":"shop.order.placed"}]');
+INSERT INTO public.changes VALUES (10, '6d470906-3dc3-417c-b9a2-c41068daf0ff', 1798894024021, 'ops', 'subscription_changed', 'chat', false, '[{"subscription":"chat"}]');
+INSERT INTO public.changes VALUES (11, '0cecc2b2-2440-4de3-85df-73393117a45a', 1798894024027, 'ops', 'schema_registered', 'money', false, '[{"schema":[".",4]},{"version":["money",1]}]');
+INSERT INTO public.changes VALUES (12, '0a948968-c43a-493e-8f40-57a2e574eb10', 1798894024030, 'ops', 'schema_registered', 'invoice', false, '[{"schema":[".",5]},{"version":["invoice",1]}]');
+INSERT INTO public.changes VALUES (13, 'aa314534-c0c3-47d6-ac64-5482202e7f22', 1798894024033, 'ops', 'schema_registered', 'place', false, '[{"schema":[".",6]},{"version":["place",1]}]');
+INSERT INTO public.changes VALUES (14, '760ab0ce-3c8b-4be7-bb62-6783225b659b', 1798894024034, 'ops', 'schema_registered', 'parcel', false, '[{"schema":[".",7]},{"version":["parcel",1]}]');
+INSERT INTO public.changes VALUES (15, '483a63b1-5d03-4861-a079-2706c75a03cc', 1798894024037, 'ops', 'schema_registered', 'sku', false, '[{"schema":[".",8]},{"version":["sku",1]}]');
+INSERT INTO public.changes VALUES (16, '13560de4-55ba-42cf-bdb3-9ffb076920a1', 1798894024039, 'ops', 'schema_registered', 'item', false, '[{"schema":[".",9]},{"version":["item",1]}]');
+INSERT INTO public.changes VALUES (17, '6a6daa17-4c8a-431b-b1e9-b90f0d886090', 1798894024041, 'ops', 'schema_registered', ':.staging:money', false, '[{"context":".staging"},{"schema":[".staging",1]},{"version":[":.staging:money",1]}]');
+INSERT INTO public.changes VALUES (18, 'd865b58d-1d58-4e49-a7bc-3fbc0ace1d35', 1798894024043, 'ops', 'config_changed', 'invoice', false, '[{"config":"invoice"}]');
+INSERT INTO public.changes VALUES (19, 'cf1d44f0-a4ad-405f-9eb8-c5b3ddcfc67f', 1798894024045, 'ops', 'mode_changed', 'money', false, '[{"mode":"money"}]');
 INSERT INTO public.configs VALUES ('invoice', '{"compatibility":"FULL_TRANSITIVE"}', 18);
 INSERT INTO public.contexts VALUES ('.', 1, true, 2);
 INSERT INTO public.contexts VALUES ('.staging', 1, true, 17);
 INSERT INTO public.envelopes VALUES ('shop', '{"schema":{"type":"object","required":["type","body"]},"pointers":{"payload":"/body"},"defaults":{"/id":{"generate":"uuid"}}}', 4);
 INSERT INTO public.event_type_aliases VALUES ('shop.order.made', 'shop.order.placed');
-INSERT INTO public.event_types VALUES ('shop.order.placed', '{"envelope":"shop","versions":{"min":1,"max":1},"aliases":["shop.order.made"],"publisher":"Shop","consumers":["Billing"],"consumerVersions":{},"routing":{"exchange":"shop.events","routingKey":"order.placed.{id}"},"deprecations":[{"alias":"shop.order.made","sunset":"2999-01-01","announcedAt":"2027-01-02T12:32:23.841Z"}]}', 9);
-INSERT INTO public.head VALUES (1, 19, 'a0ce0216-4241-46e7-a934-486a92671740');
+INSERT INTO public.event_types VALUES ('shop.order.placed', '{"envelope":"shop","versions":{"min":1,"max":1},"aliases":["shop.order.made"],"publisher":"Shop","consumers":["Billing"],"consumerVersions":{},"routing":{"exchange":"shop.events","routingKey":"order.placed.{id}"},"deprecations":[{"alias":"shop.order.made","sunset":"2999-01-01","announcedAt":"2027-01-02T12:47:04.002Z"}]}', 9);
+INSERT INTO public.head VALUES (1, 19, 'cf1d44f0-a4ad-405f-9eb8-c5b3ddcfc67f');
 INSERT INTO public.modes VALUES ('money', 'READONLY', 19);
-INSERT INTO public.outbox OVERRIDING SYSTEM VALUE VALUES (1, 'chat@8', '722bf01e-72ea-433a-b4cd-44c5a3437d8c', 'eventry.event_type.deprecated', 'shop.order.placed', '{"specversion":"1.0","id":"722bf01e-72ea-433a-b4cd-44c5a3437d8c","source":"/eventry","type":"eventry.event_type.deprecated","subject":"shop.order.placed","time":"2027-01-02T12:32:23.841Z","datacontenttype":"application/json","data":{"eventType":"shop.order.placed","versionRange":{"min":1,"max":1},"consumers":["Billing"],"changed":["deprecations"],"deprecations":[{"alias":"shop.order.made","sunset":"2999-01-01","announcedAt":"2027-01-02T12:32:23.841Z"}],"summary":"Notice: the alias shop.order.made of shop.order.placed is deprecated and may be removed from 2999-01-01. Consumers affected: Billing.","actor":"ops","sequence":9}}', 'dead_letter', 1, 1798893143848, NULL, 'the receiver answered 500 Internal Server Error');
+INSERT INTO public.outbox OVERRIDING SYSTEM VALUE VALUES (1, 'chat@8', '49a55634-ba2e-4f79-ba93-27884e2d9935', 'eventry.event_type.deprecated', 'shop.order.placed', '{"specversion":"1.0","id":"49a55634-ba2e-4f79-ba93-27884e2d9935","source":"/eventry","type":"eventry.event_type.deprecated","subject":"shop.order.placed","time":"2027-01-02T12:47:04.002Z","datacontenttype":"application/json","data":{"eventType":"shop.order.placed","versionRange":{"min":1,"max":1},"consumers":["Billing"],"changed":["deprecations"],"deprecations":[{"alias":"shop.order.made","sunset":"2999-01-01","announcedAt":"2027-01-02T12:47:04.002Z"}],"summary":"Notice: the alias shop.order.made of shop.order.placed is deprecated and may be removed from 2999-01-01. Consumers affected: Billing.","actor":"ops","sequence":9}}', 'dead_letter', 1, 1798894024013, NULL, 'the receiver answered 500 Internal Server Error');
 INSERT INTO public.schema_references VALUES ('.', 5, 0, 'shop.Money', 'money', 'money', 1);
 INSERT INTO public.schema_references VALUES ('.', 7, 0, 'place.proto', 'place', 'place', 1);
 INSERT INTO public.schema_references VALUES ('.', 9, 0, 'sku.json', 'sku', 'sku', 1);
@@ -173,17 +174,17 @@ message Parcel {
 INSERT INTO public.schemas VALUES ('.', 8, 'f78bbb22-e7fa-4d7a-3604-5b7669292874', 'f78bbb22-e7fa-4d7a-3604-5b7669292874', 'JSON', '{"type":"string","pattern":"^\\d+$"}', NULL, NULL, 15);
 INSERT INTO public.schemas VALUES ('.', 9, 'a7fab0d3-3797-abd8-fbcc-d5e5ddcf436f', 'a7fab0d3-3797-abd8-fbcc-d5e5ddcf436f', 'JSON', '{"type":"object","properties":{"sku":{"$ref":"sku.json"}}}', NULL, NULL, 16);
 INSERT INTO public.schemas VALUES ('.staging', 1, '749cdf4c-160f-43d9-02db-7164524cf2fc', '749cdf4c-160f-43d9-02db-7164524cf2fc', 'AVRO', '{"type":"record","name":"Money","namespace":"shop","fields":[{"name":"value","type":"double"}]}', NULL, NULL, 17);
-INSERT INTO public.subject_versions VALUES ('retired', 1, '.', 1, true, 1798893143828, 'ops', NULL, 3);
-INSERT INTO public.subject_versions VALUES ('shop.order.placed', 1, '.', 2, false, 1798893143834, 'ops', '1.0.0', 6);
-INSERT INTO public.subject_versions VALUES ('shop.order.placed', 2, '.', 3, false, 1798893143836, 'ops', '1.1.0', 7);
-INSERT INTO public.subject_versions VALUES ('money', 1, '.', 4, false, 1798893143857, 'ops', NULL, 11);
-INSERT INTO public.subject_versions VALUES ('invoice', 1, '.', 5, false, 1798893143859, 'ops', NULL, 12);
-INSERT INTO public.subject_versions VALUES ('place', 1, '.', 6, false, 1798893143861, 'ops', NULL, 13);
-INSERT INTO public.subject_versions VALUES ('parcel', 1, '.', 7, false, 1798893143863, 'ops', NULL, 14);
-INSERT INTO public.subject_versions VALUES ('sku', 1, '.', 8, false, 1798893143865, 'ops', NULL, 15);
-INSERT INTO public.subject_versions VALUES ('item', 1, '.', 9, false, 1798893143867, 'ops', NULL, 16);
-INSERT INTO public.subject_versions VALUES (':.staging:money', 1, '.staging', 1, false, 1798893143868, 'ops', NULL, 17);
-INSERT INTO public.subscriptions VALUES ('chat', 'chat@8', '{"url":"http://127.0.0.1:1/","secret":"whsec_1u+KdZ5VRIWTccrevrmfp7PYvSp8yk9+jhz0nGf7cCI=","events":["eventry.event_type.deprecated"],"maxAttempts":1}', 10);
+INSERT INTO public.subject_versions VALUES ('retired', 1, '.', 1, true, 1798894023989, 'ops', NULL, 3);
+INSERT INTO public.subject_versions VALUES ('shop.order.placed', 1, '.', 2, false, 1798894023996, 'ops', '1.0.0', 6);
+INSERT INTO public.subject_versions VALUES ('shop.order.placed', 2, '.', 3, false, 1798894023998, 'ops', '1.1.0', 7);
+INSERT INTO public.subject_versions VALUES ('money', 1, '.', 4, false, 1798894024027, 'ops', NULL, 11);
+INSERT INTO public.subject_versions VALUES ('invoice', 1, '.', 5, false, 1798894024030, 'ops', NULL, 12);
+INSERT INTO public.subject_versions VALUES ('place', 1, '.', 6, false, 1798894024033, 'ops', NULL, 13);
+INSERT INTO public.subject_versions VALUES ('parcel', 1, '.', 7, false, 1798894024034, 'ops', NULL, 14);
+INSERT INTO public.subject_versions VALUES ('sku', 1, '.', 8, false, 1798894024037, 'ops', NULL, 15);
+INSERT INTO public.subject_versions VALUES ('item', 1, '.', 9, false, 1798894024039, 'ops', NULL, 16);
+INSERT INTO public.subject_versions VALUES (':.staging:money', 1, '.staging', 1, false, 1798894024041, 'ops', NULL, 17);
+INSERT INTO public.subscriptions VALUES ('chat', 'chat@8', '{"url":"http://127.0.0.1:1/","secret":"whsec_Hl3xJP/KTyaTireP/Shdd+A8kA4aakLHgbllynbm/Xs=","events":["eventry.event_type.deprecated"],"maxAttempts":1}', 10);
 SELECT pg_catalog.setval('public.outbox_id_seq', 1, true);
 ALTER TABLE ONLY public._sqlx_migrations
     ADD CONSTRAINT _sqlx_migrations_pkey PRIMARY KEY (version);

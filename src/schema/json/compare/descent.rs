@@ -16,8 +16,8 @@ use crate::schema::{
     json::{
         budget::{Budget, Exhausted},
         search::{Found, Need, Search, Sub},
-        wording::pointer_to,
     },
+    pointer::pointer_to,
 };
 
 const MAX_STEPS: usize = 1_000_000;

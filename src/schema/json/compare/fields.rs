@@ -14,8 +14,8 @@ use crate::schema::{
         evident,
         graph::{Choice, Conditional, Graph, Id, Types},
         reading::{Case, Place, Step},
-        wording::pointer_to,
     },
+    pointer::pointer_to,
 };
 
 /// No payload nests deeper, so no field below can be sent.

@@ -16,6 +16,7 @@ use crate::schema::json::{
     validate::{Judge, Reason},
     wording::{brief, listed},
 };
+use crate::schema::pointer::unescaped;
 
 /// The place of a break, and what the writer says there.
 struct Scene<'g, 'v> {
@@ -66,7 +67,7 @@ fn scene<'g, 'v>(
     let writer = settle(0, &root, Some(payload))?;
     let mut scene = Scene { path: String::new(), value: Some(payload), writer, is_declared: true };
     for token in pointer.split('/').skip(1) {
-        let key = token.replace("~1", "/").replace("~0", "~");
+        let key = unescaped(token).into_owned();
         let (step, shown) = match (scene.value.and_then(|it| it.as_array()), key.parse()) {
             (Some(array), Ok(index)) => {
                 scene.value = array.elements().nth(index);

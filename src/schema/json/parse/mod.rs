@@ -11,7 +11,7 @@ mod shape;
 use serde_json::Value;
 
 use super::{NotJson, graph::Graph, wording::brief};
-use crate::schema::{InvalidSchema, Source, Warning};
+use crate::schema::{InvalidSchema, Source, Warning, bom};
 use link::Linker;
 use numbers::RoundedNumbers;
 pub use numbers::{rounded_integer, rounded_literal};
@@ -62,14 +62,10 @@ pub fn parse(source: &Source) -> Result<Parsed, InvalidSchema> {
 }
 
 fn read(text: &str) -> Result<Value, InvalidSchema> {
-    match serde_json::from_str(without_bom(text)).map_err(|error| not_json(error.into()))? {
+    match serde_json::from_str(bom::strip(text)).map_err(|error| not_json(error.into()))? {
         schema @ (Value::Object(_) | Value::Bool(_)) => Ok(schema),
         _ => Err(not_a_schema()),
     }
-}
-
-pub fn without_bom(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 pub fn not_json(cause: NotJson) -> InvalidSchema {

@@ -8,7 +8,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::draft;
-use crate::schema::InvalidSchema;
+use crate::schema::{InvalidSchema, pointer::unescaped};
 
 /// The address of a schema that has no `$id`.
 pub const DEFAULT_BASE: &str = "json-schema:///";
@@ -108,7 +108,7 @@ impl<'a> Resources<'a> {
         pointer.split('/').skip(1).try_fold(start, |at, token| {
             let next = match at.schema {
                 Value::Array(items) => items.get(token.parse::<usize>().ok()?),
-                other => other.get(token.replace("~1", "/").replace("~0", "~")),
+                other => other.get(&*unescaped(token)),
             };
             Some(self.locate(next?, at.resource))
         })
