@@ -21,7 +21,7 @@ use crate::{
     node::Node,
     outbox,
     schema::STACK_BYTES,
-    store::Database,
+    store::{Connection, Database},
 };
 
 /// How long a stop waits for the requests under way. Kubernetes kills after 30 s.
@@ -172,6 +172,9 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     }
     timeout(Duration::from_millis(500), tasks.join_all()).await.ok();
     timeout(DELIVERY_GRACE, deliveries).await.ok();
+    if let Err(cause) = Connection::fold_log(&database).await {
+        tracing::warn!(%cause, "the newest changes are still in the database's -wal file");
+    }
     tracing::info!("stopped");
     Ok(())
 }

@@ -102,7 +102,7 @@ impl Node {
         Command::new(decide, caller, self.settings)
     }
 
-    /// Decides on this thread if no slow check is needed, and otherwise in the pool.
+    /// Decides on this thread if no slow check is needed, and otherwise on a worker.
     async fn rehearse<T: Send + 'static, F: Decision<T>>(
         &self,
         mut command: Command<F>,

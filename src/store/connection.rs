@@ -64,9 +64,20 @@ impl Connection {
         })
     }
 
-    /// Ends the connection in good order, which lets SQLite fold its log into the one file.
+    /// Ends the connection in good order.
     pub async fn close(self) -> Result<(), StoreError> {
         either!(self.raw, |raw| in_time(raw.close()).await)
+    }
+
+    /// Leaves all of an SQLite database in its one file, which people copy after a stop. Closing
+    /// does that only for a connection that is sure to be the last.
+    pub async fn fold_log(database: &Database) -> Result<(), StoreError> {
+        if database.engine() == Engine::Postgres {
+            return Ok(());
+        }
+        let mut connection = Self::open(database).await?;
+        connection.run("PRAGMA wal_checkpoint(TRUNCATE)").await?;
+        connection.close().await
     }
 
     pub async fn head(&mut self) -> Result<Head, StoreError> {

@@ -1,13 +1,18 @@
 use std::fmt::Display;
 
+use sqlx::migrate::MigrateError;
+
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     #[error("the database did not answer in time")]
     Timeout,
     #[error(transparent)]
     Sql(#[from] sqlx::Error),
-    #[error("the migrations failed: {0}")]
-    Migration(#[from] sqlx::migrate::MigrateError),
+    #[error("{}", match .0 {
+        MigrateError::VersionMissing(_) => "a newer Eventry has upgraded it: run that one".to_owned(),
+        other => format!("the migrations failed: {other}"),
+    })]
+    Migration(#[from] MigrateError),
     #[error("the database holds a row that cannot be read: {0}")]
     Corrupt(String),
     /// The commits that a snapshot was built from are gone.

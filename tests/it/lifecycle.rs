@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{Client, Edit, ORDER, Store, numbered, order_schema, schema_body, serve};
+use crate::support::{
+    Client, Edit, Manner, ORDER, Receiver, Store, numbered, order_schema, schema_body, serve,
+};
 
 #[test]
 fn with_no_url_the_store_is_a_file_in_the_working_directory() {
@@ -109,4 +111,20 @@ fn read_everything(api: &Client) -> [Value; 6] {
         "/schemas?deleted=true",
     ]
     .map(|path| api.get(path).gives(200).json)
+}
+
+#[test]
+fn after_a_stop_the_one_file_holds_everything() {
+    let [home, copy] = [(); 2].map(|()| tempfile::TempDir::new().unwrap());
+    let api = serve().in_folder(home.path());
+    let receiver = Receiver::start(Manner::Forget);
+    api.subscribe("hook", json!({"url": receiver.url})).gives(201);
+    api.register("kept", numbered(1)).gives(200);
+    // These two open connections of their own.
+    api.await_deliveries("hook", "delivered", 1);
+    api.get("/api/v1/changes").gives(200);
+    assert!(api.stop().success());
+
+    std::fs::copy(home.path().join("eventry.db"), copy.path().join("eventry.db")).unwrap();
+    serve().in_folder(copy.path()).versions("kept").gives(200).is(json!([1]));
 }

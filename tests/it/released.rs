@@ -55,6 +55,17 @@ fn each_released_database_keeps_its_contents_and_its_ids() {
 }
 
 #[test]
+fn a_database_from_a_later_release_is_refused() {
+    let Some(store) = Store::postgres() else { return };
+    drop(serve().on(&store));
+    let later = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&later, "UPDATE _sqlx_migrations SET version = 9999 WHERE version = 2").unwrap();
+    load(later.path(), &store);
+    let said = serve().option("--database-url", &store.url()).refusal();
+    assert!(said.contains("a newer Eventry has upgraded it"), "{said}");
+}
+
+#[test]
 #[ignore = "it writes tests/released/ for this version, and needs `pg_dump`"]
 fn write_this_release() {
     let release = Path::new(RELEASES).join(env!("CARGO_PKG_VERSION"));
