@@ -58,9 +58,10 @@ impl Call {
             return self.assignment();
         }
         let (run, spread, usual) = (Uuid::new_v4().simple(), self.spread, self.assignment());
+        let start = run.as_uuid().as_u128() as usize % spread;
         let aside = self.aside.as_deref().unwrap_or(self).assignment();
         format!(
-            "local count = math.random({spread})
+            "local count = {start}
              function request()
                count = count + 1
                local unique, number = '{run}' .. count, count % {spread}

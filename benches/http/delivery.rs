@@ -30,7 +30,7 @@ pub fn print_rates(bench: &Bench) {
     }
 }
 
-/// From the answer to one write that makes all the events, until none is pending.
+/// Of the events that one write makes, those still pending after its answer, until none is.
 fn rate(bench: &Bench, subscription: &Value, events: usize) -> f64 {
     let server = bench.start(serve());
     server.subscribe("bench", subscription).gives(201);
@@ -38,6 +38,8 @@ fn rate(bench: &Bench, subscription: &Value, events: usize) -> f64 {
         (0..events).map(|n| json!({"name": format!("t{n}"), "definition": {}})).collect();
     server.post("/api/v1/apply", json!({"eventTypes": types})).gives(200);
     let started = Instant::now();
+    let pending = server.get("/api/v1/subscriptions/bench/deliveries?status=pending&limit=0");
+    let pending = pending.gives(200)["total"].as_f64().unwrap();
     server.await_deliveries("bench", "pending", 0);
-    events as f64 / started.elapsed().as_secs_f64()
+    pending / started.elapsed().as_secs_f64()
 }

@@ -42,6 +42,26 @@ struct BySize;
 
 impl Weighter<(Fingerprint, bool), Rendering> for BySize {
     fn weight(&self, _: &(Fingerprint, bool), rendering: &Rendering) -> u64 {
-        rendering.source.text().len() as u64 + 512
+        // With its imports, which it keeps alive.
+        (rendering.source.bytes() as u64).min(CACHE_BYTES) + 512
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::schema::{Format, Import};
+
+    #[test]
+    fn a_small_text_with_an_import_too_large_for_the_cache_is_not_kept() {
+        let source = |text: &str, imports| Arc::new(Source::new(Format::ALL[0], text, imports));
+        let kept_with = |bytes: usize| {
+            let import =
+                Import { name: "a".into(), source: source(&" ".repeat(bytes), Vec::new()) };
+            let rendering =
+                Rendering { source: source("1", vec![import]), digest: TextDigest::of("") };
+            BySize.weight(&(rendering.source.fingerprint(), false), &rendering) <= CACHE_BYTES
+        };
+        assert_eq!([10, CACHE_BYTES as usize].map(kept_with), [true, false]);
     }
 }
