@@ -11,10 +11,13 @@ CREATE TABLE outbox (
     -- 'pending', 'delivered' or 'dead_letter'.
     status text COLLATE "C" NOT NULL DEFAULT 'pending',
     attempts bigint NOT NULL DEFAULT 0,
-    -- When a pending row may next be claimed, or when another got its status.
+    -- When a pending row is next tried, or when another got its status.
     due_at_ms bigint NOT NULL DEFAULT (date_part('epoch', now()) * 1000)::bigint,
+    -- Until then it belongs to the dispatcher that claimed it.
+    leased_until_ms bigint NOT NULL DEFAULT 0,
     -- The receiver's id for a delivered event.
     message_id text,
     last_error text
-);
+-- With room on its page, a claim writes no index and logs only the lease.
+) WITH (fillfactor = 45);
 CREATE INDEX outbox_by_queue ON outbox (queue, status, due_at_ms, id);

@@ -9,6 +9,7 @@ CREATE TABLE outbox (
     status text NOT NULL DEFAULT 'pending',
     attempts integer NOT NULL DEFAULT 0,
     due_at_ms integer NOT NULL DEFAULT (CAST(unixepoch('subsec') * 1000 AS integer)),
+    leased_until_ms integer NOT NULL DEFAULT 0,
     message_id text,
     last_error text
 );

@@ -40,6 +40,7 @@ pub struct Node {
     caches: Arc<Caches>,
     /// Each kind of slow work has its own pool, so that none starves another.
     checks: Workers,
+    renderers: Workers,
     validations: Pool,
     long_work: Pool,
     turns: Turns,
@@ -68,6 +69,7 @@ impl Node {
             settings,
             caches: Arc::default(),
             checks: Workers::start(max_waiting),
+            renderers: Workers::start(max_waiting),
             validations: Pool::new(max_waiting),
             long_work: Pool::new(max_waiting),
             turns: Turns::default(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Node, NodeError};
+use super::{Caches, Node, NodeError};
 use crate::{
     catalog::{Refusal, State},
     store::Snapshot,
@@ -55,12 +55,12 @@ impl Node {
     }
 
     /// The same off the async threads, for an answer whose work grows with the registry.
-    pub async fn read_at_length<T>(
+    pub async fn read_at_length<T: Send + 'static>(
         &self,
-        answer: impl FnOnce(&State) -> Result<T, Refusal>,
+        answer: impl FnOnce(&State, &Caches) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, NodeError> {
-        let view = self.view().await;
-        view.vouch(self.at_length(|| answer(&view.snapshot.state)).await?)
+        let (view, caches) = (self.view().await, self.caches.clone());
+        self.renderers.run(move || view.vouch(answer(&view.snapshot.state, &caches))).await?
     }
 
     /// For a list, which is quick unless the registry is large.
@@ -68,10 +68,12 @@ impl Node {
         &self,
         answer: impl FnOnce(&State) -> Result<T, Refusal>,
     ) -> Result<T, NodeError> {
-        match self.snapshot().state.size() {
-            ..=INLINE_ENTRIES => self.read(answer).await,
-            _ => self.read_at_length(answer).await,
-        }
+        let view = self.view().await;
+        let state = &view.snapshot.state;
+        view.vouch(match state.size() {
+            ..=INLINE_ENTRIES => answer(state),
+            _ => self.at_length(|| answer(state)).await?,
+        })
     }
 
     /// Runs long work that borrows its data off the async threads.

@@ -12,7 +12,7 @@ use crate::schema::STACK_BYTES;
 type Job = Box<dyn FnOnce() + Send>;
 
 /// A thread a core, with a bounded queue. Unlike a [`Pool`](super::pool::Pool) it takes only work
-/// that owns its data, and in return it changes no threads, which costs as much as a small check.
+/// that owns its data, and in return it changes no threads, which costs time and a heap for each.
 pub(super) struct Workers {
     jobs: mpsc::SyncSender<Job>,
 }
@@ -47,6 +47,6 @@ impl Workers {
             }
         };
         self.jobs.try_send(Box::new(job)).map_err(|_| NodeError::Overloaded)?;
-        answer.await.map_err(|_| NodeError::internal("a check panicked"))
+        answer.await.map_err(|_| NodeError::internal("a worker panicked"))
     }
 }

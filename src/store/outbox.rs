@@ -66,7 +66,7 @@ pub enum Settlement {
     DeadLetter {
         error: String,
     },
-    /// It was not tried, and goes back to the head of the queue.
+    /// It was not tried, and keeps its place in the queue.
     Released,
 }
 
@@ -79,13 +79,13 @@ impl Outbox {
         Self { connection: SharedConnection::new(database), tally: Tally::default() }
     }
 
-    /// How long until a row of the queue can be claimed, if it has any. It takes no lock.
+    /// How long until an unclaimed row of the queue is due, if it has any. It takes no lock.
     pub async fn next_due(&self, queue: &str) -> Result<Option<Duration>, StoreError> {
-        let engine = self.connection.engine();
+        let now = self.connection.engine().now();
         let sql = format!(
-            "SELECT due_at_ms - {} FROM outbox WHERE queue = $1 AND status = 'pending' \
-             ORDER BY due_at_ms LIMIT 1",
-            engine.now()
+            "SELECT due_at_ms - {now} FROM outbox \
+             WHERE queue = $1 AND status = 'pending' AND leased_until_ms <= {now} \
+             ORDER BY due_at_ms LIMIT 1"
         );
         let rows = self.connection.read::<(i64,)>(AssertSqlSafe(sql), [Cell::text(queue)]).await?;
         Ok(rows.first().map(|(wait,)| Duration::from_millis((*wait).try_into().unwrap_or(0))))
@@ -103,8 +103,9 @@ impl Outbox {
         let sql = format!(
             "WITH due AS MATERIALIZED (SELECT id FROM outbox \
                WHERE queue = $1 AND status = 'pending' AND due_at_ms <= {now} \
+                 AND leased_until_ms <= {now} \
                ORDER BY due_at_ms, id LIMIT {limit} {skip_locked}) \
-             UPDATE outbox SET due_at_ms = {now} + {lease} WHERE id IN (SELECT id FROM due) \
+             UPDATE outbox SET leased_until_ms = {now} + {lease} WHERE id IN (SELECT id FROM due) \
              RETURNING id, event_id, event_type, subject, event, attempts"
         );
         let mut claimed: Vec<Message> =
@@ -119,8 +120,8 @@ impl Outbox {
     ) -> Result<(), StoreError> {
         let mut update = Bulk::new(format!(
             "UPDATE outbox SET status = it.column2, attempts = attempts + it.column3, \
-               due_at_ms = CASE it.column3 WHEN 0 THEN 0 ELSE {} + it.column4 END, \
-               message_id = it.column5, \
+               due_at_ms = CASE it.column3 WHEN 0 THEN due_at_ms ELSE {} + it.column4 END, \
+               leased_until_ms = 0, message_id = it.column5, \
                last_error = coalesce(it.column6, last_error) \
              FROM ({{}}) AS it WHERE id = it.column1 AND status <> 'delivered'",
             self.connection.engine().now()

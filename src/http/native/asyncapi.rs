@@ -22,10 +22,9 @@ pub(super) async fn get_asyncapi(
     app: AppState,
     Query(scope): Query<Scope>,
 ) -> Result<Response, ApiError> {
-    let service = scope.service.as_deref().filter(|name| !name.is_empty());
-    let document = app.node.read_at_length(|state| {
-        service.map(|name| state.catalog.require_service(name)).transpose()?;
-        Ok(Json(state.asyncapi(service, app.node.caches())?).into_response())
+    let document = app.node.read_at_length(move |state, caches| {
+        let service = scope.service.as_deref().filter(|name| !name.is_empty());
+        Ok(Json(state.asyncapi(service, caches)?).into_response())
     });
     Ok(document.await?)
 }

@@ -42,7 +42,7 @@ pub(super) struct Delivery {
     #[schema(inline)]
     status: Status,
     attempts: i64,
-    /// Of the next attempt if it is pending, and otherwise of the last.
+    /// When it is due if it is pending, and otherwise that of the last attempt.
     #[schema(value_type = String, format = DateTime)]
     time: Timestamp,
     /// The entry's id on Redis, and elsewhere the event's.
@@ -59,10 +59,7 @@ impl Delivery {
             id: row.event_id,
             status,
             attempts: row.attempts,
-            time: match status {
-                Status::Pending => time.max(Timestamp::now()),
-                Status::Delivered | Status::DeadLetter => time,
-            },
+            time,
             message_id: row.message_id,
             last_error: row.last_error,
             event: RawValue::from_string(row.event).unwrap_or_default(),

@@ -32,8 +32,8 @@ pub(super) async fn get_rabbitmq_definitions(
     app: AppState,
     Query(placement): Query<Placement>,
 ) -> Result<Response, ApiError> {
-    let vhost = placement.vhost.as_deref().unwrap_or("/");
-    let definitions = app.node.read_at_length(|state| {
+    let definitions = app.node.read_at_length(move |state, _| {
+        let vhost = placement.vhost.as_deref().unwrap_or("/");
         Ok(Json(state.catalog.rabbitmq_definitions(vhost)).into_response())
     });
     Ok(definitions.await?)

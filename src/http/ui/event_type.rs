@@ -89,7 +89,7 @@ pub(super) async fn show(
     Path(name): Path<String>,
     Query(wanted): Query<Wanted>,
 ) -> Result<Html, ApiError> {
-    let page = visit.show(|state| {
+    let page = visit.show(move |visit, state| {
         let ((event_type, version), caches) = (wanted.find(state, &name)?, visit.caches());
         let envelope = state.catalog.require_envelope(&event_type.definition.envelope)?;
         let newest = state.newest_revision(event_type, version);
@@ -98,7 +98,7 @@ pub(super) async fn show(
         let versions = state.known_versions(event_type).into_iter();
         Ok(Html::of(EventTypePage {
             frame: visit.frame(Section::Events),
-            heading: Heading::of_type(&visit, state, event_type, wanted.version, Tab::Overview),
+            heading: Heading::of_type(visit, state, event_type, wanted.version, Tab::Overview),
             event_type,
             version,
             versions: versions.map(|number| VersionRow::of(state, event_type, number)).collect(),

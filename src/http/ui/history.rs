@@ -51,14 +51,14 @@ pub(super) async fn of_type(
     Path(name): Path<String>,
     Query(ends): Query<Ends>,
 ) -> Result<Html, ApiError> {
-    let page = visit.show(|state| {
+    let page = visit.show(move |visit, state| {
         let event_type = state.catalog.require_type_called(&name)?;
         let subjects = state.known_versions(event_type).into_iter().map(|n| event_type.subject(n));
         let revisions = subjects.flat_map(|subject| state.registry.versions(&subject));
         let labelled =
             revisions.rev().filter_map(|it| Some((it.revision.as_ref()?.to_string(), it)));
-        let heading = Heading::of_type(&visit, state, event_type, None, Tab::History);
-        history(&visit, state, heading, "revision", labelled.collect(), &ends)
+        let heading = Heading::of_type(visit, state, event_type, None, Tab::History);
+        history(visit, state, heading, "revision", labelled.collect(), &ends)
     });
     page.await
 }
@@ -68,12 +68,12 @@ pub(super) async fn of_subject(
     Path(subject): Path<Subject>,
     Query(ends): Query<Ends>,
 ) -> Result<Html, ApiError> {
-    let page = visit.show(|state| {
+    let page = visit.show(move |visit, state| {
         state.registry.require_subject(&subject, Visibility::All)?;
         let labelled =
             state.registry.versions(&subject).rev().map(|it| (it.number.to_string(), it));
         let heading = Heading::of_subject(&visit.links, state, &subject, Tab::History);
-        history(&visit, state, heading, "version", labelled.collect(), &ends)
+        history(visit, state, heading, "version", labelled.collect(), &ends)
     });
     page.await
 }

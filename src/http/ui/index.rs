@@ -115,9 +115,9 @@ struct IndexPage<'a> {
 }
 
 pub(super) async fn types(visit: Visit, Query(filters): Query<Filters>) -> Result<Html, ApiError> {
-    let page = visit.show(|state| {
+    let page = visit.show(move |visit, state| {
         let (frame, search) = (visit.frame(Section::Events), Search::new(&filters.q));
-        let list = Paged::of(filters.select(&search, state, visit.caches()), &visit);
+        let list = Paged::of(filters.select(&search, state, visit.caches()), visit);
         let (filters, facets) = (&filters, filters.facets(state));
         Ok(Html::of(IndexPage { frame, filters, facets, search, list }))
     });
@@ -135,11 +135,11 @@ struct MapPage<'a> {
 }
 
 pub(super) async fn map(visit: Visit, Query(filters): Query<Filters>) -> Result<Html, ApiError> {
-    let page = visit.show(|state| {
+    let page = visit.show(move |visit, state| {
         let hits = filters.select(&Search::new(&filters.q), state, visit.caches());
         let mut types: Vec<_> = hits.into_iter().map(|hit| hit.entry).collect();
         Diagram::arrange(&mut types);
-        let (frame, list) = (visit.frame(Section::Map), &Paged::of(types, &visit));
+        let (frame, list) = (visit.frame(Section::Map), &Paged::of(types, visit));
         let (filters, facets) = (&filters, filters.facets(state));
         let diagram = Diagram::of(&list.items, &visit.links);
         Ok(Html::of(MapPage { frame, filters, facets, list, diagram }))

@@ -61,10 +61,11 @@ impl FromRequestParts<Arc<App>> for Visit {
 impl Visit {
     /// Makes the page from the confirmed state.
     pub async fn show(
-        &self,
-        make: impl FnOnce(&State) -> Result<Html, Refusal>,
+        self,
+        make: impl FnOnce(&Self, &State) -> Result<Html, Refusal> + Send + 'static,
     ) -> Result<Html, ApiError> {
-        Ok(self.app.node.read_at_length(make).await?)
+        let app = self.app.clone();
+        Ok(app.node.read_at_length(move |state, _| make(&self, state)).await?)
     }
 
     pub fn caches(&self) -> &Caches {

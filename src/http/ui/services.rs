@@ -39,7 +39,7 @@ struct ServicesPage<'a> {
 }
 
 pub(super) async fn list(visit: Visit) -> Result<Html, ApiError> {
-    let page = visit.show(|state| {
+    let page = visit.show(move |visit, state| {
         let mut services = BTreeMap::<String, Tally>::new();
         for event_type in state.catalog.types() {
             if let Some(publisher) = &event_type.definition.publisher {
@@ -52,7 +52,7 @@ pub(super) async fn list(visit: Visit) -> Result<Html, ApiError> {
                     usize::from(event_type.deprecates(event_type.version_read_by(consumer)));
             }
         }
-        let list = Paged::of(services.into_values().collect(), &visit);
+        let list = Paged::of(services.into_values().collect(), visit);
         Ok(Html::of(ServicesPage { frame: visit.frame(Section::Services), list }))
     });
     page.await
@@ -70,14 +70,14 @@ struct ServicePage<'a> {
 }
 
 pub(super) async fn show(visit: Visit, Path(name): Path<String>) -> Result<Html, ApiError> {
-    let page = visit.show(|state| {
+    let page = visit.show(move |visit, state| {
         let name = state.catalog.require_service(&name)?;
         let publishes = |it: &EventType| it.is_published_by(name);
         let types = state.catalog.types().map(|it| &**it);
         let mut types: Vec<_> =
             types.filter(|it| publishes(it) || it.consumer_called(name).is_some()).collect();
         Diagram::arrange(&mut types);
-        let list = &Paged::of(types, &visit);
+        let list = &Paged::of(types, visit);
         let types = list.items.iter().copied();
         let consumed = types
             .clone()

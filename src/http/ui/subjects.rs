@@ -43,7 +43,7 @@ struct SubjectsPage<'a> {
 
 /// Those of event types are left out: they have better pages.
 pub(super) async fn list(visit: Visit, Query(filters): Query<Filters>) -> Result<Html, ApiError> {
-    let page = visit.show(|state| {
+    let page = visit.show(move |visit, state| {
         let (registry, search) = (&state.registry, &Search::new(&filters.q));
         let plain = registry.subjects("").filter(|it| state.catalog.owner(it).is_none());
         let latest = plain.filter_map(|subject| registry.latest(subject));
@@ -54,7 +54,7 @@ pub(super) async fn list(visit: Visit, Query(filters): Query<Filters>) -> Result
             let field_names = || vec![visit.caches().field_names(registry.source(&it.schema))];
             search.find(it, [&*it.subject].into_iter(), field_names)
         });
-        let (frame, list) = (visit.frame(Section::Subjects), Paged::of(hits.collect(), &visit));
+        let (frame, list) = (visit.frame(Section::Subjects), Paged::of(hits.collect(), visit));
         Ok(Html::of(SubjectsPage { frame, filters: &filters, search, list }))
     });
     page.await
@@ -85,7 +85,7 @@ pub(super) async fn show(
     Path(subject): Path<Subject>,
     Query(wanted): Query<Wanted>,
 ) -> Result<Html, ApiError> {
-    let page = visit.show(|state| {
+    let page = visit.show(move |visit, state| {
         let registry = &state.registry;
         let latest = registry.latest(&subject);
         let newest = latest.or_else(|| registry.versions(&subject).next_back());

@@ -74,7 +74,7 @@ pub(super) async fn show(
     Path(name): Path<String>,
     Query(wanted): Query<Wanted>,
 ) -> Result<Html, ApiError> {
-    page(&visit, &name, wanted, Form::default(), None).await
+    page(visit, name, wanted, Form::default(), None).await
 }
 
 pub(super) async fn submit(
@@ -93,18 +93,18 @@ pub(super) async fn submit(
         Some(schema) => Some(try_schema(&visit, &name, wanted, schema).await?),
         None => None,
     };
-    page(&visit, &name, wanted, form, outcome).await
+    page(visit, name, wanted, form, outcome).await
 }
 
 async fn page(
-    visit: &Visit,
-    name: &str,
+    visit: Visit,
+    name: String,
     wanted: Wanted,
     form: Form,
     schema_outcome: Option<SchemaOutcome>,
 ) -> Result<Html, ApiError> {
-    let page = visit.show(|state| {
-        let (event_type, version) = wanted.find(state, name)?;
+    let page = visit.show(move |visit, state| {
+        let (event_type, version) = wanted.find(state, &name)?;
         let example = || indented(&state.example_event(event_type, version, visit.caches()).event);
         let (event, is_strict) = (form.event.unwrap_or_else(example), form.strict.is_some());
         let newest = || match state.newest_revision(event_type, version) {

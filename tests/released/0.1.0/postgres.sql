@@ -67,9 +67,11 @@ CREATE TABLE public.outbox (
     status text DEFAULT 'pending'::text NOT NULL COLLATE pg_catalog."C",
     attempts bigint DEFAULT 0 NOT NULL,
     due_at_ms bigint DEFAULT ((date_part('epoch'::text, now()) * (1000)::double precision))::bigint NOT NULL,
+    leased_until_ms bigint DEFAULT 0 NOT NULL,
     message_id text,
     last_error text
-);
+)
+WITH (fillfactor='45');
 ALTER TABLE public.outbox ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     SEQUENCE NAME public.outbox_id_seq
     START WITH 1
@@ -118,37 +120,37 @@ CREATE TABLE public.subscriptions (
     definition text NOT NULL,
     sequence bigint NOT NULL
 );
-INSERT INTO public._sqlx_migrations VALUES (1, 'registry', '2027-01-02 12:57:45.515927+00', true, '\xfe1949c9ec64eea6c0d0920a645c93f47422b8d911074bd968d50b0cd9a5f854b49eecc1bd11bd620ac7d32e7144de2c', 8658288);
-INSERT INTO public._sqlx_migrations VALUES (2, 'outbox', '2027-01-02 12:57:45.515927+00', true, '\x83585d04616e28e427889490efcd040b69d4d26c5178cdb3feadbf25d53a601e16f650e065c2a3245f287dbbe2fde4c7', 1421783);
-INSERT INTO public.api_keys VALUES ('ops', '{"name":"ops","grant":{"role":"admin","prefixes":[]},"hash":"8269e1ebcfbfcf35118b15fa40da5df09b393948da3be196082650a6d7991c05","createdAt":"2027-01-02T12:57:45.546Z"}', 1);
-INSERT INTO public.changes VALUES (1, '6dad7b34-884e-474e-9bfb-4da05c040336', 1798894665546, 'eventry:anonymous', 'key_created', 'ops', false, '[{"apiKey":"ops"}]');
-INSERT INTO public.changes VALUES (2, '70fcf7db-4b03-43b7-a8fa-82e2b7714287', 1798894665551, 'ops', 'schema_registered', 'retired', false, '[{"context":"."},{"schema":[".",1]},{"version":["retired",1]}]');
-INSERT INTO public.changes VALUES (3, '93553f77-fdfd-4d01-8830-9f30f4f3eb9a', 1798894665554, 'ops', 'version_deleted', 'retired', false, '[{"version":["retired",1]}]');
-INSERT INTO public.changes VALUES (4, '27e39482-9160-44a8-af1a-d8c0df93ebda', 1798894665556, 'ops', 'envelope_declared', 'shop', false, '[{"envelope":"shop"}]');
-INSERT INTO public.changes VALUES (5, 'd1b34e33-b152-45fa-b461-efedb7509575', 1798894665558, 'ops', 'event_type_declared', 'shop.order.placed', false, '[{"eventType":"shop.order.placed"}]');
-INSERT INTO public.changes VALUES (6, '8abaa2a8-5fa8-4f9d-912b-4543608bc95a', 1798894665560, 'ops', 'schema_registered', 'shop.order.placed', false, '[{"schema":[".",2]},{"version":["shop.order.placed",1]}]');
-INSERT INTO public.changes VALUES (7, 'dc013f00-1880-4e32-98ac-6afc930dde71', 1798894665563, 'ops', 'schema_registered', 'shop.order.placed', false, '[{"schema":[".",3]},{"version":["shop.order.placed",2]}]');
-INSERT INTO public.changes VALUES (8, '86c26383-e062-475f-b97c-407b0f000e41', 1798894665565, 'ops', 'subscription_created', 'chat', false, '[{"subscription":"chat"}]');
-INSERT INTO public.changes VALUES (9, '435d69f3-e016-4c43-b055-c7f2a4e4e28d', 1798894665566, 'ops', 'event_type_changed', 'shop.order.placed', false, '[{"eventType":"shop.order.placed"}]');
-INSERT INTO public.changes VALUES (10, 'fefc6857-02be-4b7c-b826-8cc4e39404fb', 1798894665585, 'ops', 'subscription_changed', 'chat', false, '[{"subscription":"chat"}]');
-INSERT INTO public.changes VALUES (11, '030b0cc0-baac-4f32-8504-8abdce36a71a', 1798894665590, 'ops', 'schema_registered', 'money', false, '[{"schema":[".",4]},{"version":["money",1]}]');
-INSERT INTO public.changes VALUES (12, 'dfde6973-1e89-4f8d-b0d5-f8559428362f', 1798894665592, 'ops', 'schema_registered', 'invoice', false, '[{"schema":[".",5]},{"version":["invoice",1]}]');
-INSERT INTO public.changes VALUES (13, 'c1189263-a6fe-42c6-a3bd-531553c25411', 1798894665594, 'ops', 'schema_registered', 'place', false, '[{"schema":[".",6]},{"version":["place",1]}]');
-INSERT INTO public.changes VALUES (14, '581733c4-2b7f-4c2c-84c4-35a98a6ef644', 1798894665596, 'ops', 'schema_registered', 'parcel', false, '[{"schema":[".",7]},{"version":["parcel",1]}]');
-INSERT INTO public.changes VALUES (15, 'd5c07e8c-6342-4214-998c-706b9a209f0f', 1798894665599, 'ops', 'schema_registered', 'sku', false, '[{"schema":[".",8]},{"version":["sku",1]}]');
-INSERT INTO public.changes VALUES (16, '827ac8f8-f89d-4673-a000-407f233acd1e', 1798894665600, 'ops', 'schema_registered', 'item', false, '[{"schema":[".",9]},{"version":["item",1]}]');
-INSERT INTO public.changes VALUES (17, '62b4568f-8650-4246-b455-5dc05aaedd48', 1798894665602, 'ops', 'schema_registered', ':.staging:money', false, '[{"context":".staging"},{"schema":[".staging",1]},{"version":[":.staging:money",1]}]');
-INSERT INTO public.changes VALUES (18, 'd1bdb453-8d9f-45e1-8ed1-ca352a95565f', 1798894665604, 'ops', 'config_changed', 'invoice', false, '[{"config":"invoice"}]');
-INSERT INTO public.changes VALUES (19, '85a770ed-6caa-4a42-ae17-0b1597987081', 1798894665606, 'ops', 'mode_changed', 'money', false, '[{"mode":"money"}]');
+INSERT INTO public._sqlx_migrations VALUES (1, 'registry', '2027-01-02 13:19:12.326754+00', true, '\xfe1949c9ec64eea6c0d0920a645c93f47422b8d911074bd968d50b0cd9a5f854b49eecc1bd11bd620ac7d32e7144de2c', 12606001);
+INSERT INTO public._sqlx_migrations VALUES (2, 'outbox', '2027-01-02 13:19:12.326754+00', true, '\x737e8b9c9a931ae43eebc14c49949537a3e7f41eaea6304e0614e4c1460059fd0a2c72a07f4ce24e944239fb9b306312', 1539398);
+INSERT INTO public.api_keys VALUES ('ops', '{"name":"ops","grant":{"role":"admin","prefixes":[]},"hash":"c0ee93fb6b89be67702a73f81f8dedf404a1d6ef1969c7262ee7320ce8484a43","createdAt":"2027-01-02T13:19:12.376Z"}', 1);
+INSERT INTO public.changes VALUES (1, '50bd1848-a03d-4d0e-a07d-303d3890fb71', 1798895952376, 'eventry:anonymous', 'key_created', 'ops', false, '[{"apiKey":"ops"}]');
+INSERT INTO public.changes VALUES (2, '64f91c33-a86d-40a9-9db0-3d2e048e1062', 1798895952385, 'ops', 'schema_registered', 'retired', false, '[{"context":"."},{"schema":[".",1]},{"version":["retired",1]}]');
+INSERT INTO public.changes VALUES (3, '0b668c63-45ec-4d2a-a720-ec9a057165de', 1798895952394, 'ops', 'version_deleted', 'retired', false, '[{"version":["retired",1]}]');
+INSERT INTO public.changes VALUES (4, '72d74419-5dcd-4b28-b73a-5ffee7e9d8aa', 1798895952399, 'ops', 'envelope_declared', 'shop', false, '[{"envelope":"shop"}]');
+INSERT INTO public.changes VALUES (5, '00e07ff1-d74a-46f1-87e2-33ade0c8610d', 1798895952406, 'ops', 'event_type_declared', 'shop.order.placed', false, '[{"eventType":"shop.order.placed"}]');
+INSERT INTO public.changes VALUES (6, 'f2444bb1-1236-47ab-9b61-6ff848c549dd', 1798895952416, 'ops', 'schema_registered', 'shop.order.placed', false, '[{"schema":[".",2]},{"version":["shop.order.placed",1]}]');
+INSERT INTO public.changes VALUES (7, '7b5583b8-2765-4310-bb70-e52f580980e1', 1798895952420, 'ops', 'schema_registered', 'shop.order.placed', false, '[{"schema":[".",3]},{"version":["shop.order.placed",2]}]');
+INSERT INTO public.changes VALUES (8, '6667445e-0bea-4022-a4a1-b66125913830', 1798895952426, 'ops', 'subscription_created', 'chat', false, '[{"subscription":"chat"}]');
+INSERT INTO public.changes VALUES (9, '9c25f50e-0cb0-4d88-b36f-6c0c4a211b1e', 1798895952435, 'ops', 'event_type_changed', 'shop.order.placed', false, '[{"eventType":"shop.order.placed"}]');
+INSERT INTO public.changes VALUES (10, '2b7e6518-3b24-4668-b043-d149d0c6f502', 1798895952467, 'ops', 'subscription_changed', 'chat', false, '[{"subscription":"chat"}]');
+INSERT INTO public.changes VALUES (11, '8ad735d4-a031-4f4b-8399-33a91177e710', 1798895952484, 'ops', 'schema_registered', 'money', false, '[{"schema":[".",4]},{"version":["money",1]}]');
+INSERT INTO public.changes VALUES (12, '3ba533aa-7cf1-4c28-abb5-6baea0a8e824', 1798895952487, 'ops', 'schema_registered', 'invoice', false, '[{"schema":[".",5]},{"version":["invoice",1]}]');
+INSERT INTO public.changes VALUES (13, 'fe5f65c7-261c-4be1-8e14-7aafe82b2f21', 1798895952491, 'ops', 'schema_registered', 'place', false, '[{"schema":[".",6]},{"version":["place",1]}]');
+INSERT INTO public.changes VALUES (14, '53afd15e-0e22-48c3-a930-a60b1e2a0d62', 1798895952495, 'ops', 'schema_registered', 'parcel', false, '[{"schema":[".",7]},{"version":["parcel",1]}]');
+INSERT INTO public.changes VALUES (15, 'a7075c58-e4a7-40bc-a799-0fe7d553aac6', 1798895952500, 'ops', 'schema_registered', 'sku', false, '[{"schema":[".",8]},{"version":["sku",1]}]');
+INSERT INTO public.changes VALUES (16, 'c6d51fee-ed76-46ed-94fb-4f7c5bb119b9', 1798895952503, 'ops', 'schema_registered', 'item', false, '[{"schema":[".",9]},{"version":["item",1]}]');
+INSERT INTO public.changes VALUES (17, '80851903-f823-4094-939c-ab1d296076e8', 1798895952511, 'ops', 'schema_registered', ':.staging:money', false, '[{"context":".staging"},{"schema":[".staging",1]},{"version":[":.staging:money",1]}]');
+INSERT INTO public.changes VALUES (18, 'f86d2937-bb3e-462a-b163-2b082b284dbd', 1798895952523, 'ops', 'config_changed', 'invoice', false, '[{"config":"invoice"}]');
+INSERT INTO public.changes VALUES (19, '1b63fe5a-a176-4d58-985e-fb392556d63c', 1798895952531, 'ops', 'mode_changed', 'money', false, '[{"mode":"money"}]');
 INSERT INTO public.configs VALUES ('invoice', '{"compatibility":"FULL_TRANSITIVE"}', 18);
 INSERT INTO public.contexts VALUES ('.', 1, true, 2);
 INSERT INTO public.contexts VALUES ('.staging', 1, true, 17);
 INSERT INTO public.envelopes VALUES ('shop', '{"schema":{"type":"object","required":["type","body"]},"pointers":{"payload":"/body"},"defaults":{"/id":{"generate":"uuid"}}}', 4);
 INSERT INTO public.event_type_aliases VALUES ('shop.order.made', 'shop.order.placed');
-INSERT INTO public.event_types VALUES ('shop.order.placed', '{"envelope":"shop","versions":{"min":1,"max":1},"aliases":["shop.order.made"],"publisher":"Shop","consumers":["Billing"],"consumerVersions":{},"routing":{"exchange":"shop.events","routingKey":"order.placed.{id}"},"deprecations":[{"alias":"shop.order.made","sunset":"2999-01-01","announcedAt":"2027-01-02T12:57:45.566Z"}]}', 9);
-INSERT INTO public.head VALUES (1, 19, '85a770ed-6caa-4a42-ae17-0b1597987081');
+INSERT INTO public.event_types VALUES ('shop.order.placed', '{"envelope":"shop","versions":{"min":1,"max":1},"aliases":["shop.order.made"],"publisher":"Shop","consumers":["Billing"],"consumerVersions":{},"routing":{"exchange":"shop.events","routingKey":"order.placed.{id}"},"deprecations":[{"alias":"shop.order.made","sunset":"2999-01-01","announcedAt":"2027-01-02T13:19:12.435Z"}]}', 9);
+INSERT INTO public.head VALUES (1, 19, '1b63fe5a-a176-4d58-985e-fb392556d63c');
 INSERT INTO public.modes VALUES ('money', 'READONLY', 19);
-INSERT INTO public.outbox OVERRIDING SYSTEM VALUE VALUES (1, 'chat@8', 'b9d529f3-22ba-4ad6-9972-ee731808e1d1', 'eventry.event_type.deprecated', 'shop.order.placed', '{"specversion":"1.0","id":"b9d529f3-22ba-4ad6-9972-ee731808e1d1","source":"/eventry","type":"eventry.event_type.deprecated","subject":"shop.order.placed","time":"2027-01-02T12:57:45.566Z","datacontenttype":"application/json","data":{"eventType":"shop.order.placed","versionRange":{"min":1,"max":1},"consumers":["Billing"],"changed":["deprecations"],"deprecations":[{"alias":"shop.order.made","sunset":"2999-01-01","announcedAt":"2027-01-02T12:57:45.566Z"}],"summary":"Notice: the alias shop.order.made of shop.order.placed is deprecated and may be removed from 2999-01-01. Consumers affected: Billing.","actor":"ops","sequence":9}}', 'dead_letter', 1, 1798894665577, NULL, 'the receiver answered 500 Internal Server Error');
+INSERT INTO public.outbox OVERRIDING SYSTEM VALUE VALUES (1, 'chat@8', '36aecd87-98d1-48e1-b93d-235a3addd023', 'eventry.event_type.deprecated', 'shop.order.placed', '{"specversion":"1.0","id":"36aecd87-98d1-48e1-b93d-235a3addd023","source":"/eventry","type":"eventry.event_type.deprecated","subject":"shop.order.placed","time":"2027-01-02T13:19:12.435Z","datacontenttype":"application/json","data":{"eventType":"shop.order.placed","versionRange":{"min":1,"max":1},"consumers":["Billing"],"changed":["deprecations"],"deprecations":[{"alias":"shop.order.made","sunset":"2999-01-01","announcedAt":"2027-01-02T13:19:12.435Z"}],"summary":"Notice: the alias shop.order.made of shop.order.placed is deprecated and may be removed from 2999-01-01. Consumers affected: Billing.","actor":"ops","sequence":9}}', 'dead_letter', 1, 1798895952448, 0, NULL, 'the receiver answered 500 Internal Server Error');
 INSERT INTO public.schema_references VALUES ('.', 5, 0, 'shop.Money', 'money', 'money', 1);
 INSERT INTO public.schema_references VALUES ('.', 7, 0, 'place.proto', 'place', 'place', 1);
 INSERT INTO public.schema_references VALUES ('.', 9, 0, 'sku.json', 'sku', 'sku', 1);
@@ -174,17 +176,17 @@ message Parcel {
 INSERT INTO public.schemas VALUES ('.', 8, 'f78bbb22-e7fa-4d7a-3604-5b7669292874', 'f78bbb22-e7fa-4d7a-3604-5b7669292874', 'JSON', '{"type":"string","pattern":"^\\d+$"}', NULL, NULL, 15);
 INSERT INTO public.schemas VALUES ('.', 9, 'a7fab0d3-3797-abd8-fbcc-d5e5ddcf436f', 'a7fab0d3-3797-abd8-fbcc-d5e5ddcf436f', 'JSON', '{"type":"object","properties":{"sku":{"$ref":"sku.json"}}}', NULL, NULL, 16);
 INSERT INTO public.schemas VALUES ('.staging', 1, '749cdf4c-160f-43d9-02db-7164524cf2fc', '749cdf4c-160f-43d9-02db-7164524cf2fc', 'AVRO', '{"type":"record","name":"Money","namespace":"shop","fields":[{"name":"value","type":"double"}]}', NULL, NULL, 17);
-INSERT INTO public.subject_versions VALUES ('retired', 1, '.', 1, true, 1798894665554, 'ops', NULL, 3);
-INSERT INTO public.subject_versions VALUES ('shop.order.placed', 1, '.', 2, false, 1798894665560, 'ops', '1.0.0', 6);
-INSERT INTO public.subject_versions VALUES ('shop.order.placed', 2, '.', 3, false, 1798894665563, 'ops', '1.1.0', 7);
-INSERT INTO public.subject_versions VALUES ('money', 1, '.', 4, false, 1798894665590, 'ops', NULL, 11);
-INSERT INTO public.subject_versions VALUES ('invoice', 1, '.', 5, false, 1798894665592, 'ops', NULL, 12);
-INSERT INTO public.subject_versions VALUES ('place', 1, '.', 6, false, 1798894665594, 'ops', NULL, 13);
-INSERT INTO public.subject_versions VALUES ('parcel', 1, '.', 7, false, 1798894665596, 'ops', NULL, 14);
-INSERT INTO public.subject_versions VALUES ('sku', 1, '.', 8, false, 1798894665599, 'ops', NULL, 15);
-INSERT INTO public.subject_versions VALUES ('item', 1, '.', 9, false, 1798894665600, 'ops', NULL, 16);
-INSERT INTO public.subject_versions VALUES (':.staging:money', 1, '.staging', 1, false, 1798894665602, 'ops', NULL, 17);
-INSERT INTO public.subscriptions VALUES ('chat', 'chat@8', '{"url":"http://127.0.0.1:1/","secret":"whsec_De2nRUyfR+2e5RhVos9GM2vLVMPIV0mrvwcoDIaYPAY=","events":["eventry.event_type.deprecated"],"maxAttempts":1}', 10);
+INSERT INTO public.subject_versions VALUES ('retired', 1, '.', 1, true, 1798895952394, 'ops', NULL, 3);
+INSERT INTO public.subject_versions VALUES ('shop.order.placed', 1, '.', 2, false, 1798895952416, 'ops', '1.0.0', 6);
+INSERT INTO public.subject_versions VALUES ('shop.order.placed', 2, '.', 3, false, 1798895952420, 'ops', '1.1.0', 7);
+INSERT INTO public.subject_versions VALUES ('money', 1, '.', 4, false, 1798895952484, 'ops', NULL, 11);
+INSERT INTO public.subject_versions VALUES ('invoice', 1, '.', 5, false, 1798895952487, 'ops', NULL, 12);
+INSERT INTO public.subject_versions VALUES ('place', 1, '.', 6, false, 1798895952491, 'ops', NULL, 13);
+INSERT INTO public.subject_versions VALUES ('parcel', 1, '.', 7, false, 1798895952495, 'ops', NULL, 14);
+INSERT INTO public.subject_versions VALUES ('sku', 1, '.', 8, false, 1798895952500, 'ops', NULL, 15);
+INSERT INTO public.subject_versions VALUES ('item', 1, '.', 9, false, 1798895952503, 'ops', NULL, 16);
+INSERT INTO public.subject_versions VALUES (':.staging:money', 1, '.staging', 1, false, 1798895952511, 'ops', NULL, 17);
+INSERT INTO public.subscriptions VALUES ('chat', 'chat@8', '{"url":"http://127.0.0.1:1/","secret":"whsec_VDKL0xYqQbKfWfzn7K8TJg3iXNqHakPRg6Ez1ge84co=","events":["eventry.event_type.deprecated"],"maxAttempts":1}', 10);
 SELECT pg_catalog.setval('public.outbox_id_seq', 1, true);
 ALTER TABLE ONLY public._sqlx_migrations
     ADD CONSTRAINT _sqlx_migrations_pkey PRIMARY KEY (version);
