@@ -3,7 +3,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tokio::time::sleep;
+use futures_util::FutureExt;
+use tokio::time::{sleep, timeout};
 
 use super::{Target, target::Attempt};
 use crate::store::{Message, Outbox, Settlement, StoreError};
@@ -12,8 +13,9 @@ const BATCH: usize = 500;
 /// Longer than any batch takes. What a dead dispatcher had claimed is free again after it.
 const LEASE: Duration = Duration::from_secs(25);
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
-/// Lets a stream of writes gather into batches, which cost the database far less than single rows.
-const GATHERING: Duration = Duration::from_millis(100);
+/// The rest between batches, unless there is a backlog and no one is writing. So writes come first,
+/// and gather into batches, which cost the database far less than single rows.
+const REST: Duration = Duration::from_millis(250);
 const PRUNE_INTERVAL: Duration = Duration::from_secs(60);
 pub(super) const MAX_BACKOFF: Duration = Duration::from_secs(300);
 
@@ -28,6 +30,11 @@ pub struct Policy {
 /// The wait after so many failures: 1 s, doubling up to five minutes.
 pub fn backoff(failures: u32) -> Duration {
     Duration::from_secs(2_u64.saturating_pow(failures.saturating_sub(1))).min(MAX_BACKOFF)
+}
+
+enum Progress {
+    NothingDueFor(Duration),
+    Claimed(usize),
 }
 
 /// Moves one queue's rows to their target. Any number may share a queue.
@@ -51,27 +58,27 @@ impl Dispatcher {
 
     /// The same, but what is left of the batch is given back as soon as it is no longer wanted.
     pub(super) async fn step_while(&mut self, news: impl Future, is_wanted: impl Fn() -> bool) {
-        let wait = self.work(&is_wanted).await.unwrap_or_else(|cause| {
+        let progress = self.work(&is_wanted).await.unwrap_or_else(|cause| {
             tracing::warn!(queue = self.queue, %cause, "cannot work on the outbox");
-            POLL_INTERVAL
+            Progress::NothingDueFor(POLL_INTERVAL)
         });
-        if !wait.is_zero() {
-            tokio::time::timeout(wait, news).await.ok();
+        match progress {
+            Progress::NothingDueFor(wait) => drop(timeout(wait.min(POLL_INTERVAL), news).await),
+            Progress::Claimed(BATCH) if news.now_or_never().is_none() => {}
+            Progress::Claimed(_) => sleep(REST).await,
         }
     }
 
-    /// Says how long there is nothing more to do.
-    async fn work(&mut self, is_wanted: &impl Fn() -> bool) -> Result<Duration, StoreError> {
+    async fn work(&mut self, is_wanted: &impl Fn() -> bool) -> Result<Progress, StoreError> {
         if self.pruned_at.elapsed() >= self.policy.keep_delivered.min(PRUNE_INTERVAL) {
             self.pruned_at = Instant::now();
             self.outbox.prune(&self.queue, self.policy.keep_delivered).await?;
         }
         let wait = self.outbox.next_due(&self.queue).await?.unwrap_or(POLL_INTERVAL);
-        let wait = wait.max(self.target.pause());
-        if wait.is_zero() && self.deliver_batch(is_wanted).await? < BATCH {
-            sleep(GATHERING).await;
+        match wait.max(self.target.pause()) {
+            Duration::ZERO => self.deliver_batch(is_wanted).await.map(Progress::Claimed),
+            wait => Ok(Progress::NothingDueFor(wait)),
         }
-        Ok(wait.min(POLL_INTERVAL))
     }
 
     async fn deliver_batch(&mut self, is_wanted: &impl Fn() -> bool) -> Result<usize, StoreError> {
