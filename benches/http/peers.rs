@@ -1,7 +1,5 @@
 //! Other servers that do some of the same work.
 
-use std::net::IpAddr;
-
 use anyhow::{Result, ensure};
 use url::{Position, Url};
 
@@ -49,8 +47,7 @@ impl Peers {
 
 fn loopback_url(url: &str) -> Result<Url> {
     let url = Url::parse(url)?;
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    let is_loopback = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+    let is_loopback = url.host_str().is_some_and(eventry::http::is_loopback_host);
     ensure!(is_loopback && url.scheme() == "http", "load is only ever sent to http://LOOPBACK");
     Ok(url)
 }

@@ -42,9 +42,6 @@ impl Gate {
     }
 
     pub async fn pass(self: Arc<Self>, mut request: Request) -> Result<Response, Infallible> {
-        if let Some(redirect) = ui::redirect(request.uri(), request.headers()) {
-            return Ok(redirect);
-        }
         let (started, method) = (Instant::now(), request.method().clone());
         let area = Area::of(request.uri().path());
         let request_id = request_id(request.headers());
@@ -91,6 +88,9 @@ impl Gate {
         area: Area,
         fault: Option<ApiError>,
     ) -> Result<Response, ApiError> {
+        if let Some(redirect) = ui::redirect(request.uri(), request.headers()) {
+            return Ok(redirect);
+        }
         let App { access, node, .. } = &*self.app;
         access.refuse_other_sites(&request, node)?;
         let mut reader = None;

@@ -25,7 +25,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 pub use access::{Access, Oidc, OidcOptions};
 pub use limits::Limits;
 pub use server::{Tls, serve};
-pub use trust::system_trust;
+pub use trust::{is_loopback_host, system_trust};
 
 use self::{
     access::Author,

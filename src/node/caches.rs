@@ -87,7 +87,6 @@ impl Default for Caches {
     fn default() -> Self {
         Self {
             parsed: bounded(PARSED_BYTES),
-
             quoted: bounded(QUOTED_BYTES),
             field_names: bounded(FIELD_NAME_BYTES),
         }

@@ -159,7 +159,7 @@ fn only_a_browser_is_sent_from_the_root_to_the_catalog() {
     for api in servers() {
         let root = |accept| api.get("/").header("accept", accept);
         let browser = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
-        root(browser).gives(302).has_header("location", "./ui");
+        root(browser).gives(302).has_header("location", "./ui").has_header("x-request-id", "-");
         for client in ["text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2", "*/*"] {
             root(client).gives(200).is(json!({}));
         }

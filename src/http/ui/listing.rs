@@ -1,5 +1,7 @@
 //! JSON laid out for reading, with remarks at the values that they are about.
 
+use std::io::Cursor;
+
 use askama::Template;
 use serde_json::Value;
 
@@ -106,9 +108,9 @@ pub(super) fn laid_out(source: &Source) -> String {
 /// Deep nesting can make the indentation a hundred times the text, which then stays on one line.
 pub(super) fn indented(value: &Value) -> String {
     let compact = value.to_string();
-    let mut room = vec![0; 8 * compact.len() + 4096];
-    match serde_json::to_writer_pretty(&mut room[..], value) {
-        Ok(()) => format!("{value:#}"),
+    let mut room = Cursor::new(vec![0; 8 * compact.len() + 4096].into_boxed_slice());
+    match serde_json::to_writer_pretty(&mut room, value) {
+        Ok(()) => String::from_utf8_lossy(&room.get_ref()[..room.position() as usize]).into_owned(),
         Err(_) => compact,
     }
 }
