@@ -1,8 +1,9 @@
 //! Statements over many rows, so that a commit does not take a round trip a row.
 
-use std::{mem, sync::Arc};
+use std::{fmt::Write, mem, sync::Arc};
 
 use sqlx::AssertSqlSafe;
+use uuid::Uuid;
 
 use super::{Connection, StoreError, database::Engine};
 
@@ -16,6 +17,8 @@ pub(super) enum Cell {
     Integer(i64),
     Flag(bool),
     Text(Option<Arc<str>>),
+    /// Never part of a statement's text, which the database logs when it fails.
+    Secret(Arc<str>),
 }
 
 impl Cell {
@@ -28,12 +31,20 @@ impl Cell {
     }
 
     fn bytes(&self) -> usize {
-        if let Self::Text(Some(text)) = self { text.len() } else { 8 }
+        if let Self::Text(Some(text)) | Self::Secret(text) = self { text.len() } else { 8 }
+    }
+
+    /// A NUL would end the statement's text. As a parameter it gets an error that names it.
+    fn must_be_parameter(&self) -> bool {
+        match self {
+            Self::Text(Some(text)) => text.contains('\0'),
+            other => matches!(other, Self::Secret(_)),
+        }
     }
 }
 
 pub(super) struct Bulk {
-    /// `{}` stands for a query that gives the rows, whose columns are `column1` and so on.
+    /// `{}` stands for a list of values, whose columns are `column1` and so on.
     template: String,
     rows: Vec<Vec<Cell>>,
 }
@@ -47,69 +58,107 @@ impl Bulk {
         self.rows.push(row.into());
     }
 
-    /// Runs statements that do not read each other's rows. Only placeholders go into their text.
+    /// Runs the statements in order, and then `ending`, if there is one.
     pub async fn run_all(
         statements: impl IntoIterator<Item = Self>,
+        ending: &str,
         connection: &mut Connection,
     ) -> Result<(), StoreError> {
-        let (mut parts, mut cells, mut bytes) = (Vec::<Self>::new(), 0, 0);
-        for Self { template, rows } in statements {
-            let mut part = Self::new(template.clone());
-            for row in rows {
-                (cells, bytes) =
-                    (cells + row.len(), bytes + row.iter().map(Cell::bytes).sum::<usize>());
-                part.push(row);
-                if cells >= MAX_CELLS || bytes >= MAX_BYTES {
-                    parts.push(mem::replace(&mut part, Self::new(template.clone())));
-                    send(mem::take(&mut parts), connection).await?;
-                    (cells, bytes) = (0, 0);
+        let mut script = Script::new();
+        for statement in statements {
+            for rows in statement.parts() {
+                let takes_parameters = connection.engine == Engine::Sqlite
+                    || rows.iter().flatten().any(Cell::must_be_parameter);
+                if takes_parameters || script.text.len() >= MAX_BYTES {
+                    script.send(connection).await?;
+                }
+                if takes_parameters {
+                    let sql = AssertSqlSafe(statement.with_placeholders(rows));
+                    connection.rows::<()>(sql, &rows.concat()).await?;
+                } else {
+                    script.add(&statement, rows);
                 }
             }
-            parts.extend((!part.rows.is_empty()).then_some(part));
         }
-        send(parts, connection).await
+        script.text.push_str(ending);
+        script.send(connection).await
     }
 
-    /// With a parameter a cell.
-    fn with_values(&self) -> String {
-        let width = self.rows[0].len();
-        let tuples =
-            (0..self.rows.len()).map(|row| format!("({})", numbered("$", row * width, width)));
-        self.template.replace("{}", &format!("VALUES {}", Vec::from_iter(tuples).join(",")))
+    /// Its rows, in runs that fit one statement.
+    fn parts(&self) -> Vec<&[Vec<Cell>]> {
+        let (mut cells, mut bytes) = (0, 0);
+        let is_last = |row: &Vec<Cell>| {
+            cells += row.len();
+            bytes += row.iter().map(Cell::bytes).sum::<usize>();
+            let is_full = cells >= MAX_CELLS || bytes >= MAX_BYTES;
+            if is_full {
+                (cells, bytes) = (0, 0);
+            }
+            is_full
+        };
+        self.rows.split_inclusive(is_last).collect()
     }
 
-    /// With an array a column, which are added to those of the statements before it.
-    fn with_arrays(self, arrays: &mut Vec<Vec<Cell>>) -> String {
-        let (first, width) = (arrays.len(), self.rows[0].len());
-        arrays.resize_with(first + width, || Vec::with_capacity(self.rows.len()));
-        for row in self.rows {
-            arrays[first..].iter_mut().zip(row).for_each(|(array, cell)| array.push(cell));
+    fn with_placeholders(&self, rows: &[Vec<Cell>]) -> String {
+        let (mut sql, mut count) = (String::new(), 0);
+        self.write(&mut sql, rows, |sql, _| {
+            count += 1;
+            write!(sql, "${count}")
+        });
+        sql
+    }
+
+    fn write(
+        &self,
+        sql: &mut String,
+        rows: &[Vec<Cell>],
+        mut write_cell: impl FnMut(&mut String, &Cell) -> std::fmt::Result,
+    ) {
+        let (before, after) = self.template.split_once("{}").expect("it has a place for its rows");
+        sql.push_str(before);
+        for (number, row) in rows.iter().enumerate() {
+            sql.push_str(if number == 0 { "VALUES " } else { "," });
+            for (column, cell) in row.iter().enumerate() {
+                sql.push(if column == 0 { '(' } else { ',' });
+                write_cell(sql, cell).expect("a string takes any text");
+            }
+            sql.push(')');
         }
-        let (parameters, columns) = (numbered("$", first, width), numbered("column", 0, width));
-        self.template.replace("{}", &format!("SELECT * FROM unnest({parameters}) AS t ({columns})"))
+        sql.push_str(after);
     }
 }
 
-/// PostgreSQL gets them as one statement, whose text does not grow with the rows: parsing and
-/// planning a list of values would cost it more than storing them.
-async fn send(parts: Vec<Bulk>, connection: &mut Connection) -> Result<(), StoreError> {
-    if connection.engine == Engine::Sqlite {
-        for part in parts {
-            connection.rows::<()>(AssertSqlSafe(part.with_values()), &part.rows.concat()).await?;
-        }
-        return Ok(());
-    }
-    let mut arrays = Vec::new();
-    let mut statements: Vec<_> = parts.into_iter().map(|it| it.with_arrays(&mut arrays)).collect();
-    let Some(mut sql) = statements.pop() else { return Ok(()) };
-    if !statements.is_empty() {
-        let named = statements.iter().enumerate().map(|(n, it)| format!("s{n} AS ({it})"));
-        sql = format!("WITH {} {sql}", Vec::from_iter(named).join(", "));
-    }
-    connection.run_with_arrays(AssertSqlSafe(sql), &arrays).await
+/// Statements that go to PostgreSQL as one text, in one round trip. With parameters each would take
+/// two, since a statement that is prepared for later does not work behind a pooler.
+struct Script {
+    text: String,
+    /// What stands on both sides of a text, which then needs no escaping. It is drawn at random
+    /// after the texts are fixed, so none of them can hold it.
+    quote: String,
 }
 
-/// `count` names, whose numbers follow `after`.
-fn numbered(prefix: &str, after: usize, count: usize) -> String {
-    Vec::from_iter((1..=count).map(|n| format!("{prefix}{}", after + n))).join(",")
+impl Script {
+    fn new() -> Self {
+        Self { text: String::new(), quote: format!("$q{}$", Uuid::new_v4().simple()) }
+    }
+
+    fn add(&mut self, statement: &Bulk, rows: &[Vec<Cell>]) {
+        let quote = &self.quote;
+        self.text.reserve(rows.iter().flatten().map(|cell| cell.bytes() + 2 * quote.len()).sum());
+        statement.write(&mut self.text, rows, |sql, cell| match cell {
+            Cell::Integer(number) => write!(sql, "{number}"),
+            Cell::Flag(flag) => write!(sql, "{flag}"),
+            Cell::Text(None) => write!(sql, "NULL"),
+            Cell::Text(Some(text)) => write!(sql, "{quote}{text}{quote}"),
+            Cell::Secret(_) => unreachable!("it must be a parameter"),
+        });
+        self.text.push_str("; ");
+    }
+
+    async fn send(&mut self, connection: &mut Connection) -> Result<(), StoreError> {
+        match mem::take(&mut self.text) {
+            text if text.is_empty() => Ok(()),
+            text => connection.run(AssertSqlSafe(text)).await,
+        }
+    }
 }

@@ -1,8 +1,6 @@
 use std::{collections::BTreeMap, sync::Arc};
 
-use sqlx::AssertSqlSafe;
-
-use super::{Connection, Snapshot, StoreError, rows::Rows};
+use super::{Connection, Snapshot, StoreError, bulk::Bulk, rows::Rows};
 use crate::catalog::{Change, State};
 
 impl Connection {
@@ -34,13 +32,9 @@ impl Connection {
         for (key, sequence) in last_written {
             rows.replace(key, before, &after.state, sequence);
         }
-        rows.write(self).await?;
-
+        // The values are the node's own number and UUID.
         let (sequence, token) = (after.state.sequence, &after.token);
-        // The values are the node's own number and UUID. As text, this is one round trip.
-        self.run(AssertSqlSafe(format!(
-            "UPDATE head SET sequence = {sequence}, token = '{token}'; COMMIT"
-        )))
-        .await
+        let ending = format!("UPDATE head SET sequence = {sequence}, token = '{token}'; COMMIT");
+        Bulk::run_all(rows.into_statements(), &ending, self).await
     }
 }

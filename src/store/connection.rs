@@ -108,34 +108,10 @@ impl Connection {
                 Cell::Integer(number) => query.bind(number),
                 Cell::Flag(flag) => query.bind(flag),
                 Cell::Text(text) => query.bind(text.as_deref()),
+                Cell::Secret(text) => query.bind(&**text),
             });
             in_time(query.fetch_all(raw)).await
         })
-    }
-
-    /// On PostgreSQL: each parameter is an array, of cells of one kind.
-    pub(super) async fn run_with_arrays(
-        &mut self,
-        sql: impl SqlSafeStr,
-        arrays: &[Vec<Cell>],
-    ) -> Result<(), StoreError> {
-        let Raw::Postgres(raw) = &mut self.raw else { unreachable!("SQLite has no arrays") };
-        let query = arrays.iter().fold(sqlx::query(sql), |query, array| {
-            let (mut integers, mut flags, mut texts) = (Vec::new(), Vec::new(), Vec::new());
-            for cell in array {
-                match cell {
-                    Cell::Integer(number) => integers.push(*number),
-                    Cell::Flag(flag) => flags.push(*flag),
-                    Cell::Text(text) => texts.push(text.as_deref()),
-                }
-            }
-            match array[0] {
-                Cell::Integer(_) => query.bind(integers),
-                Cell::Flag(_) => query.bind(flags),
-                Cell::Text(_) => query.bind(texts),
-            }
-        });
-        in_time(raw.execute(query)).await.map(drop)
     }
 
     /// Streams the rows of a query whose one parameter is a sequence number. That goes into its

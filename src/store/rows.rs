@@ -1,14 +1,11 @@
 //! The rows that each record is stored as.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::{
-    Connection, StoreError,
-    bulk::{Bulk, Cell},
-};
+use super::bulk::{Bulk, Cell};
 use crate::{
     catalog::{Change, Key, State},
     registry::{Key::*, SchemaKey, StoredSchema},
@@ -62,9 +59,8 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub async fn write(self, connection: &mut Connection) -> Result<(), StoreError> {
-        Bulk::run_all(self.deletes.into_values(), connection).await?;
-        Bulk::run_all(self.inserts.into_values(), connection).await
+    pub fn into_statements(self) -> Vec<Bulk> {
+        self.deletes.into_values().chain(self.inserts.into_values()).collect()
     }
 
     pub fn log(&mut self, change: &Change, token: &str) {
@@ -137,10 +133,13 @@ impl Rows {
             }
             Key::Registry(Config(scope)) => vec![json(Some(registry.config(scope)?))],
             Key::Registry(Mode(scope)) => vec![Cell::text(registry.mode(scope)?.to_string())],
-            Key::ApiKey(name) => vec![json(Some(catalog.key(name)?))],
+            Key::ApiKey(name) => vec![Cell::Secret(to_json(catalog.key(name)?))],
             Key::Subscription(name) => {
                 let subscription = catalog.subscription(name)?;
-                vec![Cell::text(subscription.queue.clone()), json(Some(&subscription.definition))]
+                vec![
+                    Cell::text(subscription.queue.clone()),
+                    Cell::Secret(to_json(&subscription.definition)),
+                ]
             }
             Key::Envelope(name) => vec![json(Some(&catalog.envelope(name)?.definition))],
             Key::EventType(name) => {
@@ -202,7 +201,9 @@ fn schema_key(SchemaKey(context, id): &SchemaKey) -> Vec<Cell> {
 }
 
 fn json(document: Option<&impl Serialize>) -> Cell {
-    Cell::Text(
-        document.map(|it| serde_json::to_string(it).expect("the records have string keys").into()),
-    )
+    Cell::Text(document.map(to_json))
+}
+
+fn to_json(document: &impl Serialize) -> Arc<str> {
+    serde_json::to_string(document).expect("the records have string keys").into()
 }

@@ -49,8 +49,8 @@ fn under_load_lost_answers_and_cut_connections_mix_up_no_id() {
     let (unlucky, other) = (relay.node(), serve().on(&store));
     let ledger = Ledger::default();
     ledger.write_during(&[&unlucky, &other, &unlucky, &other], || {
-        // The first two leave nothing stored, and the last leaves everything.
-        for query in ["FOR UPDATE", "INSERT INTO", "; COMMIT"] {
+        // The first leaves nothing stored, and the second everything.
+        for query in ["FOR UPDATE", "; COMMIT"] {
             relay.hold_answer_to(query).wait().lose();
             ledger.await_write(&unlucky);
         }

@@ -19,9 +19,9 @@ fn a_node_frozen_with_the_lock_loses_it() {
     let (frozen, other) = (relay.node(), serve().on(&Store::from(&database)));
     let ledger = Ledger::default();
     ledger.write_during(&[&frozen, &other, &frozen, &other], || {
-        let insert = relay.hold_answer_to("INSERT INTO").wait();
+        let lock = relay.hold_answer_to("FOR UPDATE").wait();
         frozen.signal("STOP");
-        insert.deliver();
+        lock.deliver();
         ledger.await_write(&other);
         ledger.await_more();
         // It wakes in mid-write, with ids that others have given out since.
