@@ -34,7 +34,7 @@ pub use envelope::{CLOUDEVENTS, Envelope, EnvelopeDefinition};
 pub use event_type::{EventType, EventTypeDefinition, TypeFilter, is_same_name};
 pub use news::{Announcement, News, Topic, change_event_catalog};
 pub use plan::{Cause, Item, ItemKind, Obstacle, Plan, PlannedChange, Status};
-pub use refusal::Refusal;
+pub use refusal::{Refusal, Unreadable};
 pub use secret::Secret;
 pub use state::{Catalog, Key, State};
 pub use subscription::{Destination, Subscription, SubscriptionDefinition, WebhookFormat};

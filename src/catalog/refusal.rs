@@ -1,3 +1,5 @@
+use std::fmt::Display;
+
 use super::{EventVersion, Judgement, Plan};
 use crate::{
     registry::RegistryError,
@@ -57,9 +59,26 @@ pub enum Refusal {
     SubjectInUse { subject: String, name: String, version: EventVersion },
     #[error("{0}")]
     Blocked(Box<Plan>),
+    #[error(transparent)]
+    Unreadable(#[from] Unreadable),
+}
+
+/// Why a body gets no verdict, whatever the state.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Unreadable {
+    #[error("The body cannot be read as JSON: {0}")]
+    NotJson(String),
+    #[error("The body is not a JSON array ({0}). For one event a line, send application/x-ndjson.")]
+    NotAnArray(String),
+    #[error("The batch has more than {0} events (--max-batch-events).")]
+    TooManyEvents(usize),
 }
 
 impl Refusal {
+    pub fn not_json(fault: impl Display) -> Self {
+        Unreadable::NotJson(fault.to_string()).into()
+    }
+
     /// Whether something was sought and not found, which a newer state could change.
     pub fn is_not_found(&self) -> bool {
         use RegistryError::*;

@@ -13,7 +13,7 @@ use axum::{
 use strum::IntoStaticStr;
 
 use crate::{
-    catalog::{Cause, Refusal},
+    catalog::{Cause, Refusal, Unreadable},
     node::NodeError,
     registry::RegistryError,
 };
@@ -105,6 +105,8 @@ impl Code {
             Refusal::KeyExists(_) => Self::KeyExists,
             Refusal::BuiltInEnvelope => Self::BuiltInEnvelope,
             Refusal::SubjectInUse { .. } => Self::InUse,
+            Refusal::Unreadable(Unreadable::TooManyEvents(_)) => Self::TooLarge,
+            Refusal::Unreadable(_) => Self::InvalidJson,
             Refusal::Blocked(plan) => match plan.cause() {
                 Some(Cause::Forbidden) => Self::Forbidden,
                 Some(Cause::Breaking) => Self::Incompatible,

@@ -57,11 +57,7 @@ pub(super) fn media_type(headers: &HeaderMap) -> String {
 
 /// The whole body, as text to be.
 pub(super) async fn read_body(body: Body, limit: SizeLimit<'_>) -> Result<Bytes, ApiError> {
-    read_bytes(body, limit).await.map(without_bom)
-}
-
-pub(super) fn without_bom(text: Bytes) -> Bytes {
-    text.slice_ref(bom::strip_bytes(&text))
+    read_bytes(body, limit).await.map(|text| text.slice_ref(bom::strip_bytes(&text)))
 }
 
 pub(super) async fn read_bytes(mut body: Body, limit: SizeLimit<'_>) -> Result<Bytes, ApiError> {

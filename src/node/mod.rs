@@ -4,7 +4,6 @@ mod caches;
 mod command;
 mod error;
 mod follower;
-mod pool;
 mod reads;
 mod replica;
 mod restore;
@@ -23,10 +22,7 @@ pub use error::NodeError;
 pub use reads::Reply;
 pub use unreplicated::{Delivery, DeliveryStatus};
 
-use self::{
-    follower::Follower, pool::Pool, replica::Replica, workers::Workers, writer::Writer,
-    writes::Turns,
-};
+use self::{follower::Follower, replica::Replica, workers::Workers, writer::Writer, writes::Turns};
 use crate::{
     catalog::Settings,
     store::{AuditTrail, Connection, Database, Outbox, Snapshot, StoreError},
@@ -41,8 +37,7 @@ pub struct Node {
     /// Each kind of slow work has its own pool, so that none starves another.
     checks: Workers,
     renderers: Workers,
-    validations: Pool,
-    long_work: Pool,
+    validations: Workers,
     turns: Turns,
     audit: AuditTrail,
     outbox: Arc<Outbox>,
@@ -70,8 +65,7 @@ impl Node {
             caches: Arc::default(),
             checks: Workers::start(max_waiting),
             renderers: Workers::start(max_waiting),
-            validations: Pool::new(max_waiting),
-            long_work: Pool::new(max_waiting),
+            validations: Workers::start(max_waiting),
             turns: Turns::default(),
         };
         Ok((node, tasks))

@@ -1,6 +1,6 @@
 //! How fresh an answer is: from memory where age does no harm, and otherwise confirmed.
 
-use std::sync::Arc;
+use std::{future::ready, sync::Arc};
 
 use super::{Caches, Node, NodeError};
 use crate::{
@@ -64,38 +64,55 @@ impl Node {
     }
 
     /// For a list, which is quick unless the registry is large.
-    pub async fn read_list<T>(
+    pub async fn read_list<T: Send + 'static>(
         &self,
-        answer: impl FnOnce(&State) -> Result<T, Refusal>,
+        answer: impl FnOnce(&State) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, NodeError> {
-        let view = self.view().await;
-        let state = &view.snapshot.state;
-        view.vouch(match state.size() {
-            ..=INLINE_ENTRIES => answer(state),
-            _ => self.at_length(|| answer(state)).await?,
-        })
-    }
-
-    /// Runs long work that borrows its data off the async threads.
-    pub async fn at_length<T>(&self, work: impl FnOnce() -> T) -> Result<T, NodeError> {
-        self.long_work.run(work).await
+        match self.replica.current().state.size() {
+            ..=INLINE_ENTRIES => self.read(answer).await,
+            _ => self.read_at_length(|state, _| answer(state)).await,
+        }
     }
 
     /// Answers from memory if the answer is final, and otherwise as [`Self::read`] does.
-    /// `input_bytes` is the size of what `answer` has to get through.
     pub async fn recall<T>(
         &self,
-        input_bytes: usize,
         answer: impl Fn(&State) -> Result<Reply<T>, Refusal>,
     ) -> Result<T, NodeError> {
-        let snapshot = self.replica.current();
-        let mut reply = self.work(input_bytes, || answer(&snapshot.state)).await?;
-        if let Ok(Reply::Final(answer)) = reply {
-            return Ok(answer);
+        self.settle(|snapshot| ready(Ok(answer(&snapshot.state)))).await
+    }
+
+    /// The same for an answer that has to get through an input: off the async threads if it is large.
+    pub async fn recall_over<T: Send + 'static>(
+        &self,
+        input_bytes: usize,
+        answer: impl Fn(&State) -> Result<Reply<T>, Refusal> + Send + Sync + 'static,
+    ) -> Result<T, NodeError> {
+        if input_bytes <= INLINE_BYTES {
+            return self.recall(answer).await;
         }
+        let answer = Arc::new(answer);
+        self.settle(|snapshot| {
+            let (answer, snapshot) = (answer.clone(), snapshot.clone());
+            self.validations.run(move || answer(&snapshot.state))
+        })
+        .await
+    }
+
+    /// Asks about the snapshot in memory, and again about a newer one if that can change the answer.
+    async fn settle<T, F>(&self, ask: impl Fn(&Arc<Snapshot>) -> F) -> Result<T, NodeError>
+    where
+        F: Future<Output = Result<Result<Reply<T>, Refusal>, NodeError>>,
+    {
+        let snapshot = self.replica.current();
+        let mut reply = match ask(&snapshot).await? {
+            Ok(Reply::Final(answer)) => return Ok(answer),
+            Err(refusal @ Refusal::Unreadable(_)) => return Err(refusal.into()),
+            reply => reply,
+        };
         let view = self.view().await;
         if !Arc::ptr_eq(&view.snapshot, &snapshot) {
-            reply = self.work(input_bytes, || answer(&view.snapshot.state)).await?;
+            reply = ask(&view.snapshot).await?;
         }
         view.vouch(reply.map(|(Reply::Final(answer) | Reply::Provisional(answer))| answer))
     }
@@ -103,14 +120,5 @@ impl Node {
     pub(super) async fn view(&self) -> View {
         let confirmed = !self.is_degraded() && self.follower.confirm().await;
         View { snapshot: self.replica.current(), confirmed }
-    }
-
-    /// Runs work on a small input at once, and on a large one off the async threads.
-    pub async fn work<T>(
-        &self,
-        input_bytes: usize,
-        work: impl FnOnce() -> T,
-    ) -> Result<T, NodeError> {
-        if input_bytes <= INLINE_BYTES { Ok(work()) } else { self.validations.run(work).await }
     }
 }

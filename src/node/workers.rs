@@ -11,8 +11,7 @@ use crate::schema::STACK_BYTES;
 
 type Job = Box<dyn FnOnce() + Send>;
 
-/// A thread a core, with a bounded queue. Unlike a [`Pool`](super::pool::Pool) it takes only work
-/// that owns its data, and in return it changes no threads, which costs time and a heap for each.
+/// Runs slow work off the async threads: a thread a core, with a bounded queue.
 pub(super) struct Workers {
     jobs: mpsc::SyncSender<Job>,
 }

@@ -40,7 +40,7 @@ impl Node {
         view.vouch(rehearsed.map(|rehearsed| rehearsed.outcome))
     }
 
-    /// Runs slow work on schemas that reads no state.
+    /// Runs slow work on what a request has brought.
     pub async fn check<T: Send + 'static>(
         &self,
         work: impl FnOnce(&dyn Loader) -> T + Send + 'static,

@@ -5,7 +5,10 @@ use serde_json::{Deserializer, value::RawValue};
 use utoipa::ToSchema;
 
 use super::{ErrorCode, EventError, Outcome, Validator, Verdict};
-use crate::{catalog::Refusal, schema::json::Document};
+use crate::{
+    catalog::{Refusal, Unreadable},
+    schema::json::Document,
+};
 
 /// Past this many errors in a batch, each event gets only its first. Otherwise small events with
 /// many errors would make the answer a hundred times the size of the request.
@@ -18,18 +21,9 @@ pub enum BatchFormat {
     Lines,
 }
 
-/// Why a batch gets no verdict.
-#[derive(Debug, thiserror::Error)]
-pub enum BatchError {
-    #[error("The body is not a JSON array ({0}). For one event a line, send application/x-ndjson.")]
-    NotAnArray(String),
-    #[error("The batch has more than {0} events (--max-batch-events).")]
-    TooManyEvents(usize),
-}
-
 impl BatchFormat {
     /// Cuts a body into the texts of its events.
-    pub fn split(self, body: &[u8], max_events: usize) -> Result<Vec<&[u8]>, BatchError> {
+    pub fn split(self, body: &[u8], max_events: usize) -> Result<Vec<&[u8]>, Unreadable> {
         let events: Vec<&[u8]> = match self {
             Self::Lines => {
                 let lines = body.split(|byte| *byte == b'\n');
@@ -37,11 +31,11 @@ impl BatchFormat {
             }
             Self::Array => {
                 let events = str::from_utf8(body).ok().and_then(|it| elements(it, max_events + 1));
-                events.ok_or_else(|| BatchError::NotAnArray(fault_of(body)))?
+                events.ok_or_else(|| Unreadable::NotAnArray(fault_of(body)))?
             }
         };
         if events.len() > max_events {
-            return Err(BatchError::TooManyEvents(max_events));
+            return Err(Unreadable::TooManyEvents(max_events));
         }
         Ok(events)
     }

@@ -4,6 +4,7 @@ mod bare;
 mod batch;
 mod binary;
 mod identify;
+mod last_used;
 mod normalize;
 mod payload;
 mod verdict;
@@ -14,11 +15,11 @@ use jiff::Timestamp;
 use uuid::Uuid;
 
 pub use bare::BarePayload;
-pub use batch::{BatchError, BatchFormat, BatchVerdict, read_event};
+pub use batch::{BatchFormat, BatchVerdict, read_event};
 pub use binary::BinaryEvent;
 pub use verdict::{ErrorCode, EventError, Outcome, Verdict};
 
-use self::identify::Identity;
+use self::{identify::Identity, last_used::LastUsed};
 use super::{Envelope, EventType, EventVersion, Refusal, State, deprecation::Part};
 use crate::{
     registry::Version,
@@ -57,11 +58,14 @@ pub struct Validator<'a> {
     options: Options<'a>,
     /// The search for a near name is slow, so a batch of unknown types soon goes without.
     hints_left: Cell<usize>,
+    envelope_schema: LastUsed,
+    payload_schema: LastUsed,
 }
 
 impl<'a> Validator<'a> {
     pub fn new(state: &'a State, loader: &'a dyn Loader, options: Options<'a>) -> Self {
-        Self { state, loader, options, hints_left: Cell::new(100) }
+        let (envelope_schema, payload_schema) = Default::default();
+        Self { state, loader, options, hints_left: Cell::new(100), envelope_schema, payload_schema }
     }
 
     /// Checks a whole event: its type and version, then its envelope, then its payload.
@@ -70,10 +74,13 @@ impl<'a> Validator<'a> {
         let Some(identity) = self.identify(event, &mut verdict)? else { return Ok(verdict) };
         let Identity { event_type, envelope, .. } = identity;
 
-        let violations = self
-            .loader
-            .load(&envelope.source)?
-            .violations(Payload::new(Encoding::Json(event)), verdict.room());
+        let whole = Payload::new(Encoding::Json(event));
+        let violations = self.envelope_schema.violations(
+            self.loader,
+            &envelope.source,
+            whole,
+            verdict.room(),
+        )?;
         verdict.reject_all(ErrorCode::Envelope, "", violations);
 
         let version = match identity.version(event) {

@@ -103,7 +103,8 @@ impl Validator<'_> {
         limit: usize,
     ) -> Result<Vec<Violation>, Refusal> {
         let Options { strict, message, .. } = self.options;
-        let schema = self.loader.load(self.state.registry.source(schema))?;
-        Ok(schema.violations(schema::Payload { encoding, strict, message }, limit))
+        let (source, payload) =
+            (self.state.registry.source(schema), schema::Payload { encoding, strict, message });
+        Ok(self.payload_schema.violations(self.loader, source, payload, limit)?)
     }
 }

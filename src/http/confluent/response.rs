@@ -10,7 +10,6 @@ use super::params::Params;
 use crate::{
     catalog::Refusal,
     http::{ApiError, App, Code, json::json_text},
-    node::Caches,
     registry::{
         Guid, Metadata, Reference, Registry, RuleSet, SchemaId, Subject, Version, VersionNumber,
     },
@@ -55,16 +54,15 @@ impl SchemaResponse<'_> {
 }
 
 /// Shows schemas in the way that a request asks.
-#[derive(Clone, Copy)]
-pub(super) struct Presenter<'a> {
-    caches: &'a Caches,
+pub(super) struct Presenter {
+    app: Arc<App>,
     style: Option<Style>,
     qualifies_references: bool,
     shows_revisions: bool,
 }
 
-impl<'a> Presenter<'a> {
-    pub fn new(app: &'a App, params: &Params) -> Result<Self, ApiError> {
+impl Presenter {
+    pub fn new(app: &Arc<App>, params: &Params) -> Result<Self, ApiError> {
         let is =
             |name, word: &str| params.text(name).is_some_and(|it| it.eq_ignore_ascii_case(word));
         if is("format", "logical") || params.text("findTags").is_some() {
@@ -75,7 +73,7 @@ impl<'a> Presenter<'a> {
         }
         let style = params.text("format").and_then(|style| style.parse().ok());
         Ok(Self {
-            caches: app.node.caches(),
+            app: app.clone(),
             style,
             qualifies_references: is("referenceFormat", "qualified"),
             shows_revisions: params.flag("revisions"),
@@ -83,7 +81,7 @@ impl<'a> Presenter<'a> {
     }
 
     pub fn version<'v>(
-        self,
+        &self,
         registry: &Registry,
         version: &'v Version,
     ) -> Result<SchemaResponse<'v>, Refusal> {
@@ -104,7 +102,7 @@ impl<'a> Presenter<'a> {
             references,
             metadata: schema.content.metadata.as_deref(),
             rule_set: schema.content.rule_set.as_deref(),
-            schema: self.caches.quoted(registry.source(schema), self.style)?,
+            schema: self.app.node.caches().quoted(registry.source(schema), self.style)?,
             max_id: None,
             aliases: None,
             ts: Some(written.at.as_millisecond()),
@@ -114,8 +112,8 @@ impl<'a> Presenter<'a> {
     }
 
     /// The schema's text alone, unquoted.
-    pub fn bare_text(self, registry: &Registry, version: &Version) -> Result<Response, Refusal> {
-        let text = self.caches.text(registry.source(&version.schema), self.style)?;
+    pub fn bare_text(&self, registry: &Registry, version: &Version) -> Result<Response, Refusal> {
+        let text = self.app.node.caches().text(registry.source(&version.schema), self.style)?;
         Ok(json_text(StatusCode::OK, text.to_string()))
     }
 }

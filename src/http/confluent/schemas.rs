@@ -34,14 +34,14 @@ const TAG: &str = "Confluent: schemas";
 pub(super) async fn list_schemas(app: AppState, params: Params) -> Result<Response, ApiError> {
     let (prefix, rule_type) =
         (params.text("subjectPrefix").unwrap_or_default(), params.text("ruleType"));
-    let (prefix, page, presenter) =
-        (Prefix(&prefix), params.page(THOUSAND)?, Presenter::new(&app, &params)?);
+    let (page, presenter) = (params.page(THOUSAND)?, Presenter::new(&app, &params)?);
     let (seen, latest_only) = (params.visibility(), params.flag("latestOnly"));
-    let has_rule = |version: &Version| {
+    let has_rule = move |version: &Version| {
         let rules = version.schema.content.rule_set.as_ref();
         rule_type.as_ref().is_none_or(|wanted| rules.is_some_and(|it| it.has_rule_of_type(wanted)))
     };
-    let answer = app.node.read_list(|State { registry, .. }| {
+    let answer = app.node.read_list(move |State { registry, .. }| {
+        let prefix = Prefix(&prefix);
         let mut aliases = BTreeMap::<Subject, Vec<&Subject>>::new();
         if params.flag("aliases") {
             for (alias, target) in
@@ -88,7 +88,7 @@ pub(super) async fn get_by_id(
 ) -> Result<Response, ApiError> {
     let (id, hint, presenter) = (schema_id(&id)?, params.hint(), Presenter::new(&app, &params)?);
     let wants_max_id = params.flag("fetchMaxId");
-    let answer = app.node.recall(0, |State { registry, .. }| {
+    let answer = app.node.recall(|State { registry, .. }| {
         let holder = registry.holder(id, hint.as_ref())?;
         let mut body = presenter.version(registry, holder)?;
         (body.id, body.max_id) =
@@ -109,7 +109,7 @@ pub(super) async fn get_text_by_id(
     params: Params,
 ) -> Result<Response, ApiError> {
     let (id, hint, presenter) = (schema_id(&id)?, params.hint(), Presenter::new(&app, &params)?);
-    let answer = app.node.recall(0, |State { registry, .. }| {
+    let answer = app.node.recall(|State { registry, .. }| {
         let holder = registry.holder(id, hint.as_ref())?;
         Ok(Reply::final_if(
             registry.is_certain_holder(holder, hint.as_ref()),
@@ -131,7 +131,7 @@ pub(super) async fn get_by_guid(
     let not_found = || RegistryError::IdNotFound(guid.clone());
     let (wanted, presenter) =
         (Guid(guid.parse().map_err(|_| not_found())?), Presenter::new(&app, &params)?);
-    let answer = app.node.recall(0, |State { registry, .. }| {
+    let answer = app.node.recall(|State { registry, .. }| {
         let holder =
             registry.schemas_with_guid(wanted).find_map(|schema| registry.any_holder(&schema.key));
         let mut body = presenter.version(registry, holder.ok_or_else(not_found)?)?;

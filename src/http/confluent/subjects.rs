@@ -24,9 +24,10 @@ const TAG: &str = "Confluent: subjects";
     responses((status = 200, description = "Their names, sorted", body = Vec<String>)))]
 pub(super) async fn list_subjects(app: AppState, params: Params) -> Result<Response, ApiError> {
     let prefix = params.text("subjectPrefix").unwrap_or_else(|| ":*:".to_owned());
-    let (prefix, page) = (Prefix(&prefix), params.page(UNLIMITED)?);
+    let page = params.page(UNLIMITED)?;
     let (seen, deleted_only) = (params.visibility(), params.flag("deletedOnly"));
-    let answer = app.node.read_list(|state| {
+    let answer = app.node.read_list(move |state| {
+        let prefix = Prefix(&prefix);
         let is_listed =
             |is_live| if is_live { !deleted_only } else { deleted_only || seen == Visibility::All };
         let all = state.registry.subjects_and_liveness(&prefix.start());

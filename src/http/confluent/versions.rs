@@ -32,8 +32,10 @@ pub(super) async fn register(
     params: Params,
     Body(request): Body<SchemaRequest>,
 ) -> Result<Response, ApiError> {
-    let (registration, presenter) =
-        (request.into_registration(&params, &author.limits)?, Presenter::new(&author, &params)?);
+    let (registration, presenter) = (
+        request.into_registration(&params, &author.limits)?,
+        Presenter::new(&author.app, &params)?,
+    );
     let (target, force) = (subject.to_string(), params.force());
     let registered =
         author.write(&target, move |tx| tx.register(&subject, &registration, force)).await?;

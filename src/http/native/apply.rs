@@ -24,21 +24,29 @@ pub(super) async fn apply(
 ) -> Result<Json<Plan>, ApiError> {
     let (node, force) = (&author.node, options.force.into());
     let body = json_body(request, author.limits.batch()).await?;
-    let bundle = Arc::new(node.at_length(|| parse(&body, &author.limits)).await??);
+    let app = author.app.clone();
+    let bundle = Arc::new(node.check(move |_| parse(&body, &app.limits)).await??);
 
     // A writer's plan shows what the writer may not do. A reader asks on behalf of someone else.
     let may_write = author.caller.require(Role::Writer).is_ok();
     let planner = if may_write { author.caller.clone() } else { Caller::admin("") };
     let planned = bundle.clone();
-    let (mut plan, mut after) =
-        node.dry_run_as(planner, move |tx| tx.plan(&planned, force)).await?;
-    node.at_length(|| plan.check_examples(&bundle, &after, node.caches())).await?;
+    let (mut plan, after) = node.dry_run_as(planner, move |tx| tx.plan(&planned, force)).await?;
+    let exemplified = bundle.clone();
+    let checked = node.check(move |loader| {
+        plan.check_examples(&exemplified, &after, loader);
+        (plan, after)
+    });
+    let (mut plan, mut after) = checked.await?;
     if !options.dry_run && plan.problems.is_empty() {
         let bundle = bundle.clone();
         (plan, after) = author.write("", move |tx| tx.apply(&bundle, force)).await?;
     }
-    node.at_length(|| plan.describe(&bundle, &after, node.caches())).await?;
-    Ok(Json(plan.require_clear()?))
+    let described = node.check(move |loader| {
+        plan.describe(&bundle, &after, loader);
+        plan.require_clear()
+    });
+    Ok(Json(described.await??))
 }
 
 fn parse(body: &[u8], limits: &Limits) -> Result<Bundle, ApiError> {

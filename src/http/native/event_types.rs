@@ -28,7 +28,7 @@ pub(super) async fn list_types(
     Query(filter): Query<TypeFilter>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Arc<EventType>>>, ApiError> {
-    let page = app.node.read_list(|state| {
+    let page = app.node.read_list(move |state| {
         let is_wanted = filter.predicate();
         Ok(paging.page(state.catalog.types().filter(|found| is_wanted(found)), Arc::clone))
     });

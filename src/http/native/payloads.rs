@@ -7,16 +7,16 @@ use axum::{extract::Request, response::Response};
 use super::{
     examples,
     request::is_json,
-    validate::parse,
-    verdict::{ValidateOptions, reply},
+    verdict::{ValidateOptions, parse, reply},
 };
 use crate::{
     catalog::validate::{BarePayload, Verdict},
     http::{
         ApiError, App, AppState,
-        extract::{Path, Query, media_type, read_bytes, without_bom},
+        extract::{Path, Query, media_type, read_bytes},
     },
     registry::{Registry, RegistryError, Requested, SchemaId, Version, Visibility},
+    schema::bom,
 };
 
 const TAG: &str = "Validation";
@@ -44,7 +44,7 @@ pub(super) async fn validate_for_subject(
     request: Request,
 ) -> Result<Response, ApiError> {
     let selector = version.parse()?;
-    validate(&app, &options, request, |registry| {
+    validate(&app, options, request, move |registry| {
         registry.select_anywhere(&subject, selector, Visibility::Live)
     })
     .await
@@ -69,29 +69,25 @@ pub(super) async fn validate_for_id(
     Query(options): Query<ValidateOptions>,
     request: Request,
 ) -> Result<Response, ApiError> {
-    validate(&app, &options, request, |registry| {
-        registry.holder(SchemaId(id), options.subject.as_ref())
-    })
-    .await
+    let hint = options.subject.clone();
+    validate(&app, options, request, move |registry| registry.holder(SchemaId(id), hint.as_ref()))
+        .await
 }
 
 async fn validate(
-    app: &App,
-    options: &ValidateOptions,
+    app: &Arc<App>,
+    options: ValidateOptions,
     request: Request,
-    find: impl Fn(&Registry) -> Result<&Arc<Version>, RegistryError>,
+    find: impl Fn(&Registry) -> Result<&Arc<Version>, RegistryError> + Send + Sync + 'static,
 ) -> Result<Response, ApiError> {
     let (parts, body) = request.into_parts();
     let body = read_bytes(body, app.limits.event()).await?;
-    let text = without_bom(body.clone());
-    let document = match is_json(&media_type(&parts.headers)) {
-        true => Some(parse(app, &text).await?),
-        false => None,
-    };
-    let answer = app.node.recall(body.len(), |state| {
+    let is_json = is_json(&media_type(&parts.headers));
+    let answer = options.answer(app, body.len(), move |validator, state| {
+        let document = is_json.then(|| parse(bom::strip_bytes(&body))).transpose()?;
         let payload =
             document.as_ref().map_or(BarePayload::Binary(&body), |it| BarePayload::Json(it.root()));
-        Ok(reply(&options.validator(app, state)?.payload(payload, find(&state.registry)?)?))
+        Ok(reply(&validator.payload(payload, find(&state.registry)?)?))
     });
-    Ok(answer.await?.counted(app))
+    answer.await
 }

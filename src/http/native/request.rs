@@ -29,7 +29,7 @@ pub(super) fn require_json(media_type: &str) -> Result<(), ApiError> {
 }
 
 pub(super) fn not_json(fault: impl std::fmt::Display) -> ApiError {
-    ApiError::new(Code::InvalidJson, format!("The body cannot be read as JSON: {fault}"))
+    Refusal::not_json(fault).into()
 }
 
 /// A body that claims to be JSON, not yet parsed.

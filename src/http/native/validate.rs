@@ -1,21 +1,24 @@
 use axum::{
     extract::Request,
-    http::{HeaderMap, header::CONTENT_TYPE},
+    http::{HeaderMap, HeaderValue, header::CONTENT_TYPE},
     response::Response,
 };
 
 use super::{
     examples,
-    request::{is_json, is_unstated, json_body, not_json, require_json},
-    verdict::{ValidateOptions, batch_reply, reply},
+    request::{is_json, is_unstated, json_body, require_json},
+    verdict::{Uncounted, ValidateOptions, batch_reply, parse, reply},
 };
 use crate::{
-    catalog::validate::{BatchError, BatchFormat, BatchVerdict, BinaryEvent, Verdict},
+    catalog::{
+        Refusal, State,
+        validate::{BatchFormat, BatchVerdict, BinaryEvent, Validator, Verdict},
+    },
     http::{
-        ApiError, App, AppState, Code,
+        ApiError, AppState, Limits,
         extract::{Path, Query, hold_answer, media_type, read_body},
     },
-    schema::json::Document,
+    node::Reply,
 };
 
 const TAG: &str = "Validation";
@@ -38,25 +41,24 @@ pub(super) async fn validate_event(
 ) -> Result<Response, ApiError> {
     let (parts, body) = request.into_parts();
     let body = read_body(body, app.limits.event()).await?;
-    let media_type = media_type(&parts.headers);
+    let (size, media_type) = (body.len(), media_type(&parts.headers));
     let has_attributes = parts.headers.keys().any(|name| name.as_str().starts_with("ce-"));
     if has_attributes && !media_type.starts_with("application/cloudevents") {
-        return validate_binary(&app, &options, &parts.headers, &body).await;
+        let headers = parts.headers;
+        let size = size + headers.values().map(HeaderValue::len).sum::<usize>();
+        let judge =
+            move |validator: Validator, _: &State| binary_reply(&validator, &headers, &body);
+        return options.answer(&app, size, judge).await;
     }
     require_json(&media_type)?;
-    let event = parse(&app, &body).await?;
-    let answer = app.node.recall(body.len(), |state| {
-        Ok(reply(&options.validator(&app, state)?.event(event.root())?))
-    });
-    Ok(answer.await?.counted(&app))
+    options.answer(&app, size, move |it, _| Ok(reply(&it.event(parse(&body)?.root())?))).await
 }
 
-async fn validate_binary(
-    app: &App,
-    options: &ValidateOptions,
+fn binary_reply(
+    validator: &Validator,
     headers: &HeaderMap,
     body: &[u8],
-) -> Result<Response, ApiError> {
+) -> Result<Reply<Uncounted>, Refusal> {
     let mut binary = BinaryEvent::default();
     for (name, value) in headers {
         if let Some(attribute) = name.as_str().strip_prefix("ce-") {
@@ -72,15 +74,11 @@ async fn validate_binary(
     });
     match body {
         [] => {}
-        json if is_json(&media_type) => binary.set_json_body(json).map_err(not_json)?,
+        json if is_json(&media_type) => binary.set_json_body(json).map_err(Refusal::not_json)?,
         opaque => binary.set_opaque_body(opaque),
     }
-    let structured = serde_json::to_vec(&binary).map_err(not_json)?;
-    let event = parse(app, &structured).await?;
-    let answer = app.node.recall(structured.len(), |state| {
-        Ok(reply(&options.validator(app, state)?.binary_event(&binary, event.root())?))
-    });
-    Ok(answer.await?.counted(app))
+    let structured = serde_json::to_vec(&binary).map_err(Refusal::not_json)?;
+    Ok(reply(&validator.binary_event(&binary, parse(&structured)?.root())?))
 }
 
 /// Validate a batch of events
@@ -107,19 +105,13 @@ pub(super) async fn validate_batch(
         "application/x-ndjson" | "application/ndjson" | "application/jsonl" => BatchFormat::Lines,
         other => require_json(other).map(|()| BatchFormat::Array)?,
     };
-    let events = app.node.work(body.len(), || format.split(&body, app.limits.max_batch_events));
-    let events = events.await?.map_err(|error| match error {
-        BatchError::NotAnArray(_) => ApiError::new(Code::InvalidJson, error.to_string()),
-        BatchError::TooManyEvents(_) => ApiError::new(Code::TooLarge, error.to_string()),
-    })?;
-    let answer = app.node.recall(body.len(), |state| {
-        let validator = options.validator(&app, state)?;
-        Ok(batch_reply(validator.batch(&events, app.limits.max_event_bytes)?))
+    let Limits { max_batch_events, max_event_bytes, .. } = app.limits;
+    // The body is gone after this, so the answer can have the room that it held.
+    let answer = options.answer(&app, body.len(), move |validator, _| {
+        let events = format.split(&body, max_batch_events)?;
+        Ok(batch_reply(validator.batch(&events, max_event_bytes)?))
     });
-    let answer = answer.await?.counted(&app);
-    // The answer may need the room that the request holds.
-    drop(body);
-    hold_answer(answer, &app.limits).await
+    hold_answer(answer.await?, &app.limits).await
 }
 
 /// Validate a bare payload of an event type
@@ -141,17 +133,9 @@ pub(super) async fn validate_for_type(
     request: Request,
 ) -> Result<Response, ApiError> {
     let body = json_body(request, app.limits.event()).await?;
-    let payload = parse(&app, &body).await?;
-    let answer = app.node.recall(body.len(), |state| {
-        Ok(reply(&options.validator(&app, state)?.payload_of_type(
-            payload.root(),
-            &name,
-            options.version,
-        )?))
+    let version = options.version;
+    let answer = options.answer(&app, body.len(), move |validator, _| {
+        Ok(reply(&validator.payload_of_type(parse(&body)?.root(), &name, version)?))
     });
-    Ok(answer.await?.counted(&app))
-}
-
-pub(super) async fn parse<'b>(app: &App, body: &'b [u8]) -> Result<Document<'b>, ApiError> {
-    app.node.work(body.len(), || Document::parse(body)).await?.map_err(not_json)
+    answer.await
 }

@@ -1,5 +1,7 @@
 //! Between a validation request and the catalog's [`Validator`]: its options in, its verdict out.
 
+use std::sync::Arc;
+
 use axum::{
     http::{HeaderName, HeaderValue, StatusCode},
     response::Response,
@@ -15,9 +17,10 @@ use crate::{
         Deprecation, EventVersion, Refusal, State,
         validate::{BatchVerdict, Generators, Options, Outcome, Validator, Verdict},
     },
-    http::{App, json::Json},
+    http::{ApiError, App, json::Json},
     node::Reply,
     registry::Requested,
+    schema::json::Document,
 };
 
 /// Unknown parameters are refused, or a misspelt `strict` would let undeclared fields pass.
@@ -43,11 +46,20 @@ pub(super) struct ValidateOptions {
 }
 
 impl ValidateOptions {
-    pub fn validator<'a>(
-        &'a self,
-        app: &'a App,
-        state: &'a State,
-    ) -> Result<Validator<'a>, Refusal> {
+    /// Answers with the verdict that `judge` gives on a body of this size. It reads the body too,
+    /// so that a large one goes to another thread only once.
+    pub async fn answer(
+        self,
+        app: &Arc<App>,
+        body_bytes: usize,
+        judge: impl Fn(Validator, &State) -> Result<Reply<Uncounted>, Refusal> + Send + Sync + 'static,
+    ) -> Result<Response, ApiError> {
+        let shared = app.clone();
+        let answer = move |state: &State| judge(self.validator(&shared, state)?, state);
+        Ok(app.node.recall_over(body_bytes, answer).await?.counted(app))
+    }
+
+    fn validator<'a>(&'a self, app: &'a App, state: &'a State) -> Result<Validator<'a>, Refusal> {
         let envelope = self.envelope.as_deref().filter(|name| !name.is_empty());
         let envelope = envelope.map(|name| state.catalog.require_envelope(name)).transpose()?;
         let options = Options {
@@ -70,7 +82,7 @@ pub(super) struct Uncounted {
 }
 
 impl Uncounted {
-    pub fn counted(self, app: &App) -> Response {
+    fn counted(self, app: &App) -> Response {
         if let Some(metrics) = &app.metrics {
             for (outcome, count) in self.outcomes {
                 metrics.count_verdicts(outcome, count);
@@ -78,6 +90,10 @@ impl Uncounted {
         }
         self.response
     }
+}
+
+pub(super) fn parse(body: &[u8]) -> Result<Document<'_>, Refusal> {
+    Document::parse(body).map_err(Refusal::not_json)
 }
 
 /// An event may be invalid only because this node has not yet seen its type or its schema.
