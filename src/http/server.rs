@@ -10,7 +10,7 @@ use hyper_util::{
     server::graceful::{GracefulShutdown, Watcher},
 };
 use tokio::{
-    io::{AsyncRead, AsyncWrite},
+    io::{AsyncRead, AsyncWrite, BufWriter},
     net::{TcpListener, TcpStream},
     sync::Semaphore,
     time::{sleep, timeout},
@@ -92,7 +92,8 @@ async fn secure(stream: TcpStream, tls: Option<Tls>, gate: Arc<Gate>, watcher: W
     stream.set_timeout(Some(patience));
     let stream = Box::pin(stream);
     match tls {
-        None => converse(stream, gate, watcher).await,
+        // It joins a small answer's head and body, since one buffer is cheaper to send than two.
+        None => converse(BufWriter::new(stream), gate, watcher).await,
         // A stop waits for a handshake, so it gets little time.
         Some(Tls(acceptor)) => {
             if let Ok(Ok(stream)) =

@@ -1,10 +1,10 @@
 //! The task that keeps the replica level with the database.
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::{iter, pin::pin, sync::Arc, time::Duration};
 
 use tokio::{
     sync::{mpsc, oneshot},
-    task::JoinSet,
+    task::{JoinSet, yield_now},
     time::timeout,
 };
 
@@ -53,6 +53,9 @@ impl Task {
         let replica = self.replica.clone();
         let mut waiters = Vec::new();
         while timeout(POLL_INTERVAL, queue.recv_many(&mut waiters, usize::MAX)).await != Ok(0) {
+            // The requests that have arrived meanwhile get to share the query.
+            yield_now().await;
+            waiters.extend(iter::from_fn(|| queue.try_recv().ok()));
             let mut round = pin!(self.round());
             let outcome = match timeout(PATIENCE, &mut round).await {
                 Ok(outcome) => outcome,
