@@ -1,4 +1,5 @@
 use std::{
+    mem,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -44,11 +45,20 @@ pub struct Dispatcher {
     target: Target,
     policy: Policy,
     pruned_at: Instant,
+    /// Whether news ended the last wait.
+    was_woken: bool,
 }
 
 impl Dispatcher {
     pub fn new(outbox: Arc<Outbox>, queue: &str, target: Target, policy: Policy) -> Self {
-        Self { outbox, queue: queue.to_owned(), target, policy, pruned_at: Instant::now() }
+        Self {
+            outbox,
+            queue: queue.to_owned(),
+            target,
+            policy,
+            pruned_at: Instant::now(),
+            was_woken: false,
+        }
     }
 
     /// Delivers a batch or, if none is due, waits for up to a second or until `news` completes.
@@ -62,8 +72,14 @@ impl Dispatcher {
             tracing::warn!(queue = self.queue, %cause, "cannot work on the outbox");
             Progress::NothingDueFor(POLL_INTERVAL)
         });
+        let was_woken = mem::take(&mut self.was_woken);
         match progress {
-            Progress::NothingDueFor(wait) => drop(timeout(wait.min(POLL_INTERVAL), news).await),
+            Progress::NothingDueFor(wait) => {
+                // Writes that bring this queue nothing must not cost a query each.
+                let rest = if was_woken { REST } else { Duration::ZERO };
+                let news = sleep(rest).then(|()| news);
+                self.was_woken = timeout(wait.min(POLL_INTERVAL), news).await.is_ok();
+            }
             Progress::Claimed(BATCH) if news.now_or_never().is_none() => {}
             Progress::Claimed(_) => sleep(REST).await,
         }
