@@ -16,6 +16,7 @@ mod rendering;
 mod state;
 mod subject;
 mod submission;
+mod versions;
 
 pub use checks::{Checks, Effort};
 pub use config::{Config, ConfigPatch};

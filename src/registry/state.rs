@@ -4,7 +4,8 @@ use imbl::{OrdMap, OrdSet};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Config, Context, Guid, Mode, SchemaId, SchemaKey, StoredSchema, Subject, Version, VersionNumber,
+    Config, Context, Guid, Mode, SchemaId, SchemaKey, StoredSchema, Subject, Version,
+    VersionNumber, versions::Versions,
 };
 
 /// All schemas, versions and settings. The maps share structure, so a clone costs nothing and a
@@ -13,7 +14,7 @@ use super::{
 pub struct Registry {
     contexts: OrdMap<Context, ContextRecord>,
     schemas: OrdMap<SchemaKey, Arc<StoredSchema>>,
-    subjects: OrdMap<Subject, OrdMap<VersionNumber, Arc<Version>>>,
+    subjects: OrdMap<Subject, Versions>,
     configs: OrdMap<Subject, Arc<Config>>,
     modes: OrdMap<Subject, Mode>,
 
@@ -53,14 +54,6 @@ fn starting_with<'a, V: Clone>(
     from.take_while(move |(name, _)| name.starts_with(&prefix))
 }
 
-fn latest_of(versions: &OrdMap<VersionNumber, Arc<Version>>) -> Option<&Arc<Version>> {
-    // Validation asks this for every event, and an iterator allocates.
-    match versions.get_max()? {
-        (_, highest) if !highest.deleted => Some(highest),
-        _ => versions.values().rfind(|version| !version.deleted),
-    }
-}
-
 /// Reads of the maps and their indexes.
 impl Registry {
     /// The contexts that have ever held a schema, the default one first.
@@ -98,7 +91,7 @@ impl Registry {
         prefix: &str,
     ) -> impl Iterator<Item = (&'a Subject, bool)> + use<'a> {
         starting_with(&self.subjects, prefix)
-            .map(|(subject, all)| (subject, latest_of(all).is_some()))
+            .map(|(subject, all)| (subject, all.latest().is_some()))
     }
 
     /// A subject's versions, live and soft-deleted, oldest first.
@@ -106,16 +99,16 @@ impl Registry {
         &'a self,
         subject: &str,
     ) -> impl DoubleEndedIterator<Item = &'a Arc<Version>> + use<'a> {
-        self.subjects.get(subject).into_iter().flat_map(OrdMap::values)
+        self.subjects.get(subject).into_iter().flat_map(Versions::iter)
     }
 
     pub fn version(&self, subject: &str, number: VersionNumber) -> Option<&Arc<Version>> {
-        self.subjects.get(subject)?.get(&number)
+        self.subjects.get(subject)?.get(number)
     }
 
     /// The highest live version.
     pub fn latest(&self, subject: &str) -> Option<&Arc<Version>> {
-        latest_of(self.subjects.get(subject)?)
+        self.subjects.get(subject)?.latest()
     }
 
     /// The versions that hold a schema, by subject and then number.
@@ -197,7 +190,7 @@ impl Registry {
         let version = Arc::new(version);
         let (subject, number) = (&version.subject, version.number);
         self.holders.insert((version.schema.key.clone(), subject.clone(), number), version.clone());
-        self.subjects.entry(subject.clone()).or_default().insert(number, version.clone());
+        self.subjects.entry(subject.clone()).or_default().insert(version.clone());
         self.touched.push(Key::Version(subject.clone(), number));
         version
     }
@@ -235,7 +228,7 @@ impl Registry {
 
     pub(super) fn remove_version(&mut self, subject: &Subject, number: VersionNumber) {
         let Some(versions) = self.subjects.get_mut(subject) else { return };
-        let Some(version) = versions.remove(&number) else { return };
+        let Some(version) = versions.remove(number) else { return };
         if versions.is_empty() {
             self.subjects.remove(subject);
         }
