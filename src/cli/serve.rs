@@ -143,7 +143,7 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     let (node, mut tasks) = started.map_err(|cause| anyhow!("cannot open {database}: {cause}"))?;
     if !address.ip().is_loopback()
         && !access.is_configured()
-        && Caller::Anyone.stands(&node.snapshot().state)
+        && node.peek(|state| Caller::Anyone.stands(state))
     {
         bail!("{address} is not a loopback address: set EVENTRY_ADMIN_KEY to serve on it");
     }

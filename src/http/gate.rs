@@ -104,7 +104,7 @@ impl Gate {
         let routed = AssertUnwindSafe(self.router.clone().oneshot(request)).catch_unwind().await;
         let Ok(response) = routed.map_err(|_| NodeError::internal("a handler panicked"))?;
         // The read may have brought the news that its key is revoked.
-        if reader.is_some_and(|caller| !caller.stands(&node.snapshot().state)) {
+        if reader.is_some_and(|caller| !node.peek(|state| caller.stands(state))) {
             return Err(Refusal::Unauthorized.into());
         }
         Ok(response)

@@ -31,6 +31,15 @@ pub(super) struct Rehearsed<T> {
     pub changes_something: bool,
 }
 
+/// How one try at a write has ended.
+pub(super) enum Attempt<T, F> {
+    Stored(T),
+    /// What its checks read had changed by the time of the lock.
+    Outdated(Command<F>),
+    /// It was refused, or changes nothing, in the state that it was rehearsed on.
+    NothingToStore(Command<F>, Result<T, Refusal>),
+}
+
 impl<F> Command<F> {
     pub fn new(decide: F, caller: Caller, settings: Settings) -> Self {
         Self { decide, caller, settings, checks: Checks::default() }

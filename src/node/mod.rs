@@ -6,6 +6,7 @@ mod error;
 mod follower;
 mod reads;
 mod replica;
+mod responder;
 mod restore;
 mod unreplicated;
 mod workers;
@@ -24,7 +25,7 @@ pub use unreplicated::{Delivery, DeliveryStatus};
 
 use self::{follower::Follower, replica::Replica, workers::Workers, writer::Writer, writes::Turns};
 use crate::{
-    catalog::Settings,
+    catalog::{Settings, State},
     store::{AuditTrail, Connection, Database, Outbox, Snapshot, StoreError},
 };
 
@@ -78,7 +79,7 @@ impl Node {
 
     /// The number of the last change that this node has seen.
     pub fn sequence(&self) -> i64 {
-        self.replica.current().state.sequence
+        self.peek(|state| state.sequence)
     }
 
     /// The time since the database last confirmed that.
@@ -86,9 +87,9 @@ impl Node {
         self.replica.unconfirmed_for()
     }
 
-    /// The newest state that this node has seen, unconfirmed.
-    pub fn snapshot(&self) -> Arc<Snapshot> {
-        self.replica.current()
+    /// Looks at the newest state that this node has seen, unconfirmed.
+    pub fn peek<T>(&self, look: impl FnOnce(&State) -> T) -> T {
+        self.replica.peek(look)
     }
 
     /// Each newer state, until the node's tasks have ended.

@@ -68,7 +68,7 @@ impl Node {
         &self,
         answer: impl FnOnce(&State) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, NodeError> {
-        match self.replica.current().state.size() {
+        match self.peek(State::size) {
             ..=INLINE_ENTRIES => self.read(answer).await,
             _ => self.read_at_length(|state, _| answer(state)).await,
         }

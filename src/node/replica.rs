@@ -9,7 +9,10 @@ use std::{
 use arc_swap::{ArcSwap, ArcSwapOption};
 use tokio::sync::watch;
 
-use crate::store::{Head, Snapshot};
+use crate::{
+    catalog::State,
+    store::{Head, Snapshot},
+};
 
 /// This node's copy of the registry. Readers take a snapshot and never wait.
 pub(super) struct Replica {
@@ -38,6 +41,11 @@ impl Replica {
 
     pub fn current(&self) -> Arc<Snapshot> {
         self.current.load_full()
+    }
+
+    /// For a quick look. Unlike a snapshot it counts no reference, for which threads would contend.
+    pub fn peek<T>(&self, look: impl FnOnce(&State) -> T) -> T {
+        look(&self.current.load().state)
     }
 
     /// Moves forward only, since the writer and the follower both publish.

@@ -1,4 +1,4 @@
-//! The task that stores writes: all that are waiting share one lock and one commit.
+//! The thread that stores writes: all that are waiting share one lock and one commit.
 
 use std::{
     iter, mem,
@@ -6,15 +6,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tokio::{
-    sync::{mpsc, oneshot},
-    task::JoinSet,
-};
+use tokio::{runtime::Builder, sync::mpsc, task::JoinSet};
 
 use super::{
     NodeError,
-    command::{Command, Decision},
+    command::{Attempt, Command, Decision},
     replica::Replica,
+    responder::Responder,
 };
 use crate::{
     catalog::{Change, Refusal, State},
@@ -26,12 +24,10 @@ use crate::{
 /// another try.
 const RETRY_WINDOW: Duration = Duration::from_millis(500);
 
+#[derive(Clone)]
 pub(super) struct Writer {
     jobs: mpsc::Sender<Box<dyn Job>>,
 }
-
-/// The outcome of a command, or the command back if what its checks read has changed.
-type Submitted<T, F> = Result<Result<T, Command<F>>, NodeError>;
 
 impl Writer {
     pub fn spawn(
@@ -41,19 +37,27 @@ impl Writer {
         max_waiting: usize,
     ) -> Self {
         let (jobs, queue) = mpsc::channel(max_waiting);
-        tasks.spawn(Task { database, connection: None, outages: 0, replica }.run(queue));
+        let task = Task { database, connection: None, outages: 0, replica }.run(queue);
+        // Among the requests it would wait its turn, with the lock held and every write behind it.
+        tasks.spawn_blocking(|| {
+            Builder::new_current_thread()
+                .enable_all()
+                .build()
+                .expect("a runtime starts")
+                .block_on(task);
+        });
         Self { jobs }
     }
 
-    pub async fn submit<T, F>(&self, command: Command<F>) -> Submitted<T, F>
+    pub fn submit<T, F>(&self, command: Command<F>, responder: Responder<Attempt<T, F>>)
     where
         T: Send + 'static,
         F: Decision<T>,
     {
-        let (reply, answer) = oneshot::channel();
-        let job = Box::new(Pending { command, outcome: None, reply });
-        self.jobs.try_send(job).map_err(|_| NodeError::Overloaded)?;
-        answer.await.map_err(NodeError::internal)?
+        let job = Box::new(Pending { command, outcome: None, responder });
+        if let Err(refused) = self.jobs.try_send(job) {
+            refused.into_inner().answer(Err(NodeError::Overloaded));
+        }
     }
 }
 
@@ -67,7 +71,7 @@ trait Job: Send {
 struct Pending<T, F> {
     command: Command<F>,
     outcome: Option<Result<T, Refusal>>,
-    reply: oneshot::Sender<Submitted<T, F>>,
+    responder: Responder<Attempt<T, F>>,
 }
 
 impl<T: Send, F: Decision<T>> Job for Pending<T, F> {
@@ -81,14 +85,12 @@ impl<T: Send, F: Decision<T>> Job for Pending<T, F> {
     }
 
     fn answer(self: Box<Self>, stored: Result<(), NodeError>) {
-        let Self { command, outcome, reply } = *self;
-        let answer = stored.and_then(|()| match outcome {
-            Some(Ok(outcome)) => Ok(Ok(outcome)),
+        let Self { command, outcome, responder } = *self;
+        responder.send(stored.and_then(|()| match outcome {
+            Some(Ok(outcome)) => Ok(Attempt::Stored(outcome)),
             Some(Err(refusal)) if !refusal.is_unchecked() => Err(refusal.into()),
-            _ => Ok(Err(command)),
-        });
-        // The caller may have gone. The write stands.
-        reply.send(answer).ok();
+            _ => Ok(Attempt::Outdated(command)),
+        }));
     }
 }
 

@@ -9,7 +9,8 @@ use tokio::sync::{Mutex, MutexGuard};
 
 use super::{
     Node, NodeError,
-    command::{Command, Decision, Rehearsed},
+    command::{Attempt, Command, Decision, Rehearsed},
+    responder::Responder,
 };
 use crate::{
     catalog::{Caller, Refusal},
@@ -36,7 +37,8 @@ impl Node {
         decide: impl Decision<T>,
     ) -> Result<T, NodeError> {
         let view = self.view().await;
-        let (_, rehearsed) = self.rehearse(self.command(caller, decide), &view.snapshot).await?;
+        let tell = |_, rehearsed, responder: Responder<_>| responder.send(Ok(rehearsed));
+        let rehearsed = self.rehearse(self.command(caller, decide), &view.snapshot, tell)?.await?;
         view.vouch(rehearsed.map(|rehearsed| rehearsed.outcome))
     }
 
@@ -62,20 +64,18 @@ impl Node {
         let mut turn = None;
         for _ in 0..MAX_ATTEMPTS {
             let decided;
-            (command, decided) = self.rehearse(command, &snapshot).await?;
-            if decided.as_ref().is_ok_and(|decided| decided.changes_something) {
-                drop(decided);
-                match self.writer.submit(command).await? {
-                    Ok(outcome) => return Ok(outcome),
-                    Err(outdated) => command = outdated,
+            (command, decided) = match self.attempt(command, &snapshot).await? {
+                Attempt::Stored(outcome) => return Ok(outcome),
+                Attempt::NothingToStore(command, decided) => (command, decided),
+                Attempt::Outdated(outdated) => {
+                    if turn.is_none() {
+                        turn = Some(self.turns.take(target).await);
+                    }
+                    let view = self.view().await;
+                    (command, snapshot, confirmed) = (outdated, view.snapshot, view.confirmed);
+                    continue;
                 }
-                if turn.is_none() {
-                    turn = Some(self.turns.take(target).await);
-                }
-                let view = self.view().await;
-                (snapshot, confirmed) = (view.snapshot, view.confirmed);
-                continue;
-            }
+            };
 
             // With nothing to store no lock is needed, but the answer must be current.
             if !confirmed {
@@ -88,7 +88,7 @@ impl Node {
             }
             return match decided {
                 // Producers that register on start-up go on through an outage.
-                Ok(unchanged) => Ok(unchanged.outcome),
+                Ok(unchanged) => Ok(unchanged),
                 Err(refusal) if confirmed || matches!(refusal, Refusal::Forbidden(_)) => {
                     Err(refusal.into())
                 }
@@ -102,23 +102,43 @@ impl Node {
         Command::new(decide, caller, self.settings)
     }
 
-    /// Decides on this thread if no slow check is needed, and otherwise on a worker.
-    async fn rehearse<T: Send + 'static, F: Decision<T>>(
+    /// The thread that rehearses a write hands it straight to the writer.
+    async fn attempt<T: Send + 'static, F: Decision<T>>(
+        &self,
+        command: Command<F>,
+        snapshot: &Arc<Snapshot>,
+    ) -> Result<Attempt<T, F>, NodeError> {
+        let writer = self.writer.clone();
+        let hand_over =
+            move |command, rehearsed: Result<Rehearsed<T>, _>, responder| match rehearsed {
+                Ok(Rehearsed { changes_something: true, .. }) => writer.submit(command, responder),
+                other => {
+                    responder.send(Ok(Attempt::NothingToStore(command, other.map(|it| it.outcome))))
+                }
+            };
+        self.rehearse(command, snapshot, hand_over)?.await
+    }
+
+    /// Decides, and goes on with `then`: on this thread if no slow check is needed, and otherwise on
+    /// a worker.
+    fn rehearse<T, F: Decision<T>, A: Send + 'static>(
         &self,
         mut command: Command<F>,
         snapshot: &Arc<Snapshot>,
-    ) -> Result<(Command<F>, Result<Rehearsed<T>, Refusal>), NodeError> {
+        then: impl FnOnce(Command<F>, Result<Rehearsed<T>, Refusal>, Responder<A>) + Send + 'static,
+    ) -> Result<impl Future<Output = Result<A, NodeError>>, NodeError> {
+        let (responder, answer) = Responder::new();
         match command.rehearse(Effort::Quick, &snapshot.state) {
             Err(refusal) if refusal.is_unchecked() => {
                 let (effort, snapshot) = (Effort::Full(self.caches.clone()), snapshot.clone());
-                let rehearse = move || {
+                self.checks.start_job(responder, move |responder| {
                     let rehearsed = command.rehearse(effort, &snapshot.state);
-                    (command, rehearsed)
-                };
-                self.checks.run(rehearse).await
+                    then(command, rehearsed, responder);
+                })?;
             }
-            rehearsed => Ok((command, rehearsed)),
+            rehearsed => then(command, rehearsed, responder),
         }
+        Ok(answer)
     }
 }
 

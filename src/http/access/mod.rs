@@ -51,7 +51,7 @@ impl Access {
 
     /// Whether anyone may do anything: on loopback, with nothing set up and no key stored.
     fn is_open(&self, node: &Node) -> bool {
-        self.is_loopback && !self.is_configured() && Caller::Anyone.stands(&node.snapshot().state)
+        self.is_loopback && !self.is_configured() && node.peek(|state| Caller::Anyone.stands(state))
     }
 
     /// Keeps the web pages that a user happens to visit from using the user's browser against us.
@@ -89,7 +89,7 @@ impl Access {
             return oidc.authenticate(&secret, hash).await;
         }
         let stored =
-            || node.snapshot().state.catalog.key_with_hash(&hash).cloned().map(Caller::Key);
+            || node.peek(|state| state.catalog.key_with_hash(&hash).cloned()).map(Caller::Key);
         if let Some(caller) = stored() {
             return Ok(caller);
         }

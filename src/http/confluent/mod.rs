@@ -8,6 +8,7 @@ mod error;
 mod media;
 mod modes;
 mod params;
+mod repeated;
 mod request;
 mod response;
 mod schemas;

@@ -3,7 +3,8 @@ use axum::response::{IntoResponse, Response};
 use super::{
     docs,
     params::{Params, UNLIMITED},
-    request::{Body, SchemaRequest},
+    repeated::Repeated,
+    request::SchemaRequest,
     response::{Presenter, SchemaResponse, in_java_order},
 };
 use crate::{
@@ -47,13 +48,13 @@ pub(super) async fn look_up(
     app: AppState,
     Path(subject): Path<Requested>,
     params: Params,
-    Body(request): Body<SchemaRequest>,
+    Repeated(request): Repeated,
 ) -> Result<Response, ApiError> {
     let (submission, seen) = (request.into_submission(&params, &app.limits)?, params.visibility());
     let presenter = Presenter::new(&app, &params)?;
     let Match { version, is_exact } =
         app.node.dry_run(move |tx| tx.look_up(&subject, &submission, seen)).await?;
-    let body = presenter.version(&app.node.snapshot().state.registry, &version)?;
+    let body = app.node.peek(|state| presenter.version(&state.registry, &version))?;
     Ok(Json(body.undated_if(is_exact)).into_response())
 }
 

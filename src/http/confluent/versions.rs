@@ -39,7 +39,7 @@ pub(super) async fn register(
     let (target, force) = (subject.to_string(), params.force());
     let registered =
         author.write(&target, move |tx| tx.register(&subject, &registration, force)).await?;
-    let body = presenter.version(&author.node.snapshot().state.registry, &registered.version)?;
+    let body = author.node.peek(|state| presenter.version(&state.registry, &registered.version))?;
     let mut body = body.undated_if(registered.is_exact);
     body.subject = None;
     Ok(Json(body).into_response())
