@@ -5,6 +5,7 @@ use sqlx::{
     AssertSqlSafe, ConnectOptions, Connection as _, Executor, FromRow, PgConnection, Row,
     SqlSafeStr, SqliteConnection, postgres::PgRow, sqlite::SqliteRow,
 };
+use tokio::time::timeout;
 
 use super::{
     Database, Head, StoreError,
@@ -14,6 +15,9 @@ use super::{
 
 /// The driver sets no keepalive, so without this a silent connection would hang for good.
 const PATIENCE: Duration = Duration::from_millis(4500);
+
+/// For all the migrations, and the wait for other nodes' turns. Raise it for one that is slow.
+const MIGRATION_PATIENCE: Duration = Duration::from_secs(20);
 
 /// One connection. After any error, drop it: that rolls back whatever it had begun.
 pub struct Connection {
@@ -57,11 +61,14 @@ impl Connection {
         let mut migrator = self.engine.migrator();
         // Its own lock belongs to the session, which a pooler may hand to someone else.
         migrator.set_locking(false);
-        either!(&mut self.raw, |raw| {
-            let mut transaction = raw.begin_with(self.engine.begin_migration()).await?;
-            migrator.run_direct(None, &mut *transaction, false).await?;
-            Ok(transaction.commit().await?)
-        })
+        let migration = async {
+            either!(&mut self.raw, |raw| {
+                let mut transaction = raw.begin_with(self.engine.begin_migration()).await?;
+                migrator.run_direct(None, &mut *transaction, false).await?;
+                Ok(transaction.commit().await?)
+            })
+        };
+        timeout(MIGRATION_PATIENCE, migration).await.map_err(|_| StoreError::Timeout)?
     }
 
     /// Ends the connection in good order.
@@ -134,5 +141,5 @@ impl Connection {
 }
 
 async fn in_time<T>(query: impl Future<Output = sqlx::Result<T>>) -> Result<T, StoreError> {
-    Ok(tokio::time::timeout(PATIENCE, query).await.map_err(|_| StoreError::Timeout)??)
+    Ok(timeout(PATIENCE, query).await.map_err(|_| StoreError::Timeout)??)
 }

@@ -8,6 +8,7 @@ mod outage;
 mod pooler;
 mod restore;
 mod signals;
+mod statements;
 mod tls;
 
 use crate::support::{Client, Cluster, Fsync, eventually, skip};

@@ -33,16 +33,16 @@ fn a_node_frozen_with_the_lock_loses_it() {
 }
 
 #[test]
-fn a_node_that_stalls_while_migrating_does_not_keep_others_from_starting() {
+fn a_node_that_stalls_while_migrating_gives_up_and_keeps_no_other_from_starting() {
     let Some(database) = Database::create() else { return };
     let relay = Relay::to(&database);
     let lock = relay.hold_answer_to("pg_advisory_xact_lock");
     let stalled = serve().option("--database-url", &relay.url());
     thread::scope(|scope| {
-        scope.spawn(|| stalled.refusal());
-        let lock = lock.wait();
+        let refusal = scope.spawn(|| stalled.refusal());
+        let _never_answered = lock.wait();
         serve().on(&Store::from(&database)).register("s", numbered(1)).gives(200);
-        lock.lose();
+        assert!(refusal.join().unwrap().contains("did not answer in time"));
     });
 }
 

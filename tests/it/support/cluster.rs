@@ -50,6 +50,10 @@ impl Cluster {
         format!("postgres://postgres:{}@127.0.0.1:{}/postgres", self.password, self.port)
     }
 
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.site.folder.join("log")).unwrap()
+    }
+
     /// Restarts with this certificate, and from then on refuses connections without TLS.
     pub fn require_tls(&self, certificate: &Path, key: &Path) {
         self.site.run("pg_ctl", &["stop", "--mode=fast"]);

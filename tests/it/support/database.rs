@@ -118,15 +118,24 @@ impl Database {
         self.administer(format!("ALTER DATABASE {} ALLOW_CONNECTIONS {allow}", self.name)).unwrap();
     }
 
+    /// Runs a statement in this database, as its administrator might.
+    pub fn alter(&self, statement: &str) {
+        execute(&self.url(), statement.to_owned()).unwrap();
+    }
+
     /// Runs a statement from outside this database.
     fn administer(&self, statement: String) -> sqlx::Result<()> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        runtime.block_on(async {
-            let mut connection = PgConnection::connect(&self.server_url).await?;
-            sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut connection).await?;
-            connection.close().await
-        })
+        execute(&self.server_url, statement)
     }
+}
+
+fn execute(url: &str, statement: String) -> sqlx::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(async {
+        let mut connection = PgConnection::connect(url).await?;
+        sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut connection).await?;
+        connection.close().await
+    })
 }
 
 impl Drop for Database {
