@@ -58,13 +58,17 @@ impl Call {
             return self.assignment();
         }
         let (run, spread, usual) = (Uuid::new_v4().simple(), self.spread, self.assignment());
-        let start = run.as_uuid().as_u128() as usize % spread;
+        let (start, half) = (run.as_uuid().as_u128() as usize % spread, spread / 2);
         let aside = self.aside.as_deref().unwrap_or(self).assignment();
         format!(
-            "local count = {start}
+            "local count, threads = {start}, 0
+             function setup(thread)
+               thread:set('own', threads)
+               threads = threads + 1
+             end
              function request()
                count = count + 1
-               local unique, number = '{run}' .. count, count % {spread}
+               local unique, number = '{run}' .. own .. 'x' .. count, (count + own * {half}) % {spread}
                if count % 20 == 0 then {aside} else {usual} end
                return wrk.format()
              end"

@@ -37,7 +37,7 @@ use rows::Row;
 use setting::{Bench, Stage};
 use support::Client;
 use target::{Role, Sample, Target};
-use wrk::Measurement;
+use wrk::{Load, Measurement};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -54,11 +54,14 @@ const TABLES: [Table; 3] = [
 
 #[derive(Parser)]
 struct Options {
-    /// Run only the rows whose name contains one of these, or delivery, startup or commands
+    /// Run only the rows whose name contains one of these, or peers, delivery, startup or commands
     filters: Vec<String>,
     /// The length of one run
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=600))]
     seconds: u32,
+    /// The threads of `wrk`
+    #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=64))]
+    threads: u8,
     #[command(flatten)]
     peers: Peers,
     /// Draw the ratios to the peers into this SVG file
@@ -84,7 +87,10 @@ fn main() -> Result<()> {
     if let Some(database_url) = &options.floor {
         return floor::serve(database_url);
     }
-    let rows: Vec<_> = rows::all().filter(|row| options.asks_for(&row.title())).collect();
+    let is_wanted = |row: &Row| {
+        options.asks_for(&row.title()) || row.goal.times_peer.is_some() && options.asks_for("peers")
+    };
+    let rows: Vec<_> = rows::all().filter(is_wanted).collect();
     let tables: Vec<_> = TABLES.into_iter().filter(|(title, _)| options.asks_for(title)).collect();
     ensure!(!rows.is_empty() || !tables.is_empty(), "nothing has such a name");
 
@@ -117,12 +123,13 @@ fn measure(row: &Row, stage: &Stage, options: &Options) -> Result<Outcome> {
         Role::Registry | Role::Validator => options.peers.target(*role, row),
     });
     let mut runs: Vec<_> = targets.map(|target| (target, Vec::new())).collect();
+    let load = Load { seconds: options.seconds, threads: options.threads.into() };
     for (target, _) in &runs {
-        target.run(row, WARM_UP_SECONDS)?;
+        target.run(row, Load { seconds: WARM_UP_SECONDS, ..load })?;
     }
     for _ in 0..row.rounds {
         for (target, measurements) in &mut runs {
-            measurements.push(target.run(row, options.seconds)?);
+            measurements.push(target.run(row, load)?);
         }
     }
     let runs = runs.into_iter().map(|(target, all)| (target.role, Measurement::median(all)));

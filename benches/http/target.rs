@@ -9,7 +9,7 @@ use crate::setting::Setting;
 use crate::specimen::Specimen;
 use crate::stock;
 use crate::support::{Client, concurrently, schema_body};
-use crate::wrk::{self, Measurement};
+use crate::wrk::{self, Load, Measurement};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -50,11 +50,12 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn run(&self, row: &Row, seconds: u32) -> Result<Measurement> {
+    pub fn run(&self, row: &Row, load: Load) -> Result<Measurement> {
         let Self { role, nodes, call } = self;
         call.probe(&nodes[0]);
         let connections = row.connections / nodes.len();
-        let runs = concurrently(nodes.len(), |at| wrk::run(&nodes[at], call, connections, seconds));
+        let load = Load { threads: load.threads.div_ceil(nodes.len()), ..load };
+        let runs = concurrently(nodes.len(), |at| wrk::run(&nodes[at], call, connections, load));
         // What `wrk` left in flight must not be served on the next target's time.
         call.probe(&nodes[0]);
         if row.setting == Setting::Subscribed {

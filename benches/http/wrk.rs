@@ -42,11 +42,19 @@ impl Measurement {
     }
 }
 
-pub fn run(client: &Client, call: &Call, connections: usize, seconds: u32) -> Result<Measurement> {
+#[derive(Clone, Copy)]
+pub struct Load {
+    pub seconds: u32,
+    pub threads: usize,
+}
+
+pub fn run(client: &Client, call: &Call, connections: usize, load: Load) -> Result<Measurement> {
+    let Load { seconds, threads } = load;
     let script = NamedTempFile::new()?;
     fs::write(&script, call.script() + SUMMARY)?;
     let output = Command::new("wrk")
-        .args(["--threads=1", "--timeout=30s", "--header=Content-Type: application/json"])
+        .args(["--timeout=30s", "--header=Content-Type: application/json"])
+        .arg(format!("--threads={}", threads.min(connections)))
         .args([format!("--connections={connections}"), format!("--duration={seconds}s")])
         .arg("--script")
         .arg(script.path())

@@ -119,7 +119,11 @@ fn large_registry() -> Vec<Row> {
         Row::new("List schemas", |_| Call::get("/schemas?offset=50000&limit=100")),
         Row::new("Read the audit trail", |_| Call::get("/api/v1/changes?after=50000")),
         Row::new("Page, a search of subjects", |_| Call::get("/ui/subjects?q=postalCode")),
-        // Far more schemas than the cache holds, in turn.
+        // Far more schemas than the caches hold, in turn.
+        Row::new("Look up on a cold cache", |_| {
+            let body = schema_body(titled(format!("s{NUMBER}")));
+            Call::post(format!("/subjects/s{NUMBER}"), body).spread_over(MANY_VERSIONS)
+        }),
         Row::new("Validate on a cold cache", |_| {
             let path = format!("/api/v1/subjects/s{NUMBER}/versions/1/validate");
             Call::post(path, event()["data"].take()).spread_over(MANY_VERSIONS)
