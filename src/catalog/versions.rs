@@ -32,7 +32,8 @@ impl EventVersion {
 /// Splits off whatever looks like a version, `.v0` and `.v007` included.
 pub(super) fn split_suffix(name: &str) -> Option<(&str, &str)> {
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
-    name.rsplit_once(".v").filter(|(_, digits)| is_number(digits))
+    let (stem, last) = name.rsplit_once('.')?;
+    Some((stem, last.strip_prefix('v').filter(|digits| is_number(digits))?))
 }
 
 impl Default for EventVersion {

@@ -129,7 +129,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let courier =
         Builder::new_multi_thread().worker_threads(1).thread_name("outbox").enable_all().build()?;
     let served = runtime.block_on(runtime.spawn(serve(args, courier.handle().clone())));
+    // Whatever has not ended in good order by now has had its time.
     courier.shutdown_background();
+    runtime.shutdown_background();
     served?
 }
 

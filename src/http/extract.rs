@@ -112,6 +112,11 @@ async fn collect(body: &mut Body, limit: SizeLimit<'_>) -> Result<Option<Bytes>,
         while (buffered.room.len() + 1) * STEP < length {
             buffered.room.push(limit.all.take_room(STEP)?);
         }
+        if buffered.bytes.capacity() < length {
+            // Few steps up to the announced size, which is believed only as the bytes arrive.
+            let announced = length.saturating_add(body.size_hint().lower() as usize);
+            buffered.bytes.reserve(announced.min(8 * length) - buffered.bytes.len());
+        }
         buffered.bytes.extend_from_slice(&part);
     }
     Ok(Some(Bytes::from_owner(buffered)))

@@ -35,7 +35,8 @@ pub struct Node {
     writer: Writer,
     settings: Settings,
     caches: Arc<Caches>,
-    /// Each kind of slow work has its own pool, so that none starves another.
+    /// Writes and checks, long reads, and large validations each have threads of their own, so that
+    /// none starves another.
     checks: Workers,
     renderers: Workers,
     validations: Workers,

@@ -24,10 +24,13 @@ use crate::{
 /// another try.
 const RETRY_WINDOW: Duration = Duration::from_millis(500);
 
-#[derive(Clone)]
+/// The thread ends when this is dropped, after the commands that are waiting.
 pub(super) struct Writer {
     jobs: mpsc::Sender<Box<dyn Job>>,
 }
+
+/// The way to the writer. A slow check that holds one does not keep a stopping node alive.
+pub(super) struct Inbox(mpsc::WeakSender<Box<dyn Job>>);
 
 impl Writer {
     pub fn spawn(
@@ -49,13 +52,22 @@ impl Writer {
         Self { jobs }
     }
 
+    pub fn inbox(&self) -> Inbox {
+        Inbox(self.jobs.downgrade())
+    }
+}
+
+impl Inbox {
     pub fn submit<T, F>(&self, command: Command<F>, responder: Responder<Attempt<T, F>>)
     where
         T: Send + 'static,
         F: Decision<T>,
     {
+        let Some(jobs) = self.0.upgrade() else {
+            return responder.send(Err(NodeError::Unavailable));
+        };
         let job = Box::new(Pending { command, outcome: None, responder });
-        if let Err(refused) = self.jobs.try_send(job) {
+        if let Err(refused) = jobs.try_send(job) {
             refused.into_inner().answer(Err(NodeError::Overloaded));
         }
     }

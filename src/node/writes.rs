@@ -51,6 +51,15 @@ impl Node {
         self.checks.run(move || work(&*caches)).await
     }
 
+    /// The same to complete the answer to a write that is stored, which no long queue may refuse.
+    pub async fn finish<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&dyn Loader) -> T + Send + 'static,
+    ) -> Result<T, NodeError> {
+        let caches = self.caches.clone();
+        self.checks.run_admitted(move || work(&*caches)).await
+    }
+
     /// Makes a decision and answers once it is durable. Rival writes have the same `target`.
     pub async fn write<T: Send + 'static>(
         &self,
@@ -108,7 +117,7 @@ impl Node {
         command: Command<F>,
         snapshot: &Arc<Snapshot>,
     ) -> Result<Attempt<T, F>, NodeError> {
-        let writer = self.writer.clone();
+        let writer = self.writer.inbox();
         let hand_over =
             move |command, rehearsed: Result<Rehearsed<T>, _>, responder| match rehearsed {
                 Ok(Rehearsed { changes_something: true, .. }) => writer.submit(command, responder),
@@ -131,10 +140,11 @@ impl Node {
         match command.rehearse(Effort::Quick, &snapshot.state) {
             Err(refusal) if refusal.is_unchecked() => {
                 let (effort, snapshot) = (Effort::Full(self.caches.clone()), snapshot.clone());
+                self.checks.admit()?;
                 self.checks.start_job(responder, move |responder| {
                     let rehearsed = command.rehearse(effort, &snapshot.state);
                     then(command, rehearsed, responder);
-                })?;
+                });
             }
             rehearsed => then(command, rehearsed, responder),
         }

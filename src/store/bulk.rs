@@ -9,7 +9,8 @@ use super::{Connection, StoreError, database::Engine};
 
 /// Well under the number of parameters that SQLite takes.
 const MAX_CELLS: usize = 8000;
-const MAX_BYTES: usize = 8 << 20;
+/// Of one message to the database, which must arrive before the write lock times out.
+const MAX_BYTES: usize = 2 << 20;
 
 /// A value in a row, or a parameter of a statement.
 #[derive(Clone)]
@@ -30,8 +31,9 @@ impl Cell {
         Self::Integer(number.into())
     }
 
+    /// At most what it takes in a statement's text.
     fn bytes(&self) -> usize {
-        if let Self::Text(Some(text)) | Self::Secret(text) = self { text.len() } else { 8 }
+        if let Self::Text(Some(text)) | Self::Secret(text) = self { text.len() + 72 } else { 24 }
     }
 
     /// A NUL would end the statement's text. As a parameter it gets an error that names it.
@@ -61,7 +63,7 @@ impl Bulk {
     /// Runs the statements in order, and then `ending`, if there is one.
     pub async fn run_all(
         statements: impl IntoIterator<Item = Self>,
-        ending: &str,
+        ending: Option<String>,
         connection: &mut Connection,
     ) -> Result<(), StoreError> {
         let mut script = Script::new();
@@ -69,7 +71,7 @@ impl Bulk {
             for rows in statement.parts() {
                 let takes_parameters = connection.engine == Engine::Sqlite
                     || rows.iter().flatten().any(Cell::must_be_parameter);
-                if takes_parameters || script.text.len() >= MAX_BYTES {
+                if takes_parameters || script.text.len() + bytes_of(rows) > MAX_BYTES {
                     script.send(connection).await?;
                 }
                 if takes_parameters {
@@ -80,7 +82,7 @@ impl Bulk {
                 }
             }
         }
-        script.text.push_str(ending);
+        script.text.extend(ending);
         script.send(connection).await
     }
 
@@ -128,6 +130,10 @@ impl Bulk {
     }
 }
 
+fn bytes_of(rows: &[Vec<Cell>]) -> usize {
+    rows.iter().flatten().map(Cell::bytes).sum()
+}
+
 /// Statements that go to PostgreSQL as one text, in one round trip. With parameters each would take
 /// two, since a statement that is prepared for later does not work behind a pooler.
 struct Script {
@@ -144,7 +150,7 @@ impl Script {
 
     fn add(&mut self, statement: &Bulk, rows: &[Vec<Cell>]) {
         let quote = &self.quote;
-        self.text.reserve(rows.iter().flatten().map(|cell| cell.bytes() + 2 * quote.len()).sum());
+        self.text.reserve(bytes_of(rows));
         statement.write(&mut self.text, rows, |sql, cell| match cell {
             Cell::Integer(number) => write!(sql, "{number}"),
             Cell::Flag(flag) => write!(sql, "{flag}"),

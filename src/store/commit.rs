@@ -35,6 +35,6 @@ impl Connection {
         // The values are the node's own number and UUID.
         let (sequence, token) = (after.state.sequence, &after.token);
         let ending = format!("UPDATE head SET sequence = {sequence}, token = '{token}'; COMMIT");
-        Bulk::run_all(rows.into_statements(), &ending, self).await
+        Bulk::run_all(rows.into_statements(), Some(ending), self).await
     }
 }

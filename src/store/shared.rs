@@ -44,7 +44,7 @@ impl SharedConnection {
 
     pub async fn write_all(&self, statement: Bulk) -> Result<(), StoreError> {
         self.transact(self.engine().begin_outbox_write(), async |it| {
-            Bulk::run_all([statement], "", it).await
+            Bulk::run_all([statement], None, it).await
         })
         .await
     }

@@ -141,6 +141,25 @@ fn writes_past_the_queue_get_503_and_are_not_stored() {
 }
 
 #[test]
+fn an_apply_that_is_stored_is_not_refused_for_a_full_queue() {
+    let api = start(serve().option("--max-waiting", "1"));
+    let (mut round, mut refusals) = (0, 0);
+    eventually("many applies are refused", || {
+        round += 1;
+        let name = |i: usize| format!("t-{round}-{i}");
+        let bundle = |i| json!({"eventTypes": [{"name": name(i), "definition": {}}]});
+        let answers = concurrently(24, |i| api.post("/api/v1/apply", bundle(i)).send());
+        for (i, answer) in answers.into_iter().enumerate() {
+            let is_stored =
+                api.get(&format!("/api/v1/event-types/{}", name(i))).send().status == 200;
+            assert_eq!(answer.status, if is_stored { 200 } else { 503 });
+            refusals += usize::from(!is_stored);
+        }
+        refusals >= 50
+    });
+}
+
+#[test]
 fn bodies_past_the_buffer_get_503_until_there_is_room() {
     let api = start(cramped(MIB));
     api.set_up_order(json!({}));

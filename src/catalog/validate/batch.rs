@@ -30,7 +30,9 @@ impl BatchFormat {
                 lines.filter(|line| !line.trim_ascii().is_empty()).take(max_events + 1).collect()
             }
             Self::Array => {
-                let events = str::from_utf8(body).ok().and_then(|it| elements(it, max_events + 1));
+                let events = simdutf8::basic::from_utf8(body)
+                    .ok()
+                    .and_then(|it| elements(it, max_events + 1));
                 events.ok_or_else(|| Unreadable::NotAnArray(fault_of(body)))?
             }
         };

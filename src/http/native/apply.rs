@@ -42,7 +42,7 @@ pub(super) async fn apply(
         let bundle = bundle.clone();
         (plan, after) = author.write("", move |tx| tx.apply(&bundle, force)).await?;
     }
-    let described = node.check(move |loader| {
+    let described = node.finish(move |loader| {
         plan.describe(&bundle, &after, loader);
         plan.require_clear()
     });

@@ -87,7 +87,7 @@ async fn validate(
         let document = is_json.then(|| parse(bom::strip_bytes(&body))).transpose()?;
         let payload =
             document.as_ref().map_or(BarePayload::Binary(&body), |it| BarePayload::Json(it.root()));
-        Ok(reply(&validator.payload(payload, find(&state.registry)?)?))
+        Ok(reply(&validator?.payload(payload, find(&state.registry)?)?))
     });
     answer.await
 }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     catalog::{
-        Refusal, State,
+        Refusal,
         validate::{BatchFormat, BatchVerdict, BinaryEvent, Validator, Verdict},
     },
     http::{
@@ -46,16 +46,18 @@ pub(super) async fn validate_event(
     if has_attributes && !media_type.starts_with("application/cloudevents") {
         let headers = parts.headers;
         let size = size + headers.values().map(HeaderValue::len).sum::<usize>();
-        let judge =
-            move |validator: Validator, _: &State| binary_reply(&validator, &headers, &body);
-        return options.answer(&app, size, judge).await;
+        return options.answer(&app, size, move |it, _| binary_reply(it, &headers, &body)).await;
     }
     require_json(&media_type)?;
-    options.answer(&app, size, move |it, _| Ok(reply(&it.event(parse(&body)?.root())?))).await
+    let answer = options.answer(&app, size, move |validator, _| {
+        let event = parse(&body)?;
+        Ok(reply(&validator?.event(event.root())?))
+    });
+    answer.await
 }
 
 fn binary_reply(
-    validator: &Validator,
+    validator: Result<Validator, Refusal>,
     headers: &HeaderMap,
     body: &[u8],
 ) -> Result<Reply<Uncounted>, Refusal> {
@@ -78,7 +80,7 @@ fn binary_reply(
         opaque => binary.set_opaque_body(opaque),
     }
     let structured = serde_json::to_vec(&binary).map_err(Refusal::not_json)?;
-    Ok(reply(&validator.binary_event(&binary, parse(&structured)?.root())?))
+    Ok(reply(&validator?.binary_event(&binary, parse(&structured)?.root())?))
 }
 
 /// Validate a batch of events
@@ -109,7 +111,7 @@ pub(super) async fn validate_batch(
     // The body is gone after this, so the answer can have the room that it held.
     let answer = options.answer(&app, body.len(), move |validator, _| {
         let events = format.split(&body, max_batch_events)?;
-        Ok(batch_reply(validator.batch(&events, max_event_bytes)?))
+        Ok(batch_reply(validator?.batch(&events, max_event_bytes)?))
     });
     hold_answer(answer.await?, &app.limits).await
 }
@@ -135,7 +137,8 @@ pub(super) async fn validate_for_type(
     let body = json_body(request, app.limits.event()).await?;
     let version = options.version;
     let answer = options.answer(&app, body.len(), move |validator, _| {
-        Ok(reply(&validator.payload_of_type(parse(&body)?.root(), &name, version)?))
+        let payload = parse(&body)?;
+        Ok(reply(&validator?.payload_of_type(payload.root(), &name, version)?))
     });
     answer.await
 }

@@ -47,15 +47,19 @@ pub(super) struct ValidateOptions {
 
 impl ValidateOptions {
     /// Answers with the verdict that `judge` gives on a body of this size. It reads the body too,
-    /// so that a large one goes to another thread only once.
+    /// so that a large one goes to another thread only once, and does so first: a body that is not
+    /// JSON is refused as that, whatever the options name.
     pub async fn answer(
         self,
         app: &Arc<App>,
         body_bytes: usize,
-        judge: impl Fn(Validator, &State) -> Result<Reply<Uncounted>, Refusal> + Send + Sync + 'static,
+        judge: impl Fn(Result<Validator, Refusal>, &State) -> Result<Reply<Uncounted>, Refusal>
+        + Send
+        + Sync
+        + 'static,
     ) -> Result<Response, ApiError> {
         let shared = app.clone();
-        let answer = move |state: &State| judge(self.validator(&shared, state)?, state);
+        let answer = move |state: &State| judge(self.validator(&shared, state), state);
         Ok(app.node.recall_over(body_bytes, answer).await?.counted(app))
     }
 

@@ -121,3 +121,14 @@ fn unknown_payload_fields_pass_unless_strict() {
         }
     }
 }
+
+#[test]
+fn a_body_that_is_no_json_is_refused_as_that_whatever_its_envelope() {
+    for api in servers() {
+        for path in ["/api/v1/validate", "/api/v1/validate/batch"] {
+            let path = format!("{path}?envelope=absent");
+            api.post(&path, "{oops").problem(400);
+            api.post(&path, "[]").problem(404);
+        }
+    }
+}
