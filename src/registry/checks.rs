@@ -17,6 +17,8 @@ use crate::schema::{self, Comparison, Fingerprint, InvalidSchema, Loader, Rule, 
 #[derive(Default)]
 pub struct Checks {
     pub effort: Effort,
+    /// The size of the texts that have been asked about, which bounds what is done quickly.
+    bytes_seen: usize,
     renderings: Answers<(Fingerprint, bool), Rendering>,
     parses: Answers<Fingerprint, Parsed>,
     fields: Answers<Fingerprint, Vec<String>>,
@@ -36,23 +38,14 @@ pub struct Parsed {
 pub enum Effort {
     /// None.
     Replay,
-    /// Only the rendering of a small text, which takes microseconds.
+    /// Only what takes less time than handing it to another thread would: a few small texts are
+    /// rendered, and checked at a glance.
     #[default]
     Quick,
     Full(Arc<dyn Loader + Send + Sync>),
 }
 
 impl Effort {
-    const QUICK_BYTES: usize = 32 << 10;
-
-    fn renders(&self, source: &Source) -> bool {
-        match self {
-            Self::Replay => false,
-            Self::Quick => source.bytes() <= Self::QUICK_BYTES,
-            Self::Full(_) => true,
-        }
-    }
-
     fn loader(&self) -> Option<&dyn Loader> {
         match self {
             Self::Full(loader) => Some(&**loader),
@@ -60,6 +53,8 @@ impl Effort {
         }
     }
 }
+
+const QUICK_BYTES: usize = 32 << 10;
 
 type Answers<Q, A> = HashMap<Q, Result<A, InvalidSchema>>;
 
@@ -70,13 +65,35 @@ impl Checks {
         normalize: bool,
     ) -> Result<Rendering, RegistryError> {
         let question = (submitted.fingerprint(), normalize);
-        if let Entry::Vacant(unasked) = self.renderings.entry(question)
-            && let Some(known) = Rendering::recall(submitted, normalize)
-        {
-            unasked.insert(Ok(known));
+        if let Entry::Vacant(unasked) = self.renderings.entry(question) {
+            let is_among_the_first = self.bytes_seen <= QUICK_BYTES;
+            self.bytes_seen = self.bytes_seen.saturating_add(submitted.bytes());
+            if (is_among_the_first || self.effort.loader().is_some())
+                && let Some(known) = Rendering::recall(submitted, normalize)
+            {
+                unasked.insert(Ok(known));
+            }
         }
-        let work = self.effort.renders(submitted).then_some(|| Rendering::of(submitted, normalize));
-        answer(&mut self.renderings, question, work)
+        let renders = self.is_quick_and_small() || self.effort.loader().is_some();
+        answer(
+            &mut self.renderings,
+            question,
+            renders.then_some(|| Rendering::of(submitted, normalize)),
+        )
+    }
+
+    fn is_quick_and_small(&self) -> bool {
+        matches!(self.effort, Effort::Quick) && self.bytes_seen <= QUICK_BYTES
+    }
+
+    /// Tries to answer [`Self::parse`] in advance, for a source that nothing will be compared with.
+    pub(super) fn glance_at(&mut self, source: &Source) {
+        if self.is_quick_and_small()
+            && let Entry::Vacant(unasked) = self.parses.entry(source.fingerprint())
+            && let Some(warnings) = schema::check_at_a_glance(source)
+        {
+            unasked.insert(Ok(Parsed { warnings, strict_fault: None }));
+        }
     }
 
     /// Confirms that the source is a usable schema.

@@ -70,7 +70,9 @@ impl Registry {
             }
             source = Some(inherited.source);
         }
-        source.map_or(Ok(None), |source| checks.parse(&source).map(|_| None))
+        let Some(source) = source else { return Ok(None) };
+        checks.glance_at(&source);
+        checks.parse(&source).map(|_| None)
     }
 
     /// The newest eligible version with the candidate's exact content, or else with equivalent content.

@@ -120,6 +120,9 @@ impl Registry {
         config: &Config,
         checks: &mut Checks,
     ) -> Result<(), RegistryError> {
+        if self.latest(subject).is_none() {
+            checks.glance_at(&candidate.source);
+        }
         let parsed = checks.parse(&candidate.source)?;
         if config.validate_new_schemas == Some(false) {
             return Ok(());

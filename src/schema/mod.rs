@@ -165,6 +165,16 @@ impl Loader for Uncached {
     }
 }
 
+/// The warnings of a schema that passes even the strict parse, if it is small and nothing in it can
+/// make that slow to tell. `None` says nothing about the schema.
+pub fn check_at_a_glance(source: &Source) -> Option<Vec<Warning>> {
+    const MAX_BYTES: usize = 8 << 10;
+    match source.format() {
+        Format::Json if source.bytes() <= MAX_BYTES => json::check_at_a_glance(source),
+        _ => None,
+    }
+}
+
 /// The text that the registry stores for what was submitted. It is part of a schema's identity.
 pub fn render(submitted: &Source, normalize: bool) -> Result<String, InvalidSchema> {
     match submitted.format() {

@@ -33,12 +33,18 @@ pub use render::render;
 use super::{
     Encoding, FieldTable, InvalidSchema, Payload, Source, Violation, Warning, budget, wording,
 };
-use graph::Graph;
+use graph::{Graph, Pattern};
 use options::Validator;
 
 /// Registering a schema does not need its validator, so the first payload compiles it. Above this
 /// weight that would stall the payload's thread, and parsing does it.
 const MAX_WEIGHT_COMPILED_LATE: usize = 512 << 10;
+
+/// The warnings of a schema that is usable, if that can be told without compiling anything.
+pub fn check_at_a_glance(source: &Source) -> Option<Vec<Warning>> {
+    let parsed = parse::parse(source, Pattern::recall).ok()?;
+    (parsed.weight <= MAX_WEIGHT_COMPILED_LATE).then_some(parsed.warnings)
+}
 
 /// A JSON Schema that is checked, with every reference resolved.
 pub struct JsonSchema {
@@ -50,7 +56,7 @@ pub struct JsonSchema {
 
 impl JsonSchema {
     pub fn parse(source: &Source) -> Result<Self, InvalidSchema> {
-        let parse::Parsed { graph, warnings, weight } = parse::parse(source)?;
+        let parse::Parsed { graph, warnings, weight } = parse::parse(source, Pattern::compile)?;
         let schema = Self { graph, validator: OnceLock::new(), warnings, weight };
         if weight > MAX_WEIGHT_COMPILED_LATE {
             schema.validator().map_err(Clone::clone)?;

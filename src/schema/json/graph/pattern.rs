@@ -44,6 +44,11 @@ impl Pattern {
         })
     }
 
+    /// Only if it is compiled already.
+    pub fn recall(text: &str) -> Result<Arc<Self>, InvalidSchema> {
+        COMPILED.get(text).ok_or_else(|| InvalidSchema("a pattern is not compiled yet".to_owned()))
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

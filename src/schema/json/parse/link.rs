@@ -30,6 +30,8 @@ const MAX_PATTERN_WEIGHT: usize = 64 << 20;
 /// Dynamic references make a copy of a subschema for each scope that it is used in.
 const MAX_SCOPES: usize = 32;
 
+pub type Compile = fn(&str) -> Result<Arc<Pattern>, InvalidSchema>;
+
 pub struct Linked {
     pub graph: Graph,
     pub unknown_formats: IndexSet<String>,
@@ -59,12 +61,14 @@ pub struct Linker<'a> {
     scopes: IndexSet<Vec<ResourceId>>,
     patterns: HashMap<&'a str, Arc<Pattern>>,
     pattern_weight: usize,
+    compile: Compile,
 }
 
 impl<'a> Linker<'a> {
     pub fn link(
         resources: Resources<'a>,
         rounded: RoundedNumbers<'a>,
+        compile: Compile,
     ) -> Result<Linked, InvalidSchema> {
         let root = resources.root();
         let mut linker = Self {
@@ -80,6 +84,7 @@ impl<'a> Linker<'a> {
             scopes: IndexSet::from([Vec::new()]),
             patterns: HashMap::new(),
             pattern_weight: 0,
+            compile,
         };
         linker.enter(root, 0);
         while let Some((id, used)) = linker.unread.pop() {
@@ -140,7 +145,7 @@ impl<'a> Linker<'a> {
         if let Some(known) = self.patterns.get(text) {
             return Ok(known.clone());
         }
-        let pattern = Pattern::compile(text)?;
+        let pattern = (self.compile)(text)?;
         self.pattern_weight = self.pattern_weight.saturating_add(pattern.weight());
         self.patterns.insert(text, pattern.clone());
         self.check_limits().map(|()| pattern)

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::{NotJson, graph::Graph, wording::brief};
 use crate::schema::{InvalidSchema, Source, Warning, bom};
-use link::Linker;
+use link::{Compile, Linker};
 use numbers::RoundedNumbers;
 pub use numbers::{rounded_integer, rounded_literal};
 use resources::Resources;
@@ -29,7 +29,7 @@ pub struct Parsed {
     pub weight: usize,
 }
 
-pub fn parse(source: &Source) -> Result<Parsed, InvalidSchema> {
+pub fn parse(source: &Source, compile: Compile) -> Result<Parsed, InvalidSchema> {
     let mut texts = vec![&**source.text()];
     let root = read(source.text())?;
     let mut imports = Vec::new();
@@ -39,7 +39,8 @@ pub fn parse(source: &Source) -> Result<Parsed, InvalidSchema> {
         texts.push(import.source.text());
     }
 
-    let linked = Linker::link(Resources::index(&root, &imports)?, RoundedNumbers::find(&texts))?;
+    let linked =
+        Linker::link(Resources::index(&root, &imports)?, RoundedNumbers::find(&texts), compile)?;
 
     let unknown_formats = linked.unknown_formats.iter().take(MAX_WARNINGS);
     let warnings = unknown_formats.map(|name| {
