@@ -1,7 +1,7 @@
 //! The thread that stores writes: all that are waiting share one lock and one commit.
 
 use std::{
-    iter, mem,
+    mem,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -80,6 +80,8 @@ trait Job: Send {
     fn answer(self: Box<Self>, stored: Result<(), NodeError>);
 }
 
+type Jobs = Vec<Box<dyn Job>>;
+
 struct Pending<T, F> {
     command: Command<F>,
     outcome: Option<Result<T, Refusal>>,
@@ -119,20 +121,21 @@ impl Task {
         let mut jobs = Vec::new();
         while queue.recv_many(&mut jobs, usize::MAX).await > 0 {
             let start = Instant::now();
-            match self.store(&mut jobs).await {
+            match self.store(&mut jobs, || waiting_in(&mut queue)).await {
                 // One of them is to blame, and the others should not suffer for it.
                 Err(NodeError::Internal(_)) if jobs.len() > 1 => {
-                    for mut job in jobs.drain(..) {
-                        let stored = self.store(std::slice::from_mut(&mut job)).await;
-                        job.answer(stored);
+                    for job in jobs.drain(..) {
+                        let mut alone = vec![job];
+                        let stored = self.store(&mut alone, Vec::new).await;
+                        answer_all(&mut alone, stored);
                     }
                 }
                 // Those that queued meanwhile have used up their time too.
                 Err(NodeError::Unavailable) if start.elapsed() >= RETRY_WINDOW => {
-                    jobs.extend(iter::from_fn(|| queue.try_recv().ok()));
-                    jobs.drain(..).for_each(|job| job.answer(Err(NodeError::Unavailable)));
+                    jobs.extend(waiting_in(&mut queue));
+                    answer_all(&mut jobs, Err(NodeError::Unavailable));
                 }
-                stored => jobs.drain(..).for_each(|job| job.answer(stored.clone())),
+                stored => answer_all(&mut jobs, stored),
             }
         }
         if let Some(connection) = self.connection {
@@ -140,11 +143,16 @@ impl Task {
         }
     }
 
-    async fn store(&mut self, jobs: &mut [Box<dyn Job>]) -> Result<(), NodeError> {
+    /// Stores the jobs, and with them those that have come by the time of the lock.
+    async fn store(
+        &mut self,
+        jobs: &mut Jobs,
+        latecomers: impl FnOnce() -> Jobs,
+    ) -> Result<(), NodeError> {
         if self.replica.is_degraded() {
             return Err(NodeError::Unavailable);
         }
-        match self.commit(jobs).await {
+        match self.commit(jobs, latecomers).await {
             Ok(()) => Ok(()),
             Err(cause) if cause.is_rejection() => Err(NodeError::internal(cause)),
             Err(cause) => {
@@ -154,9 +162,14 @@ impl Task {
         }
     }
 
-    async fn commit(&mut self, jobs: &mut [Box<dyn Job>]) -> Result<(), StoreError> {
+    async fn commit(
+        &mut self,
+        jobs: &mut Jobs,
+        latecomers: impl FnOnce() -> Jobs,
+    ) -> Result<(), StoreError> {
         let (mut connection, locked) = self.lock().await?;
         self.replica.publish(&locked);
+        jobs.extend(latecomers());
         let mut state = locked.state.clone();
         let changes: Vec<_> = jobs.iter_mut().flat_map(|job| job.decide(&mut state)).collect();
         if changes.is_empty() {
@@ -189,6 +202,14 @@ impl Task {
         let locked = connection.lock(self.replica.current()).await?;
         Ok((connection, locked))
     }
+}
+
+fn waiting_in(queue: &mut mpsc::Receiver<Box<dyn Job>>) -> Jobs {
+    (0..queue.len()).map_while(|_| queue.try_recv().ok()).collect()
+}
+
+fn answer_all(jobs: &mut Jobs, stored: Result<(), NodeError>) {
+    jobs.drain(..).for_each(|job| job.answer(stored.clone()));
 }
 
 fn log(Change { sequence, actor, action, target, forced, .. }: &Change) {

@@ -155,6 +155,8 @@ impl Script {
             Cell::Integer(number) => write!(sql, "{number}"),
             Cell::Flag(flag) => write!(sql, "{flag}"),
             Cell::Text(None) => write!(sql, "NULL"),
+            // The shortest quote is the quickest to read.
+            Cell::Text(Some(text)) if !text.contains('$') => write!(sql, "$${text}$$"),
             Cell::Text(Some(text)) => write!(sql, "{quote}{text}{quote}"),
             Cell::Secret(_) => unreachable!("it must be a parameter"),
         });
