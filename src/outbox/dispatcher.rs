@@ -10,13 +10,13 @@ use tokio::time::{sleep, timeout};
 use super::{Target, target::Attempt};
 use crate::store::{Message, Outbox, Settlement, StoreError};
 
-const BATCH: usize = 500;
+pub(super) const BATCH: usize = 500;
 /// Longer than any batch takes. What a dead dispatcher had claimed is free again after it.
 const LEASE: Duration = Duration::from_secs(25);
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// The rest between batches, unless there is a backlog and no one is writing. So writes come first,
 /// and gather into batches, which cost the database far less than single rows.
-const REST: Duration = Duration::from_millis(250);
+pub(super) const REST: Duration = Duration::from_millis(250);
 const PRUNE_INTERVAL: Duration = Duration::from_secs(60);
 pub(super) const MAX_BACKOFF: Duration = Duration::from_secs(300);
 

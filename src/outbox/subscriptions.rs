@@ -1,10 +1,13 @@
 //! Keeps a dispatcher running for each subscription.
 
-use std::{collections::HashSet, sync::Arc, time::Duration};
+use std::{collections::HashSet, mem, sync::Arc, time::Duration};
 
-use tokio::{sync::watch::Receiver, task::JoinSet};
+use tokio::{sync::watch::Receiver, task::JoinSet, time::sleep};
 
-use super::{Dispatcher, Policy, Target};
+use super::{
+    Dispatcher, Policy, Target,
+    dispatcher::{BATCH, REST},
+};
 use crate::{
     catalog::Subscription,
     store::{Outbox, Snapshot},
@@ -63,7 +66,25 @@ async fn follow(
                 && observer.borrow().state.catalog.subscription(&subscription.name)
                     == Some(&subscription)
         };
+        let before = sequence(&observer);
         dispatcher.step_while(snapshots.changed(), is_wanted).await;
+        await_lull(&observer, before).await;
     }
     subscription.queue.clone()
+}
+
+/// Lets a burst of writes, such as an import, go first for up to a second. They come faster than
+/// events leave in any case, so the last event is hardly later for it.
+async fn await_lull(snapshots: &Snapshots, mut before: i64) {
+    for _ in 0..3 {
+        let now = sequence(snapshots);
+        if now - mem::replace(&mut before, now) < BATCH as i64 {
+            break;
+        }
+        sleep(REST).await;
+    }
+}
+
+fn sequence(snapshots: &Snapshots) -> i64 {
+    snapshots.borrow().state.sequence
 }
