@@ -33,7 +33,7 @@ pub fn backoff(failures: u32) -> Duration {
     Duration::from_secs(2_u64.saturating_pow(failures.saturating_sub(1))).min(MAX_BACKOFF)
 }
 
-enum Progress {
+pub(super) enum Progress {
     NothingDueFor(Duration),
     Claimed(usize),
 }
@@ -67,7 +67,11 @@ impl Dispatcher {
     }
 
     /// The same, but what is left of the batch is given back as soon as it is no longer wanted.
-    pub(super) async fn step_while(&mut self, news: impl Future, is_wanted: impl Fn() -> bool) {
+    pub(super) async fn step_while(
+        &mut self,
+        news: impl Future,
+        is_wanted: impl Fn() -> bool,
+    ) -> Progress {
         let progress = self.work(&is_wanted).await.unwrap_or_else(|cause| {
             tracing::warn!(queue = self.queue, %cause, "cannot work on the outbox");
             Progress::NothingDueFor(POLL_INTERVAL)
@@ -83,6 +87,7 @@ impl Dispatcher {
             Progress::Claimed(BATCH) if news.now_or_never().is_none() => {}
             Progress::Claimed(_) => sleep(REST).await,
         }
+        progress
     }
 
     async fn work(&mut self, is_wanted: &impl Fn() -> bool) -> Result<Progress, StoreError> {

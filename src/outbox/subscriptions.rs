@@ -6,7 +6,7 @@ use tokio::{sync::watch::Receiver, task::JoinSet, time::sleep};
 
 use super::{
     Dispatcher, Policy, Target,
-    dispatcher::{BATCH, REST},
+    dispatcher::{BATCH, Progress, REST},
 };
 use crate::{
     catalog::Subscription,
@@ -67,8 +67,9 @@ async fn follow(
                     == Some(&subscription)
         };
         let before = sequence(&observer);
-        dispatcher.step_while(snapshots.changed(), is_wanted).await;
-        await_lull(&observer, before).await;
+        if let Progress::Claimed(_) = dispatcher.step_while(snapshots.changed(), is_wanted).await {
+            await_lull(&observer, before).await;
+        }
     }
     subscription.queue.clone()
 }
