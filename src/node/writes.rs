@@ -47,11 +47,11 @@ impl Node {
         &self,
         work: impl FnOnce(&dyn Loader) -> T + Send + 'static,
     ) -> Result<T, NodeError> {
-        let caches = self.caches.clone();
-        self.checks.run(move || work(&*caches)).await
+        self.checks.admit()?;
+        self.finish(work).await
     }
 
-    /// The same to complete the answer to a write that is stored, which no long queue may refuse.
+    /// The same for work that no long queue may refuse, such as the answer to a write that is stored.
     pub async fn finish<T: Send + 'static>(
         &self,
         work: impl FnOnce(&dyn Loader) -> T + Send + 'static,
