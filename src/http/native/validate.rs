@@ -80,7 +80,8 @@ fn binary_reply(
         opaque => binary.set_opaque_body(opaque),
     }
     let structured = serde_json::to_vec(&binary).map_err(Refusal::not_json)?;
-    Ok(reply(&validator?.binary_event(&binary, parse(&structured)?.root())?))
+    let event = parse(&structured)?;
+    Ok(reply(&validator?.binary_event(&binary, event.root())?))
 }
 
 /// Validate a batch of events

@@ -130,5 +130,8 @@ fn a_body_that_is_no_json_is_refused_as_that_whatever_its_envelope() {
             api.post(&path, "{oops").problem(400);
             api.post(&path, "[]").problem(404);
         }
+        let too_deep = "[".repeat(200) + &"]".repeat(200);
+        let binary = api.post("/api/v1/validate?envelope=absent", too_deep);
+        binary.header("ce-type", ORDER).problem(400);
     }
 }
