@@ -1,8 +1,11 @@
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 use crate::{
     catalog::{Caller, Change, Refusal, Settings, State, Transaction},
     registry::{Checks, Effort},
+    store::Snapshot,
 };
 
 /// A write, as a pure function that any thread can run, and run again.
@@ -25,10 +28,10 @@ pub(super) struct Decided<T> {
     pub changes: Vec<Change>,
 }
 
-/// The same without its state, which is not to be stored.
-pub(super) struct Rehearsed<T> {
-    pub outcome: T,
-    pub changes_something: bool,
+/// A decision made off the lock. It stands as long as its snapshot is the newest.
+pub(super) struct Rehearsal<T> {
+    pub on: Arc<Snapshot>,
+    pub decided: Decided<T>,
 }
 
 /// How one try at a write has ended.
@@ -58,13 +61,5 @@ impl<F> Command<F> {
         let outcome = (self.decide)(&mut transaction)?;
         let (state, changes) = transaction.finish();
         Ok(Decided { outcome, state, changes })
-    }
-
-    pub fn rehearse<T>(&mut self, effort: Effort, state: &State) -> Result<Rehearsed<T>, Refusal>
-    where
-        F: Decision<T>,
-    {
-        let Decided { outcome, changes, .. } = self.decide(effort, state)?;
-        Ok(Rehearsed { outcome, changes_something: !changes.is_empty() })
     }
 }

@@ -22,6 +22,7 @@ pub use command::Decision;
 pub use error::NodeError;
 pub use reads::Reply;
 pub use unreplicated::{Delivery, DeliveryStatus};
+pub use writes::Purpose;
 
 use self::{follower::Follower, replica::Replica, workers::Workers, writer::Writer, writes::Turns};
 use crate::{
@@ -29,14 +30,18 @@ use crate::{
     store::{AuditTrail, Connection, Database, Outbox, Snapshot, StoreError},
 };
 
+/// How many long jobs of one kind, beyond one a core, can be under way before short ones must wait.
+const SPARE_THREADS: usize = 6;
+
 pub struct Node {
     replica: Arc<Replica>,
     follower: Follower,
     writer: Writer,
     settings: Settings,
     caches: Arc<Caches>,
-    /// Writes and checks, long reads, and large validations each have threads of their own, so that
-    /// none starves another.
+    /// Writes, checks that store nothing, long reads and slow validations each have threads of their
+    /// own, so that none starves another.
+    writes: Workers,
     checks: Workers,
     renderers: Workers,
     validations: Workers,
@@ -65,9 +70,11 @@ impl Node {
             replica,
             settings,
             caches: Arc::default(),
-            checks: Workers::start(max_waiting),
-            renderers: Workers::start(max_waiting),
-            validations: Workers::start(max_waiting),
+            writes: Workers::start(max_waiting, SPARE_THREADS),
+            checks: Workers::start(max_waiting, SPARE_THREADS),
+            renderers: Workers::start(max_waiting, SPARE_THREADS),
+            // Each batch under way takes many times its size in memory.
+            validations: Workers::start(max_waiting, 0),
             turns: Turns::default(),
         };
         Ok((node, tasks))

@@ -10,7 +10,7 @@ use tokio::{runtime::Builder, sync::mpsc, task::JoinSet};
 
 use super::{
     NodeError,
-    command::{Attempt, Command, Decision},
+    command::{Attempt, Command, Decision, Rehearsal},
     replica::Replica,
     responder::Responder,
 };
@@ -58,15 +58,20 @@ impl Writer {
 }
 
 impl Inbox {
-    pub fn submit<T, F>(&self, command: Command<F>, responder: Responder<Attempt<T, F>>)
-    where
+    pub fn submit<T, F>(
+        &self,
+        command: Command<F>,
+        rehearsal: Rehearsal<T>,
+        responder: Responder<Attempt<T, F>>,
+    ) where
         T: Send + 'static,
         F: Decision<T>,
     {
         let Some(jobs) = self.0.upgrade() else {
             return responder.send(Err(NodeError::Unavailable));
         };
-        let job = Box::new(Pending { command, outcome: None, responder });
+        let job =
+            Box::new(Pending { command, rehearsal: Some(rehearsal), outcome: None, responder });
         if let Err(refused) = jobs.try_send(job) {
             refused.into_inner().answer(Err(NodeError::Overloaded));
         }
@@ -75,8 +80,9 @@ impl Inbox {
 
 /// A [`Pending`] command, whatever the type of its outcome.
 trait Job: Send {
-    /// Decides on the locked state. If the command is accepted, moves the state on.
-    fn decide(&mut self, state: &mut State) -> Vec<Change>;
+    /// Decides on `state`, which is the locked one after the commands ahead of this one. If the
+    /// command is accepted, moves the state on.
+    fn decide(&mut self, locked: &Snapshot, state: &mut State) -> Vec<Change>;
     fn answer(self: Box<Self>, stored: Result<(), NodeError>);
 }
 
@@ -84,14 +90,22 @@ type Jobs = Vec<Box<dyn Job>>;
 
 struct Pending<T, F> {
     command: Command<F>,
+    rehearsal: Option<Rehearsal<T>>,
     outcome: Option<Result<T, Refusal>>,
     responder: Responder<Attempt<T, F>>,
 }
 
 impl<T: Send, F: Decision<T>> Job for Pending<T, F> {
-    fn decide(&mut self, state: &mut State) -> Vec<Change> {
+    fn decide(&mut self, locked: &Snapshot, state: &mut State) -> Vec<Change> {
+        let still_stands = |rehearsal: &mut Rehearsal<T>| {
+            rehearsal.on.token == locked.token && rehearsal.on.state.sequence == state.sequence
+        };
+        let decided = match self.rehearsal.take_if(still_stands) {
+            Some(rehearsal) => Ok(rehearsal.decided),
+            None => self.command.decide(Effort::Replay, state),
+        };
         let mut changes = Vec::new();
-        self.outcome = Some(self.command.decide(Effort::Replay, state).map(|decided| {
+        self.outcome = Some(decided.map(|decided| {
             (*state, changes) = (decided.state, decided.changes);
             decided.outcome
         }));
@@ -99,7 +113,7 @@ impl<T: Send, F: Decision<T>> Job for Pending<T, F> {
     }
 
     fn answer(self: Box<Self>, stored: Result<(), NodeError>) {
-        let Self { command, outcome, responder } = *self;
+        let Self { command, outcome, responder, .. } = *self;
         responder.send(stored.and_then(|()| match outcome {
             Some(Ok(outcome)) => Ok(Attempt::Stored(outcome)),
             Some(Err(refusal)) if !refusal.is_unchecked() => Err(refusal.into()),
@@ -171,7 +185,8 @@ impl Task {
         self.replica.publish(&locked);
         jobs.extend(latecomers());
         let mut state = locked.state.clone();
-        let changes: Vec<_> = jobs.iter_mut().flat_map(|job| job.decide(&mut state)).collect();
+        let changes: Vec<_> =
+            jobs.iter_mut().flat_map(|job| job.decide(&locked, &mut state)).collect();
         if changes.is_empty() {
             connection.unlock().await?;
         } else {

@@ -9,8 +9,9 @@ use tokio::sync::{Mutex, MutexGuard};
 
 use super::{
     Node, NodeError,
-    command::{Attempt, Command, Decision, Rehearsed},
+    command::{Attempt, Command, Decided, Decision, Rehearsal},
     responder::Responder,
+    workers::Workers,
 };
 use crate::{
     catalog::{Caller, Refusal},
@@ -21,6 +22,21 @@ use crate::{
 
 /// How often a write is checked anew, because rivals changed what it read, before it gives up.
 const MAX_ATTEMPTS: usize = 64;
+
+/// What slow work is for. Each purpose has its own threads, so no check can hold up a write.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Check,
+    Write,
+}
+
+/// Where a decision is tried first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Start {
+    /// On the request's thread, until it needs a slow check.
+    Inline,
+    OnWorker,
+}
 
 impl Node {
     /// Makes a decision on the confirmed state, and stores nothing. So it needs no rights.
@@ -36,28 +52,47 @@ impl Node {
         caller: Caller,
         decide: impl Decision<T>,
     ) -> Result<T, NodeError> {
-        let view = self.view().await;
-        let tell = |_, rehearsed, responder: Responder<_>| responder.send(Ok(rehearsed));
-        let rehearsed = self.rehearse(self.command(caller, decide), &view.snapshot, tell)?.await?;
-        view.vouch(rehearsed.map(|rehearsed| rehearsed.outcome))
+        self.dry_run_for(Purpose::Check, caller, decide).await
+    }
+
+    /// A dry run that may be the first step of a write.
+    pub async fn dry_run_for<T: Send + 'static>(
+        &self,
+        purpose: Purpose,
+        caller: Caller,
+        decide: impl Decision<T>,
+    ) -> Result<T, NodeError> {
+        self.decide_only(purpose, Start::OnWorker, self.command(caller, decide)).await
+    }
+
+    /// A dry run that looks for a stored schema, which usually takes less than a change of thread.
+    pub async fn look_up<T: Send + 'static>(
+        &self,
+        decide: impl Decision<T>,
+    ) -> Result<T, NodeError> {
+        self.decide_only(Purpose::Check, Start::Inline, self.command(Caller::admin(""), decide))
+            .await
     }
 
     /// Runs slow work on what a request has brought.
-    pub async fn check<T: Send + 'static>(
+    pub async fn work<T: Send + 'static>(
         &self,
+        purpose: Purpose,
         work: impl FnOnce(&dyn Loader) -> T + Send + 'static,
     ) -> Result<T, NodeError> {
-        self.checks.admit()?;
-        self.finish(work).await
+        self.workers(purpose).admit()?;
+        self.finish(purpose, work).await
     }
 
-    /// The same for work that no long queue may refuse, such as the answer to a write that is stored.
+    /// The same as [`Self::work`] for what no long queue may refuse, such as the answer to a write
+    /// that is stored.
     pub async fn finish<T: Send + 'static>(
         &self,
+        purpose: Purpose,
         work: impl FnOnce(&dyn Loader) -> T + Send + 'static,
     ) -> Result<T, NodeError> {
         let caches = self.caches.clone();
-        self.checks.run_admitted(move || work(&*caches)).await
+        self.workers(purpose).run_admitted(move || work(&*caches)).await
     }
 
     /// Makes a decision and answers once it is durable. Rival writes have the same `target`.
@@ -67,13 +102,44 @@ impl Node {
         target: &str,
         decide: impl Decision<T>,
     ) -> Result<T, NodeError> {
-        let mut command = self.command(caller, decide);
+        self.decide_and_store(Start::OnWorker, target, self.command(caller, decide)).await
+    }
+
+    /// The write that each producer repeats when it starts, so it usually ends as a look-up.
+    pub async fn register<T: Send + 'static>(
+        &self,
+        caller: Caller,
+        subject: &str,
+        decide: impl Decision<T>,
+    ) -> Result<T, NodeError> {
+        self.decide_and_store(Start::Inline, subject, self.command(caller, decide)).await
+    }
+
+    async fn decide_only<T: Send + 'static, F: Decision<T>>(
+        &self,
+        purpose: Purpose,
+        start: Start,
+        command: Command<F>,
+    ) -> Result<T, NodeError> {
+        let view = self.view().await;
+        let tell = |_, decided: Result<Decided<T>, _>, responder: Responder<_>| {
+            responder.send(Ok(decided.map(|decided| decided.outcome)));
+        };
+        view.vouch(self.rehearse(purpose, start, command, &view.snapshot, tell)?.await?)
+    }
+
+    async fn decide_and_store<T: Send + 'static, F: Decision<T>>(
+        &self,
+        start: Start,
+        target: &str,
+        mut command: Command<F>,
+    ) -> Result<T, NodeError> {
         let mut snapshot = self.replica.current();
         let mut confirmed = false;
         let mut turn = None;
         for _ in 0..MAX_ATTEMPTS {
             let decided;
-            (command, decided) = match self.attempt(command, &snapshot).await? {
+            (command, decided) = match self.attempt(start, command, &snapshot).await? {
                 Attempt::Stored(outcome) => return Ok(outcome),
                 Attempt::NothingToStore(command, decided) => (command, decided),
                 Attempt::Outdated(outdated) => {
@@ -111,42 +177,56 @@ impl Node {
         Command::new(decide, caller, self.settings)
     }
 
+    fn workers(&self, purpose: Purpose) -> &Workers {
+        match purpose {
+            Purpose::Check => &self.checks,
+            Purpose::Write => &self.writes,
+        }
+    }
+
     /// The thread that rehearses a write hands it straight to the writer.
     async fn attempt<T: Send + 'static, F: Decision<T>>(
         &self,
+        start: Start,
         command: Command<F>,
         snapshot: &Arc<Snapshot>,
     ) -> Result<Attempt<T, F>, NodeError> {
-        let writer = self.writer.inbox();
-        let hand_over =
-            move |command, rehearsed: Result<Rehearsed<T>, _>, responder| match rehearsed {
-                Ok(Rehearsed { changes_something: true, .. }) => writer.submit(command, responder),
-                other => {
-                    responder.send(Ok(Attempt::NothingToStore(command, other.map(|it| it.outcome))))
-                }
-            };
-        self.rehearse(command, snapshot, hand_over)?.await
+        let (writer, on) = (self.writer.inbox(), snapshot.clone());
+        let hand_over = move |command, decided: Result<Decided<T>, _>, responder| match decided {
+            Ok(decided) if !decided.changes.is_empty() => {
+                writer.submit(command, Rehearsal { on, decided }, responder);
+            }
+            other => {
+                let outcome = other.map(|decided| decided.outcome);
+                responder.send(Ok(Attempt::NothingToStore(command, outcome)));
+            }
+        };
+        self.rehearse(Purpose::Write, start, command, snapshot, hand_over)?.await
     }
 
-    /// Decides, and goes on with `then`: on this thread if no slow check is needed, and otherwise on
-    /// a worker.
+    /// Decides, and goes on with `then` on the thread that has decided.
     fn rehearse<T, F: Decision<T>, A: Send + 'static>(
         &self,
+        purpose: Purpose,
+        start: Start,
         mut command: Command<F>,
         snapshot: &Arc<Snapshot>,
-        then: impl FnOnce(Command<F>, Result<Rehearsed<T>, Refusal>, Responder<A>) + Send + 'static,
+        then: impl FnOnce(Command<F>, Result<Decided<T>, Refusal>, Responder<A>) + Send + 'static,
     ) -> Result<impl Future<Output = Result<A, NodeError>>, NodeError> {
         let (responder, answer) = Responder::new();
-        match command.rehearse(Effort::Quick, &snapshot.state) {
-            Err(refusal) if refusal.is_unchecked() => {
+        let inline =
+            (start == Start::Inline).then(|| command.decide(Effort::Quick, &snapshot.state));
+        match inline.filter(|decided| !decided.as_ref().is_err_and(Refusal::is_unchecked)) {
+            Some(decided) => then(command, decided, responder),
+            None => {
                 let (effort, snapshot) = (Effort::Full(self.caches.clone()), snapshot.clone());
-                self.checks.admit()?;
-                self.checks.start_job(responder, move |responder| {
-                    let rehearsed = command.rehearse(effort, &snapshot.state);
-                    then(command, rehearsed, responder);
+                let workers = self.workers(purpose);
+                workers.admit()?;
+                workers.start_job(responder, move |responder| {
+                    let decided = command.decide(effort, &snapshot.state);
+                    then(command, decided, responder);
                 });
             }
-            rehearsed => then(command, rehearsed, responder),
         }
         Ok(answer)
     }

@@ -3,11 +3,14 @@
 use std::io::{ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::thread::{self, available_parallelism};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::support::{Client, Edit, Launch, Server, Store, concurrently, eventually, order, serve};
+use crate::support::{
+    Client, Edit, Launch, ORDER, Server, Store, concurrently, eventually, order, order_schema,
+    serve,
+};
 
 const BATCH: &str = "/api/v1/validate/batch";
 const PROBE: &str = "GET /health/live HTTP/1.1\r\nhost: localhost\r\n\r\n";
@@ -270,4 +273,41 @@ fn an_answer_that_comes_before_the_body_leaves_the_connection_usable() {
         let next = socket.sending(body).sending(PROBE).head();
         assert!(next.contains("HTTP/1.1 200 "), "{next}");
     }
+}
+
+#[test]
+fn checks_that_store_nothing_hold_up_no_write() {
+    let api = start(serve());
+    // Six pigeons and five holes: showing that nothing fits takes the checker all its steps.
+    let sits = |pigeon, hole| json!({"required": [format!("{pigeon}-{hole}")]});
+    let pigeons = (0..6).map(|p| json!({"anyOf": Vec::from_iter((0..5).map(|h| sits(p, h)))}));
+    let holes = (0..5).map(|h| json!({"oneOf": Vec::from_iter((0..6).map(|p| sits(p, h)))}));
+    let old = json!({"type": "object", "allOf": Vec::from_iter(pigeons.chain(holes))});
+    let check = json!({"old": old, "new": false, "policy": "STRICT"}).to_string();
+    let send = |_| Socket::post(&api, "/api/v1/compatibility", check.len()).sending(&check);
+    let checks = Vec::from_iter((0..available_parallelism().unwrap().get() + 2).map(send));
+    thread::sleep(Duration::from_millis(300));
+
+    api.set_up_order(json!({}));
+    api.post("/api/v1/apply", json!({"eventTypes": [{"name": "t", "definition": {}}]})).gives(200);
+    api.check(ORDER, "latest", order_schema()).gives(200);
+    assert!(!checks.iter().any(Socket::has_news), "a hard check was answered first");
+}
+
+#[test]
+fn probes_overtake_the_plan_of_a_large_apply() {
+    let api = start(serve().env("TOKIO_WORKER_THREADS", "1"));
+    let types = (0..20_000).map(|n| json!({"name": format!("t{n}"), "definition": {}}));
+    let bundle = json!({"eventTypes": Vec::from_iter(types)}).to_string();
+    let plan = Socket::post(&api, "/api/v1/apply?dryRun=true", bundle.len()).sending(&bundle);
+
+    // On the one async thread, the plan would make one probe wait for most of its time.
+    let (start, mut longest) = (Instant::now(), Duration::ZERO);
+    while !plan.has_news() {
+        let sent = Instant::now();
+        api.get("/health/live").gives(200);
+        longest = longest.max(sent.elapsed());
+    }
+    plan.gives(200);
+    assert!(longest < start.elapsed() / 3, "{longest:?} of {:?}", start.elapsed());
 }

@@ -53,7 +53,7 @@ pub(super) async fn look_up(
     let (submission, seen) = (request.into_submission(&params, &app.limits)?, params.visibility());
     let presenter = Presenter::new(&app, &params)?;
     let Match { version, is_exact } =
-        app.node.dry_run(move |tx| tx.look_up(&subject, &submission, seen)).await?;
+        app.node.look_up(move |tx| tx.look_up(&subject, &submission, seen)).await?;
     let body = app.node.peek(|state| presenter.version(&state.registry, &version))?;
     Ok(Json(body.undated_if(is_exact)).into_response())
 }

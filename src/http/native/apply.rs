@@ -1,6 +1,9 @@
 use std::sync::Arc;
 
-use axum::extract::Request;
+use axum::{
+    extract::Request,
+    response::{IntoResponse, Response},
+};
 
 use super::{
     query::WriteOptions,
@@ -9,6 +12,7 @@ use super::{
 use crate::{
     catalog::{Bundle, Caller, Plan, Refusal, Role},
     http::{ApiError, Author, Code, Limits, extract::Query, json::Json},
+    node::Purpose,
 };
 
 /// Apply a whole catalog
@@ -21,19 +25,21 @@ pub(super) async fn apply(
     author: Author,
     Query(options): Query<WriteOptions>,
     request: Request,
-) -> Result<Json<Plan>, ApiError> {
+) -> Result<Response, ApiError> {
     let (node, force) = (&author.node, options.force.into());
     let body = json_body(request, author.limits.batch()).await?;
     let app = author.app.clone();
-    let bundle = Arc::new(node.check(move |_| parse(&body, &app.limits)).await??);
+    let purpose = if options.dry_run { Purpose::Check } else { Purpose::Write };
+    let bundle = Arc::new(node.work(purpose, move |_| parse(&body, &app.limits)).await??);
 
     // A writer's plan shows what the writer may not do. A reader asks on behalf of someone else.
     let may_write = author.caller.require(Role::Writer).is_ok();
     let planner = if may_write { author.caller.clone() } else { Caller::admin("") };
     let planned = bundle.clone();
-    let (mut plan, after) = node.dry_run_as(planner, move |tx| tx.plan(&planned, force)).await?;
+    let (mut plan, after) =
+        node.dry_run_for(purpose, planner, move |tx| tx.plan(&planned, force)).await?;
     let exemplified = bundle.clone();
-    let checked = node.check(move |loader| {
+    let checked = node.work(purpose, move |loader| {
         plan.check_examples(&exemplified, &after, loader);
         (plan, after)
     });
@@ -42,11 +48,11 @@ pub(super) async fn apply(
         let bundle = bundle.clone();
         (plan, after) = author.write("", move |tx| tx.apply(&bundle, force)).await?;
     }
-    let described = node.finish(move |loader| {
+    let described = node.finish(purpose, move |loader| {
         plan.describe(&bundle, &after, loader);
-        plan.require_clear()
+        plan.require_clear().map(|plan| Json(plan).into_response())
     });
-    Ok(Json(described.await??))
+    Ok(described.await??)
 }
 
 fn parse(body: &[u8], limits: &Limits) -> Result<Bundle, ApiError> {

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     http::{ApiError, AppState, Code, Limits, json::Json},
+    node::Purpose,
     registry::RegistryError,
     schema::{self, Finding, Format, Level, Policy, Rule, Source, Verdict, Warning},
 };
@@ -62,7 +63,7 @@ pub(super) async fn compare(
     let format = format.map_err(RegistryError::from)?;
     let (old, new) = (text(&request.old, &app.limits)?, text(&request.new, &app.limits)?);
 
-    let compared = app.node.check(move |loader| {
+    let compared = app.node.work(Purpose::Check, move |loader| {
         let [old, new] = [&old, &new].map(|text| Source::new(format, text.as_str(), Vec::new()));
         schema::compare_submitted(("old", &old), ("new", &new), rule, loader)
     });
