@@ -6,7 +6,9 @@ use tracing_subscriber::{EnvFilter, fmt};
 pub fn init(filter: &str) -> anyhow::Result<()> {
     // A closed log pipe must not take the server down.
     let logs = fmt().with_writer(stderr).log_internal_errors(false);
-    let logs = logs.with_env_filter(EnvFilter::try_new(filter)?).with_target(false);
+    // The driver would log a malformed line of `.pgpass`, with its password.
+    let filter = EnvFilter::try_new(filter)?.add_directive("sqlx_postgres::options=off".parse()?);
+    let logs = logs.with_env_filter(filter).with_target(false);
     if stderr().is_terminal() {
         logs.init();
     } else {

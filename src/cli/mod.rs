@@ -12,6 +12,7 @@ mod output;
 mod paging;
 mod remote;
 mod serve;
+mod signals;
 mod validate;
 
 use std::{io, process::ExitCode, thread};

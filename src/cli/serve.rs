@@ -7,21 +7,21 @@ use std::{
 
 use anyhow::{Context, anyhow, bail};
 use clap::builder::BoolishValueParser;
-use futures_util::FutureExt;
+use futures_util::{FutureExt, future::OptionFuture};
 use tokio::{
     net::{TcpListener, lookup_host},
     runtime::{Builder, Handle},
     time::{sleep, timeout},
 };
 
-use super::{folder, logging};
+use super::{folder, logging, signals};
 use crate::{
     catalog::{Caller, Role, Settings},
     http::{self, Access, App, Limits, Oidc, OidcOptions, Tls},
     node::Node,
     outbox,
     schema::STACK_BYTES,
-    store::{Connection, Database},
+    store::{Database, SqliteFile},
 };
 
 /// How long a stop waits for the requests under way. Kubernetes kills after 30 s.
@@ -141,6 +141,8 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     let (access, database, tls) = (args.access(address)?, args.database(address)?, args.tls()?);
 
     let settings = Settings { deprecation_notice_days: args.deprecation_notice_days };
+    let file = SqliteFile::open(&database).await;
+    let file = file.map_err(|cause| anyhow!("cannot open {database}: {cause}"))?;
     let started = Node::start(database.clone(), settings, args.limits.max_waiting).await;
     let (node, mut tasks) = started.map_err(|cause| anyhow!("cannot open {database}: {cause}"))?;
     if !address.ip().is_loopback()
@@ -159,7 +161,7 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     let mut deliveries =
         courier.spawn(outbox::serve(node.outbox().clone(), node.snapshots(), keep_delivered));
 
-    let stop = stop_signal()?.shared();
+    let stop = signals::stop()?.shared();
     let (address, scheme) = (listener.local_addr()?, if tls.is_some() { "https" } else { "http" });
     tracing::info!(%address, %database, catalog = %format!("{scheme}://{address}/ui"), "listening");
     let metrics = (!args.no_metrics).then(Default::default);
@@ -170,13 +172,14 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
         () = stop.clone().then(|()| sleep(GRACE)) => tracing::warn!("cut off the requests under way"),
         // The tasks end in good order only when the node is dropped.
         Some(Err(panic)) = tasks.join_next() => bail!("a background task failed: {panic}"),
+        Some(cause) = OptionFuture::from(file.as_ref().map(SqliteFile::keep_whole)) => {
+            bail!("lost {database}: {cause}");
+        }
         Err(panic) = &mut deliveries => bail!("the outbox failed: {panic}"),
     }
     timeout(Duration::from_millis(500), tasks.join_all()).await.ok();
     timeout(DELIVERY_GRACE, deliveries).await.ok();
-    if let Err(cause) = Connection::fold_log(&database).await {
-        tracing::warn!(%cause, "the newest changes are still in the database's -wal file");
-    }
+    OptionFuture::from(file.map(SqliteFile::close)).await;
     tracing::info!("stopped");
     Ok(())
 }
@@ -192,23 +195,4 @@ async fn load_seed(node: &Node, directory: &Path, limits: &Limits) -> anyhow::Re
         false => tracing::info!(%directory, "skipped the seed: the registry has been written to"),
     }
     Ok(())
-}
-
-/// Completes at Ctrl-C or SIGTERM.
-#[cfg(unix)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    Ok(tokio::signal::ctrl_c().map(drop))
 }

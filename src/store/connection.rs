@@ -7,11 +7,7 @@ use sqlx::{
 };
 use tokio::time::timeout;
 
-use super::{
-    Database, Head, StoreError,
-    bulk::Cell,
-    database::{Engine, Options},
-};
+use super::{Database, Head, StoreError, bulk::Cell, database::Engine, url::Options};
 
 /// The driver sets no keepalive, so without this a silent connection would hang for good.
 const PATIENCE: Duration = Duration::from_millis(4500);
@@ -51,7 +47,10 @@ macro_rules! either {
 impl Connection {
     pub async fn open(database: &Database) -> Result<Self, StoreError> {
         let raw = match &*database.options {
-            Options::Postgres(options) => Raw::Postgres(in_time(options.connect()).await?),
+            Options::Postgres { options, connect_timeout } => {
+                let connected = timeout(connect_timeout.unwrap_or(PATIENCE), options.connect());
+                Raw::Postgres(connected.await.map_err(|_| StoreError::Timeout)??)
+            }
             Options::Sqlite(options) => Raw::Sqlite(in_time(options.connect()).await?),
         };
         Ok(Self { raw, engine: database.engine() })
@@ -76,19 +75,9 @@ impl Connection {
         either!(self.raw, |raw| in_time(raw.close()).await)
     }
 
-    /// Leaves all of an SQLite database in its one file, which people copy after a stop. Closing
-    /// does that only for a connection that is sure to be the last.
-    pub async fn fold_log(database: &Database) -> Result<(), StoreError> {
-        if database.engine() == Engine::Postgres {
-            return Ok(());
-        }
-        let mut connection = Self::open(database).await?;
-        connection.run("PRAGMA wal_checkpoint(TRUNCATE)").await?;
-        connection.close().await
-    }
-
+    /// A standby may lack acknowledged writes, so its head is an error.
     pub async fn head(&mut self) -> Result<Head, StoreError> {
-        self.select_head("SELECT sequence, token FROM head").await
+        self.select_head(self.engine.select_head()).await
     }
 
     /// Sent as plain text, which is one round trip however many statements it has.
@@ -96,6 +85,9 @@ impl Connection {
         either!(&mut self.raw, |raw| {
             let rows = in_time(raw.fetch_all(sqlx::raw_sql(sql))).await?;
             let row = rows.last().ok_or_else(|| StoreError::corrupt("the table head is empty"))?;
+            if row.try_get::<bool, _>(2)? {
+                return Err(StoreError::Standby);
+            }
             Ok(Head { sequence: row.try_get(0)?, token: row.try_get(1)? })
         })
     }

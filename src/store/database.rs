@@ -1,21 +1,13 @@
-use std::{fmt, str::FromStr, sync::Arc, time::Duration};
+use std::{fmt, str::FromStr, sync::Arc};
 
-use sqlx::{
-    ConnectOptions,
-    migrate::Migrator,
-    postgres::PgConnectOptions,
-    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
-};
+use sqlx::migrate::Migrator;
+
+use super::url::{self, InvalidUrl, Options};
 
 /// Where the registry is stored.
 #[derive(Clone)]
 pub struct Database {
     pub(super) options: Arc<Options>,
-}
-
-pub(super) enum Options {
-    Postgres(PgConnectOptions),
-    Sqlite(SqliteConnectOptions),
 }
 
 impl Database {
@@ -26,46 +18,17 @@ impl Database {
 
     pub(super) fn engine(&self) -> Engine {
         match *self.options {
-            Options::Postgres(_) => Engine::Postgres,
+            Options::Postgres { .. } => Engine::Postgres,
             Options::Sqlite(_) => Engine::Sqlite,
         }
     }
 }
 
 impl FromStr for Database {
-    type Err = &'static str;
+    type Err = InvalidUrl;
 
-    /// The errors do not quote the URL, which may hold a password.
-    fn from_str(url: &str) -> Result<Self, Self::Err> {
-        let (url, malformed) =
-            (url.trim(), |_| "it is malformed, or has an option with a wrong value");
-        let options = match url.split_once(':') {
-            // Nothing that outlasts a transaction, such as a named statement, works behind a pooler.
-            Some(("postgres" | "postgresql", _)) => Options::Postgres(
-                (PgConnectOptions::from_str(url).map_err(malformed)?)
-                    .statement_cache_capacity(0)
-                    .extra_float_digits(None)
-                    .disable_statement_logging(),
-            ),
-            Some(("sqlite", rest))
-                if rest.contains(":memory:")
-                    || rest.contains("mode=memory")
-                    || rest.trim_matches('/').is_empty() =>
-            {
-                return Err("an in-memory database would lose every schema: name a file");
-            }
-            Some(("sqlite", _)) => Options::Sqlite(
-                (SqliteConnectOptions::from_str(url).map_err(malformed)?)
-                    .create_if_missing(true)
-                    .busy_timeout(Duration::from_secs(4))
-                    .journal_mode(SqliteJournalMode::Wal)
-                    .synchronous(SqliteSynchronous::Full)
-                    .pragma("secure_delete", "ON")
-                    .disable_statement_logging(),
-            ),
-            _ => return Err("it must start with postgres:// or sqlite://"),
-        };
-        Ok(Self { options: Arc::new(options) })
+    fn from_str(url: &str) -> Result<Self, InvalidUrl> {
+        Ok(Self { options: Arc::new(url::parse(url.trim())?) })
     }
 }
 
@@ -73,16 +36,11 @@ impl FromStr for Database {
 impl fmt::Display for Database {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.options {
-            Options::Postgres(it) => {
-                write!(
-                    f,
-                    "postgres://{}:{}/{}",
-                    it.get_host(),
-                    it.get_port(),
-                    it.get_database().unwrap_or_default()
-                )
+            Options::Postgres { options, .. } => {
+                let name = options.get_database().unwrap_or_default();
+                write!(f, "postgres://{}:{}/{name}", options.get_host(), options.get_port())
             }
-            Options::Sqlite(it) => write!(f, "sqlite://{}", it.get_filename().display()),
+            Options::Sqlite(options) => write!(f, "sqlite://{}", options.get_filename().display()),
         }
     }
 }
@@ -147,6 +105,25 @@ impl Engine {
         }
     }
 
+    /// Selects the head, and whether the server is a standby. Behind a pooler or a failover address
+    /// each statement can reach another server, so one statement asks both.
+    pub fn select_head(self) -> &'static str {
+        match self {
+            Self::Postgres => "SELECT sequence, token, pg_is_in_recovery() FROM head",
+            Self::Sqlite => "SELECT sequence, token, false FROM head",
+        }
+    }
+
+    /// A text of 256 kB that does not compress much, so that storing it takes new pages.
+    pub fn filler(self) -> &'static str {
+        match self {
+            Self::Postgres => {
+                "(SELECT string_agg(md5(n::text), '') FROM generate_series(1, 8192) n)"
+            }
+            Self::Sqlite => "hex(randomblob(131072))",
+        }
+    }
+
     /// Begins a transaction that reads one snapshot and waits for no writer.
     pub fn begin_read(self) -> &'static str {
         match self {
@@ -165,9 +142,9 @@ impl Engine {
                  SET LOCAL idle_in_transaction_session_timeout = '3s'; \
                  SET LOCAL statement_timeout = '4s'; \
                  SET LOCAL tcp_user_timeout = '3s'; \
-                 SELECT sequence, token FROM head FOR UPDATE"
+                 SELECT sequence, token, false FROM head FOR UPDATE"
             }
-            Self::Sqlite => "BEGIN IMMEDIATE; SELECT sequence, token FROM head",
+            Self::Sqlite => "BEGIN IMMEDIATE; SELECT sequence, token, false FROM head",
         }
     }
 }

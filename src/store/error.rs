@@ -15,6 +15,8 @@ pub enum StoreError {
     Migration(#[from] MigrateError),
     #[error("the database holds a row that cannot be read: {0}")]
     Corrupt(String),
+    #[error("the server is a standby, which may lack the newest writes")]
+    Standby,
     /// The commits that a snapshot was built from are gone.
     #[error("the database was restored to an earlier state")]
     Restored,

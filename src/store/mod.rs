@@ -8,16 +8,20 @@ mod connection;
 mod database;
 mod deliveries;
 mod error;
+mod file;
 mod load;
 mod outbox;
+mod probe;
 mod rows;
 mod shared;
+mod url;
 
 pub use audit::{AuditEntry, AuditTrail};
 pub use connection::Connection;
 pub use database::Database;
 pub use deliveries::{Delivery, Status};
 pub use error::StoreError;
+pub use file::SqliteFile;
 pub use outbox::{Message, Outbox, Settlement};
 
 use crate::catalog::State;

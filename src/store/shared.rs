@@ -29,8 +29,12 @@ impl SharedConnection {
         sql: impl SqlSafeStr,
         cells: impl AsRef<[Cell]>,
     ) -> Result<Vec<R>, StoreError> {
-        self.transact(self.engine().begin_read(), async |it| it.rows(sql, cells.as_ref()).await)
-            .await
+        self.transact(self.engine().begin_read(), async |connection| {
+            // Fails on a standby, whose rows may be behind.
+            connection.head().await?;
+            connection.rows(sql, cells.as_ref()).await
+        })
+        .await
     }
 
     pub async fn write<R: AnyRow>(

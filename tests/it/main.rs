@@ -7,10 +7,12 @@ mod support;
 
 mod access;
 mod asyncapi;
+mod backups;
 mod brokers;
 mod cli;
 mod comparisons;
 mod confluent;
+mod database_url;
 mod deprecations;
 mod envelopes;
 mod event_rules;

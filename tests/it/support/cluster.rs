@@ -67,6 +67,19 @@ impl Cluster {
         self.boot();
     }
 
+    /// Restarts in recovery, where it answers reads as a replica does.
+    pub fn restart_as_standby(&self) {
+        self.site.run("pg_ctl", &["stop", "--mode=fast"]);
+        let signal = self.site.folder.join("data/standby.signal");
+        fs::write(&signal, "").unwrap();
+        self.site.give_away(&signal);
+        self.boot();
+    }
+
+    pub fn promote(&self) {
+        self.site.run("pg_ctl", &["promote", "--wait"]);
+    }
+
     /// Stops with no checkpoint, so that the next boot has to recover from the log.
     pub fn crash(&self) {
         self.site.run("pg_ctl", &["stop", "--mode=immediate"]);

@@ -118,6 +118,11 @@ impl Database {
         self.administer(format!("ALTER DATABASE {} ALLOW_CONNECTIONS {allow}", self.name)).unwrap();
     }
 
+    /// Changes a setting, such as `work_mem = '1MB'`, for the sessions that start from now on.
+    pub fn configure(&self, setting: &str) {
+        self.administer(format!("ALTER DATABASE {} SET {setting}", self.name)).unwrap();
+    }
+
     /// Runs a statement in this database, as its administrator might.
     pub fn alter(&self, statement: &str) {
         execute(&self.url(), statement.to_owned()).unwrap();

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::ops::Deref;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::{env, fs, thread};
@@ -18,7 +19,12 @@ pub fn servers() -> impl Iterator<Item = Server> {
 
 /// `eventry serve` on a free loopback port.
 pub fn serve() -> Launch {
-    Launch { listen: "127.0.0.1:0".to_owned(), arguments: Vec::new(), variables: Vec::new() }
+    Launch {
+        listen: "127.0.0.1:0".to_owned(),
+        arguments: Vec::new(),
+        variables: Vec::new(),
+        on_hangup: libc::SIG_DFL,
+    }
 }
 
 /// How to start a server.
@@ -27,6 +33,7 @@ pub struct Launch {
     listen: String,
     arguments: Vec<String>,
     variables: Vec<(String, String)>,
+    on_hangup: libc::sighandler_t,
 }
 
 impl Launch {
@@ -42,6 +49,10 @@ impl Launch {
     pub fn env(mut self, name: &str, value: &str) -> Self {
         self.variables.push((name.to_owned(), value.to_owned()));
         self
+    }
+
+    pub fn under_nohup(self) -> Self {
+        Self { on_hangup: libc::SIG_IGN, ..self }
     }
 
     pub fn seeded(self) -> Self {
@@ -83,6 +94,15 @@ impl Launch {
     fn spawn(&self, folder: &Path) -> Process {
         let mut command = binary();
         command.envs(self.variables.clone());
+        // It would be inherited, and the tests themselves may run under `nohup`.
+        let on_hangup = self.on_hangup;
+        // SAFETY: `signal` is safe to call between a fork and an exec.
+        unsafe {
+            command.pre_exec(move || {
+                libc::signal(libc::SIGHUP, on_hangup);
+                Ok(())
+            });
+        }
 
         let log = NamedTempFile::new().unwrap();
         command.args(["serve", "--listen", &self.listen]).args(&self.arguments).current_dir(folder);
@@ -119,8 +139,13 @@ impl Server {
         assert!(Command::new("/bin/sh").args(["-c", &kill]).status().unwrap().success());
     }
 
-    pub fn stop(mut self) -> ExitStatus {
+    pub fn stop(self) -> ExitStatus {
         self.signal("TERM");
+        self.wait()
+    }
+
+    /// Waits for it to end.
+    pub fn wait(mut self) -> ExitStatus {
         self.process.wait()
     }
 }
