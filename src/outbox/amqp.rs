@@ -113,9 +113,9 @@ impl Exchange {
             returned.extend(id.map(|id| id.to_string()));
         }
         let attempts = batch.iter().zip(acks).map(|(message, is_ack)| match is_ack {
-            false => Err("the broker refused the message".to_owned()),
+            false => Err("the broker refused the message".to_owned().into()),
             true if returned.contains(&message.event_id) => {
-                Err(format!("no queue is bound to {} for {}", self.name, message.event_type))
+                Err(format!("no queue is bound to {} for {}", self.name, message.event_type).into())
             }
             true => Ok(message.event_id.clone()),
         });

@@ -7,7 +7,10 @@ use std::{
 use futures_util::FutureExt;
 use tokio::time::{sleep, timeout};
 
-use super::{Target, target::Attempt};
+use super::{
+    Target,
+    target::{Attempt, Failure, Retry},
+};
 use crate::store::{Message, Outbox, Settlement, StoreError};
 
 pub(super) const BATCH: usize = 500;
@@ -109,7 +112,7 @@ impl Dispatcher {
         }
         let attempts = self.target.publish(&batch, is_wanted).await;
         let mut errors = attempts.iter().flatten().filter_map(|attempt| attempt.as_ref().err());
-        if let Some(cause) = errors.next() {
+        if let Some(Failure { cause, .. }) = errors.next() {
             let events = 1 + errors.count();
             tracing::warn!(queue = self.queue, events, cause, "a delivery failed");
         }
@@ -123,12 +126,14 @@ impl Dispatcher {
         match attempt {
             None => Settlement::Released,
             Some(Ok(message_id)) => Settlement::Delivered { message_id },
-            Some(Err(error)) if failures < self.policy.max_attempts => {
-                Settlement::Retry { error, after: backoff(failures) }
+            Some(Err(Failure { cause, retry: Retry::NotBefore(pause) }))
+                if failures < self.policy.max_attempts =>
+            {
+                Settlement::Retry { error: cause, after: backoff(failures).max(pause) }
             }
-            Some(Err(error)) => {
+            Some(Err(Failure { cause, .. })) => {
                 tracing::error!(queue = self.queue, id = message.event_id, "gave up on an event");
-                Settlement::DeadLetter { error }
+                Settlement::DeadLetter { error: cause }
             }
         }
     }

@@ -11,8 +11,28 @@ use crate::{
 /// How long a receiver may take over one request, or a broker over one batch.
 pub(super) const PATIENCE: Duration = Duration::from_secs(15);
 
-/// The receiver's id for a message, or why it did not take it. No error quotes a URL.
-pub(super) type Attempt = Result<String, String>;
+/// The receiver's id for a message, or why it did not take it.
+pub(super) type Attempt = Result<String, Failure>;
+
+#[derive(Clone)]
+pub(super) struct Failure {
+    /// It quotes no URL.
+    pub cause: String,
+    pub retry: Retry,
+}
+
+/// When the receiver may be asked again to take a message.
+#[derive(Clone, Copy)]
+pub(super) enum Retry {
+    NotBefore(Duration),
+    Never,
+}
+
+impl From<String> for Failure {
+    fn from(cause: String) -> Self {
+        Self { cause, retry: Retry::NotBefore(Duration::ZERO) }
+    }
+}
 
 /// Where events go. It connects on first use, and again after a fault.
 pub struct Target(Kind);
@@ -57,7 +77,7 @@ impl Target {
         };
         match published.unwrap_or_else(|_| Err("the broker did not answer in time".to_owned())) {
             Ok(attempts) => attempts.into_iter().map(Some).collect(),
-            Err(error) => vec![Some(Err(error)); batch.len()],
+            Err(error) => vec![Some(Err(error.into())); batch.len()],
         }
     }
 }

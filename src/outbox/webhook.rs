@@ -3,7 +3,7 @@
 use std::{
     hash::{BuildHasher, RandomState},
     sync::Mutex,
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -11,8 +11,8 @@ use futures_util::future::join_all;
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
 use reqwest::{
-    Client, Response, StatusCode, Url,
-    header::{CONTENT_TYPE, RETRY_AFTER},
+    Client, StatusCode, Url,
+    header::{CONTENT_TYPE, DATE, HeaderMap, RETRY_AFTER},
     redirect,
 };
 use serde_json::{Value, json};
@@ -20,7 +20,7 @@ use sha2::Sha256;
 
 use super::{
     dispatcher::MAX_BACKOFF,
-    target::{Attempt, PATIENCE},
+    target::{Attempt, Failure, PATIENCE, Retry},
 };
 use crate::{catalog::WebhookFormat, store::Message};
 
@@ -95,7 +95,7 @@ impl Webhook {
             WebhookFormat::Slack => ("application/json", slack_message(event)),
         };
         let time = Timestamp::now().as_second();
-        let request = (self.client.as_ref()?.post(self.url.clone()))
+        let request = (self.client.as_ref().map_err(String::clone)?.post(self.url.clone()))
             .header(CONTENT_TYPE, media_type)
             .header("webhook-id", event_id)
             .header("webhook-timestamp", time)
@@ -105,13 +105,18 @@ impl Webhook {
         if answer.content_length().is_some_and(|length| length <= 4096) {
             while let Ok(Some(_)) = answer.chunk().await {}
         }
-        if let Some(pause) = pause_asked_for(&answer) {
-            *self.resumes_at.lock().expect("nothing panics with it") = Instant::now() + pause;
-        }
-        match answer.status() {
-            status if status.is_success() => Ok(event_id.clone()),
-            status => Err(format!("the receiver answered {status}")),
-        }
+        let status = answer.status();
+        let retry = match status {
+            _ if status.is_success() => return Ok(event_id.clone()),
+            StatusCode::GONE => Retry::Never,
+            _ => {
+                let pause = pause_asked_for(status, answer.headers());
+                let mut resumes_at = self.resumes_at.lock().expect("nothing panics with it");
+                *resumes_at = (Instant::now() + pause).max(*resumes_at);
+                Retry::NotBefore(pause)
+            }
+        };
+        Err(Failure { cause: format!("the receiver answered {status}"), retry })
     }
 
     fn sign(&self, id: &str, time: i64, body: &str) -> String {
@@ -120,14 +125,17 @@ impl Webhook {
     }
 }
 
-fn pause_asked_for(answer: &Response) -> Option<Duration> {
-    let seconds = answer.headers().get(RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
-    let seconds = match answer.status() {
-        StatusCode::TOO_MANY_REQUESTS => seconds.unwrap_or(1),
-        StatusCode::SERVICE_UNAVAILABLE => seconds?,
-        _ => return None,
+fn pause_asked_for(status: StatusCode, headers: &HeaderMap) -> Duration {
+    let text = |name| headers.get(name)?.to_str().ok();
+    let time = |name| httpdate::parse_http_date(text(name)?).ok();
+    let in_seconds = text(RETRY_AFTER).and_then(|text| text.parse().ok()).map(Duration::from_secs);
+    let until_date = || {
+        // A date is by the receiver's clock, which may differ from ours.
+        let now = time(DATE).unwrap_or_else(SystemTime::now);
+        time(RETRY_AFTER)?.duration_since(now).ok()
     };
-    Some(Duration::from_secs(seconds).min(MAX_BACKOFF))
+    let usual = Duration::from_secs((status == StatusCode::TOO_MANY_REQUESTS).into());
+    in_seconds.or_else(until_date).unwrap_or(usual).min(MAX_BACKOFF)
 }
 
 /// Escaped, or a name such as `<!channel>` would call everyone.

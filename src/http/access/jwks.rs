@@ -7,15 +7,11 @@ use std::{
 
 use anyhow::{Context, anyhow};
 use arc_swap::ArcSwap;
-use jsonwebtoken::{
-    AlgorithmFamily, DecodingKey,
-    jwk::{Jwk, PublicKeyUse},
-};
-use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::Mutex;
 use ureq::{Agent, http::Uri};
 
+use super::public_key::PublicKey;
 use crate::http::trust::{is_loopback_host, system_trust};
 
 /// How long a key that the issuer has withdrawn may still be trusted, while the issuer answers.
@@ -25,16 +21,16 @@ const MIN_INTERVAL: Duration = Duration::from_secs(1);
 const TIMEOUT: Duration = Duration::from_secs(4);
 
 pub(super) struct KeySet {
-    keys: Vec<(Option<String>, DecodingKey)>,
+    keys: Vec<PublicKey>,
     fetched: Instant,
 }
 
 impl KeySet {
-    /// A token need not name its key if there is only one.
-    pub fn find(&self, id: Option<&str>) -> Option<&DecodingKey> {
-        let is_named =
-            |own: &Option<String>| own.as_deref() == id || id.is_none() && self.keys.len() == 1;
-        self.keys.iter().find(|(own, _)| is_named(own)).map(|(_, key)| key)
+    /// The keys that a token may mean: it need not name the only one, and two kinds may share a name.
+    pub fn named(&self, id: Option<&str>) -> impl Iterator<Item = &PublicKey> {
+        self.keys
+            .iter()
+            .filter(move |key| key.id.as_deref() == id || id.is_none() && self.keys.len() == 1)
     }
 }
 
@@ -113,7 +109,7 @@ impl Shared {
         Fetch { started, ended: Instant::now(), succeeded: failure.is_none() }
     }
 
-    fn fetch_keys(&self) -> anyhow::Result<Vec<(Option<String>, DecodingKey)>> {
+    fn fetch_keys(&self) -> anyhow::Result<Vec<PublicKey>> {
         let url = match &self.url {
             Some(url) => url.clone(),
             None => self.get(&self.discovery_url)?["jwks_uri"]
@@ -124,17 +120,8 @@ impl Shared {
         require_safe(&url).map_err(|fault| anyhow!(fault))?;
         let set = self.get(&url)?;
         // A key of a kind that is unknown here must not spoil the others.
-        let keys = set["keys"]
-            .as_array()
-            .context("no keys")?
-            .iter()
-            .filter_map(|it| Jwk::deserialize(it).ok());
-        let signing =
-            keys.filter(|jwk| jwk.common.public_key_use != Some(PublicKeyUse::Encryption));
-        let decoded = signing
-            .filter_map(|jwk| Some((jwk.common.key_id.clone(), DecodingKey::from_jwk(&jwk).ok()?)));
-        // A shared secret that is published lets anyone sign.
-        Ok(decoded.filter(|(_, key)| key.family() != AlgorithmFamily::Hmac).collect())
+        let keys = set["keys"].as_array().context("no keys")?;
+        Ok(keys.iter().filter_map(PublicKey::from_jwk).collect())
     }
 
     fn get(&self, url: &str) -> anyhow::Result<Value> {

@@ -3,6 +3,8 @@
 mod browser;
 mod jwks;
 mod oidc;
+mod public_key;
+mod token;
 
 use std::sync::Arc;
 

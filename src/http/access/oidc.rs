@@ -2,27 +2,31 @@
 
 use std::sync::Arc;
 
-use jsonwebtoken::{Validation, decode, decode_header, get_current_timestamp};
+use clap::builder::NonEmptyStringValueParser;
+use jiff::Timestamp;
 use quick_cache::sync::Cache;
 use serde_json::Value;
 
-use super::jwks::{Jwks, KeySet};
+use super::{
+    jwks::{Jwks, KeySet},
+    token::{Parties, Token},
+};
 use crate::{
     catalog::{Caller, Grant, Role, SecretHash},
     http::{ApiError, Code},
 };
-
-const CLOCK_SKEW_SECONDS: u64 = 30;
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "OpenID Connect")]
 pub struct OidcOptions {
     /// Accept bearer tokens from this issuer
     #[arg(long, env = "EVENTRY_OIDC_ISSUER", value_name = "URL", requires = "oidc_audience")]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
     oidc_issuer: Option<String>,
 
     /// The audience that a token must name
     #[arg(long, env = "EVENTRY_OIDC_AUDIENCE", value_name = "NAME", requires = "oidc_issuer")]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
     oidc_audience: Option<String>,
 
     /// Where its keys are [default: by the issuer's discovery document]
@@ -31,6 +35,7 @@ pub struct OidcOptions {
 
     /// The claim that names reader, writer or admin. Dots lead into objects
     #[arg(long, env = "EVENTRY_OIDC_ROLE_CLAIM", value_name = "CLAIM", default_value = "roles")]
+    #[arg(requires = "oidc_issuer", value_parser = NonEmptyStringValueParser::new())]
     oidc_role_claim: String,
 
     /// The claim that lists a writer's prefixes
@@ -40,12 +45,12 @@ pub struct OidcOptions {
         value_name = "CLAIM",
         default_value = "prefixes"
     )]
+    #[arg(requires = "oidc_issuer", value_parser = NonEmptyStringValueParser::new())]
     oidc_prefixes_claim: String,
 }
 
 pub struct Oidc {
-    issuer: String,
-    audience: String,
+    parties: Parties,
     options: OidcOptions,
     jwks: Jwks,
     /// A signature takes longer to check than a request takes to answer.
@@ -55,7 +60,7 @@ pub struct Oidc {
 #[derive(Clone)]
 struct Verified {
     caller: Caller,
-    expires: u64,
+    expires: i64,
     /// The keys that it was checked with. After a rotation it is checked again.
     keys: Arc<KeySet>,
 }
@@ -68,7 +73,12 @@ impl Oidc {
             return Ok(None);
         };
         let jwks = Jwks::new(&issuer, options.oidc_jwks_url.clone())?;
-        Ok(Some(Self { issuer, audience, options, jwks, verified: Cache::new(4096) }))
+        Ok(Some(Self {
+            parties: Parties { issuer, audience },
+            options,
+            jwks,
+            verified: Cache::new(4096),
+        }))
     }
 
     pub(super) async fn authenticate(
@@ -77,14 +87,15 @@ impl Oidc {
         hash: SecretHash,
     ) -> Result<Caller, ApiError> {
         let mut keys = self.jwks.current();
-        let is_good =
-            |it: &Verified| Arc::ptr_eq(&it.keys, &keys) && get_current_timestamp() <= it.expires;
+        let is_good = |known: &Verified| {
+            Arc::ptr_eq(&known.keys, &keys) && Timestamp::now().as_second() <= known.expires
+        };
         if let Some(verified) = self.verified.get(&hash).filter(is_good) {
             return Ok(verified.caller);
         }
 
-        let header = decode_header(token).map_err(|_| refused("it is no JWT"))?;
-        if keys.find(header.kid.as_deref()).is_none() {
+        let token = Token::parse(token).ok_or_else(|| refused("it is no JWT"))?;
+        if keys.named(token.key_id()).next().is_none() {
             keys = self.jwks.refreshed().await.map_err(|()| {
                 ApiError::new(
                     Code::IssuerUnavailable,
@@ -92,36 +103,30 @@ impl Oidc {
                 )
             })?;
         }
-        let key = keys
-            .find(header.kid.as_deref())
-            .ok_or_else(|| refused("its signing key is not the issuer's"))?;
-        // The key decides the kind of algorithm, and never the token.
-        let mut rules = Validation::new_for_family(key.family());
-        rules.set_issuer(&[&self.issuer]);
-        rules.set_audience(&[&self.audience]);
-        rules.set_required_spec_claims(&["exp", "iss", "aud"]);
-        (rules.leeway, rules.validate_nbf) = (CLOCK_SKEW_SECONDS, true);
-        let claims =
-            decode::<Value>(token, key, &rules).map_err(|error| refused(reason(&error)))?.claims;
+        if keys.named(token.key_id()).next().is_none() {
+            return Err(refused("its signing key is not the issuer's"));
+        }
+        let claims = token.verify(keys.named(token.key_id()), &self.parties).map_err(refused)?;
 
-        let caller = self.caller(&claims)?;
-        let expires = claims["exp"].as_f64().unwrap_or_default() as u64;
+        let caller = self.caller(claims)?;
+        let expires = claims["exp"].as_f64().unwrap_or_default() as i64;
         self.verified.insert(hash, Verified { caller: caller.clone(), expires, keys });
         Ok(caller)
     }
 
     fn caller(&self, claims: &Value) -> Result<Caller, ApiError> {
         let OidcOptions { oidc_role_claim, oidc_prefixes_claim, .. } = &self.options;
-        let roles =
-            words(claim(claims, oidc_role_claim)).filter_map(|word| word.parse::<Role>().ok());
+        let roles = words(claim(claims, oidc_role_claim).unwrap_or(&Value::Null))
+            .filter_map(|word| word.parse::<Role>().ok());
         let role = roles.max().ok_or_else(|| {
             let message = format!(
                 "The token's claim {oidc_role_claim} names no role: reader, writer or admin."
             );
             ApiError::new(Code::Forbidden, message)
         })?;
-        let limit = claim(claims, oidc_prefixes_claim);
-        let prefixes: Vec<_> = words(limit).map(str::to_owned).collect();
+        let limit = claim(claims, oidc_prefixes_claim).unwrap_or(&Value::Null);
+        let prefixes: Vec<_> =
+            words(limit).filter(|prefix| !prefix.is_empty()).map(str::to_owned).collect();
         // An empty list says "nothing", and must not be taken for "no limit".
         let may_write_nothing = role == Role::Writer && prefixes.is_empty() && !limit.is_null();
         let role = if may_write_nothing { Role::Reader } else { role };
@@ -133,9 +138,12 @@ impl Oidc {
     }
 }
 
-fn claim<'c>(claims: &'c Value, name: &str) -> &'c Value {
-    // Some providers name claims with URLs, whose dots lead nowhere.
-    claims.get(name).unwrap_or_else(|| name.split('.').fold(claims, |value, key| &value[key]))
+/// A dot leads into an object, or is a part of a name, as in a URL or a Keycloak client's id.
+fn claim<'c>(claims: &'c Value, path: &str) -> Option<&'c Value> {
+    claims.get(path).or_else(|| {
+        let mut dots = path.rmatch_indices('.');
+        dots.find_map(|(dot, _)| claim(claims.get(&path[..dot])?, &path[dot + 1..]))
+    })
 }
 
 /// The words of a claim, which is a list or, like `scope`, a text with spaces.
@@ -146,18 +154,4 @@ fn words(claim: &Value) -> impl Iterator<Item = &str> {
 
 fn refused(reason: &str) -> ApiError {
     ApiError::new(Code::Unauthorized, format!("The token is refused: {reason}."))
-}
-
-/// Why a token failed, in words that quote nothing of it.
-fn reason(error: &jsonwebtoken::errors::Error) -> &'static str {
-    use jsonwebtoken::errors::ErrorKind::*;
-
-    match error.kind() {
-        ExpiredSignature => "it has expired",
-        ImmatureSignature => "it is not valid yet",
-        InvalidIssuer => "it is from another issuer",
-        InvalidAudience => "it is for another audience",
-        MissingRequiredClaim(_) => "it lacks exp, iss or aud",
-        _ => "its signature or its form is wrong",
-    }
 }

@@ -2,6 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
+use aws_lc_rs::{
+    rand::SystemRandom,
+    signature::{ECDSA_P521_SHA512_FIXED_SIGNING, EcdsaKeyPair, KeyPair},
+};
 use axum::{Router, routing::get};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use jsonwebtoken::{Algorithm, EncodingKey, Header, encode, get_current_timestamp, jwk::Jwk};
@@ -95,14 +99,88 @@ fn claims_give_the_role_the_prefixes_and_the_actor() {
     writer.register("shop.a", numbered(1)).gives(200);
     writer.register("billing.a", numbered(1)).fails(403);
     writer.put_mode("shop.a", "READONLY").fails(403);
-    writer.get("/api/v1/changes").gives(200).has(json!({"items": [{"actor": "oidc:ci"}]}));
+    writer
+        .get("/api/v1/changes")
+        .gives(200)
+        .has(json!({"items": [{"actor": "oidc:ci"}]}));
 
     api.with_key(&key.sign(&issuer.claims())).get("/subjects").fails(403).mentions("realm.roles");
     api.get("/subjects").fails(401);
     // A claim that is there but names nothing must not read as "no limit".
-    for prefixes in [json!([]), json!(""), json!({"shop.": true})] {
+    for prefixes in [json!([]), json!([""]), json!(""), json!({"shop.": true})] {
         let token = key.sign(&claims.clone().with("/prefixes", prefixes));
         api.with_key(&token).register("billing.a", numbered(1)).fails(403);
+    }
+}
+
+#[test]
+fn a_claim_is_found_under_a_name_with_dots() {
+    let key = SigningKey::elliptic("a");
+    let issuer = Issuer::start(&[&key]);
+    let launch = issuer.launch().option("--oidc-role-claim", "resource_access.example.app.roles");
+    let api = started(launch.option("--oidc-prefixes-claim", "resource_access.example.app.teams"));
+    let clients = json!({"example": {}, "example.app": {"roles": ["writer"], "teams": ["shop."]}});
+    let writer = api.with_key(&key.sign(&issuer.claims().with("/resource_access", clients)));
+    writer.register("shop.a", numbered(1)).gives(200);
+    writer.register("billing.a", numbered(1)).fails(403);
+}
+
+#[test]
+fn each_algorithm_is_verified() {
+    use Algorithm::*;
+
+    let rsa = SigningKey::rsa("rsa").key;
+    let by_rsa =
+        [RS256, RS384, RS512, PS256, PS384, PS512].map(|algorithm| (algorithm, rsa.clone()));
+    let p384 = shell(
+        "openssl ecparam -name secp384r1 -genkey -noout | openssl pkcs8 -topk8 -nocrypt -outform DER",
+    );
+    let edwards = shell("openssl genpkey -algorithm ed25519 -outform DER");
+    let by_curves =
+        [(ES384, EncodingKey::from_ec_der(&p384)), (EdDSA, EncodingKey::from_ed_der(&edwards))];
+    let keys = by_rsa.into_iter().chain(by_curves);
+    let keys: Vec<_> = keys
+        .map(|(algorithm, key)| SigningKey::new(&format!("{algorithm:?}"), algorithm, key))
+        .collect();
+    let issuer = Issuer::start(&Vec::from_iter(&keys));
+    let api = started(issuer.launch());
+    let claims = issuer.claims().with("/aud", json!(["account", "eventry"]));
+    for key in &keys {
+        let token = key.sign(&claims);
+        api.with_key(&token).get("/subjects").gives(200);
+        api.with_key(&with_claims(&token, &issuer.claims())).get("/subjects").fails(401);
+    }
+}
+
+/// The token's header and signature around other claims.
+fn with_claims(token: &str, claims: &Value) -> String {
+    let parts: Vec<_> = token.split('.').collect();
+    [parts[0], &BASE64_URL_SAFE_NO_PAD.encode(claims.to_string()), parts[2]].join(".")
+}
+
+#[test]
+fn an_es512_token_is_verified() {
+    let encode = |bytes: &[u8]| BASE64_URL_SAFE_NO_PAD.encode(bytes);
+    let pair = EcdsaKeyPair::generate(&ECDSA_P521_SHA512_FIXED_SIGNING).unwrap();
+    let (x, y) = pair.public_key().as_ref()[1..].split_at(66);
+    let public =
+        json!({"kty": "EC", "crv": "P-521", "alg": "ES512", "x": encode(x), "y": encode(y)});
+    let issuer = Issuer::start(&[]);
+    *issuer.key_set.lock().unwrap() = json!({"keys": [public]}).to_string();
+    let sign = |header: Value| {
+        let parts = [header, issuer.claims()].map(|part| encode(part.to_string().as_bytes()));
+        let signature = pair.sign(&SystemRandom::new(), parts.join(".").as_bytes()).unwrap();
+        format!("{}.{}", parts.join("."), encode(signature.as_ref()))
+    };
+
+    let (api, token) = (started(issuer.launch()), sign(json!({"alg": "ES512"})));
+    api.with_key(&token).register("s", numbered(1)).gives(200);
+    for wrong in [
+        with_claims(&token, &issuer.claims().with("/roles", "admin")),
+        sign(json!({"alg": "ES256"})),
+        sign(json!({"alg": "ES512", "crit": ["b64"]})),
+    ] {
+        api.with_key(&wrong).get("/subjects").fails(401).mentions("signature");
     }
 }
 
@@ -125,6 +203,8 @@ fn a_token_that_is_not_for_here_and_now_is_refused() {
         (key.sign(&claims().without("/aud")), "lacks"),
         (SigningKey::elliptic("a").sign(&claims()), "signature"),
         (SigningKey::new("a", Algorithm::HS256, shared.key.clone()).sign(&claims()), "signature"),
+        (key.sign(&claims().with("/aud", json!(["payroll"]))), "another audience"),
+        (key.sign(&claims().with("/exp", "never")), "lacks"),
         (shared.sign(&claims()), "not the issuer's"),
         (format!("{}.{}.", part(json!({"alg": "none", "kid": "a"})), part(claims())), "refused"),
     ] {

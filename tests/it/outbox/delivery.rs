@@ -150,3 +150,33 @@ fn a_receiver_that_asks_for_a_pause_gets_one() {
         assert!(requests[1].at - requests[0].at >= Duration::from_secs(1));
     }
 }
+
+#[test]
+fn a_retry_after_that_is_a_date_holds_on_every_node() {
+    let store = Store::each().last().unwrap();
+    let nodes = [serve().on(&store), serve().on(&store)];
+    let receivers = [429, 503, 500].map(|status| {
+        subscribed(&nodes[0], &format!("hook-{status}"), Manner::Postpone(status, 4), json!({}))
+    });
+    nodes[1].register("a", numbered(1)).gives(200);
+    for receiver in receivers {
+        let requests = receiver.await_requests(2);
+        assert!(requests[1].at - requests[0].at >= Duration::from_millis(3990));
+    }
+}
+
+#[test]
+fn an_event_for_a_receiver_that_is_gone_is_a_dead_letter_at_once() {
+    for api in servers() {
+        let receiver = subscribed(&api, "hook", Manner::Answer(410), json!({}));
+        api.register("a", numbered(1)).gives(200);
+        let letter = json!({"attempts": 1, "lastError": "the receiver answered 410 Gone"});
+        api.await_deliveries("hook", "dead_letter", 1).has(json!({"items": [letter]}));
+        assert!(api.log().contains("gave up on an event"));
+
+        receiver.behave(OK);
+        api.post("/api/v1/subscriptions/hook/replay", "").gives(200).is(json!({"replayed": 1}));
+        api.await_deliveries("hook", "delivered", 1);
+        assert_eq!(receiver.requests().len(), 2);
+    }
+}

@@ -3,10 +3,11 @@
 use std::future::pending;
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use axum::Router;
 use axum::http::{HeaderMap, StatusCode};
+use httpdate::fmt_http_date;
 use serde_json::Value;
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::sleep;
@@ -16,6 +17,8 @@ use super::eventually;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Manner {
     Answer(u16),
+    /// Answers with this status, and with a `Retry-After` that is a date so many seconds away.
+    Postpone(u16, u64),
     /// Answers 200 after 50 ms.
     Dawdle,
     Hang,
@@ -59,7 +62,9 @@ impl Receiver {
                 *manner
             };
             let status = match manner {
-                Manner::Answer(status) => StatusCode::from_u16(status).unwrap(),
+                Manner::Answer(status) | Manner::Postpone(status, _) => {
+                    StatusCode::from_u16(status).unwrap()
+                }
                 Manner::Forget => StatusCode::NO_CONTENT,
                 Manner::Dawdle => {
                     sleep(Duration::from_millis(50)).await;
@@ -67,7 +72,13 @@ impl Receiver {
                 }
                 Manner::Hang => pending().await,
             };
-            (status, [("location", "/elsewhere")])
+            let date = |seconds| fmt_http_date(UNIX_EPOCH + Duration::from_secs(seconds));
+            let dates = match manner {
+                // Its clock is far from the sender's.
+                Manner::Postpone(_, wait) => Some([("date", date(0)), ("retry-after", date(wait))]),
+                _ => None,
+            };
+            (status, dates, [("location", "/elsewhere")])
         };
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
