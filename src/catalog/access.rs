@@ -74,8 +74,10 @@ impl ApiKey {
             format!("a key's name has 1 to {MAX_NAME_BYTES} bytes and no control character")
         } else if ["eventry:", "oidc:"].iter().any(|reserved| self.name.starts_with(reserved)) {
             "the audit trail keeps eventry: and oidc: for callers that have no key".to_owned()
-        } else if self.grant.role == Role::Admin && !self.grant.prefixes.is_empty() {
+        } else if self.grant.role != Role::Writer && !self.grant.prefixes.is_empty() {
             "prefixes limit only a writer".to_owned()
+        } else if self.grant.prefixes.iter().any(String::is_empty) {
+            "an empty prefix would cover every name".to_owned()
         } else {
             return Ok(());
         };
@@ -92,7 +94,7 @@ pub enum Caller {
         grant: Arc<Grant>,
     },
     Key(Arc<ApiKey>),
-    /// Anyone, for as long as the registry holds no key.
+    /// Anyone, until the registry is closed.
     Anyone,
 }
 
@@ -120,7 +122,16 @@ impl Caller {
         match self {
             Self::Named { .. } => true,
             Self::Key(key) => state.catalog.key_with_hash(&key.hash).is_some(),
-            Self::Anyone => !state.catalog.has_keys(),
+            Self::Anyone => !state.catalog.is_closed(),
+        }
+    }
+
+    /// Whose rights a dry run is held to. A writer's shows what the writer may not do, and a reader
+    /// asks on behalf of someone else.
+    pub fn for_dry_run(&self) -> Self {
+        match self.require(Role::Writer) {
+            Ok(()) => self.clone(),
+            Err(_) => Self::admin("dry-run"),
         }
     }
 

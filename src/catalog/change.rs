@@ -38,6 +38,7 @@ pub enum Action {
     ModeDeleted,
     ContextDeleted,
     IdsReserved,
+    RegistryClosed,
     KeyCreated,
     KeyDeleted,
     EventTypeDeclared,

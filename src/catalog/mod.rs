@@ -27,7 +27,9 @@ mod versions;
 pub use access::{ApiKey, Caller, Grant, Role, SecretHash};
 pub use bundle::{Bundle, BundledDefinition, BundledExample, BundledReference, BundledSchema};
 pub use change::{Action, Change};
-pub use decide::{Against, Force, Judgement, Registered, Saved, Settings, Transaction};
+pub use decide::{
+    AdminAccess, Against, Force, Judgement, Registered, Saved, Settings, Transaction,
+};
 pub use definition::{ANSWER_FIELDS, Definition};
 pub use deprecation::Deprecation;
 pub use envelope::{CLOUDEVENTS, Envelope, EnvelopeDefinition};

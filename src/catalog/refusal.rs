@@ -50,6 +50,18 @@ pub enum Refusal {
     SubscriptionNotFound(String),
     #[error("A key is named '{0}' already.")]
     KeyExists(String),
+    #[error(
+        "The first key closes the server, so it must have the role admin: no one could manage keys \
+         otherwise. Make an admin's key first, and then this one with it."
+    )]
+    FirstKeyIsNoAdmins,
+    #[error(
+        "'{0}' is the only way in for an admin. Make another admin's key first, or add ?force=true: \
+         the server then stays closed until it is started with an admin key."
+    )]
+    LastAdminKey(String),
+    #[error("{0}")]
+    InvalidParameter(String),
     #[error("The cloudevents envelope is built in. Declare one that extends it.")]
     BuiltInEnvelope,
     #[error(

@@ -17,22 +17,35 @@ impl State {
         self.registry.versions(&of.subject(version)).filter(|revision| !revision.deleted)
     }
 
-    /// The highest revision that meets a requirement, or without one the newest in the range.
+    /// The highest revision that meets a requirement, or without one the newest. If neither that nor
+    /// a version is given, it is sought in the range.
     pub fn find_revision(
         &self,
         of: &EventType,
+        version: Option<EventVersion>,
         requirement: Option<&VersionReq>,
     ) -> Result<&Arc<Version>, Refusal> {
-        let found = match requirement {
-            None => of.definition.versions.iter().rev().find_map(|n| self.newest_revision(of, n)),
-            Some(requirement) => (self.versions_with_subject(of).into_iter())
+        let found = match (version, requirement) {
+            (None, None) => {
+                of.definition.versions.iter().rev().find_map(|n| self.newest_revision(of, n))
+            }
+            (Some(version), None) => self.newest_revision(of, version),
+            (_, Some(requirement)) => (self.versions_with_subject(of).into_iter())
+                .filter(|candidate| version.is_none_or(|wanted| wanted == *candidate))
                 .flat_map(|version| self.revisions(of, version))
                 .filter(|found| found.revision.as_ref().is_some_and(|r| requirement.matches(r)))
                 .max_by_key(|found| &found.revision),
         };
         found.ok_or_else(|| Refusal::RevisionNotFound {
             name: of.name.to_string(),
-            wanted: requirement.map_or("in its range".to_owned(), |r| format!("that meets {r}")),
+            wanted: match (version, requirement) {
+                (None, None) => "in its range".to_owned(),
+                (Some(version), None) => format!("of version {version}"),
+                (None, Some(requirement)) => format!("that meets {requirement}"),
+                (Some(version), Some(requirement)) => {
+                    format!("of version {version} that meets {requirement}")
+                }
+            },
         })
     }
 

@@ -36,6 +36,11 @@ impl State {
         self.registry.subject_count() + self.catalog.types.len()
     }
 
+    /// Whether the registry has never been written to, except to close it.
+    pub fn is_new(&self) -> bool {
+        self.sequence == i64::from(self.catalog.is_closed && !self.catalog.has_keys())
+    }
+
     /// The records written or removed since the last call.
     pub fn take_touched(&mut self) -> Vec<Key> {
         let mut keys = std::mem::take(&mut self.catalog.touched);
@@ -91,6 +96,7 @@ pub struct Catalog {
     envelopes: OrdMap<String, Arc<Envelope>>,
     keys: OrdMap<Arc<str>, Arc<ApiKey>>,
     keys_by_hash: OrdMap<SecretHash, Arc<ApiKey>>,
+    is_closed: bool,
     subscriptions: OrdMap<Arc<str>, Arc<Subscription>>,
     touched: Vec<Key>,
 }
@@ -103,6 +109,7 @@ impl Default for Catalog {
             envelopes: OrdMap::unit(BUILT_IN.name.clone(), BUILT_IN.clone()),
             keys: OrdMap::new(),
             keys_by_hash: OrdMap::new(),
+            is_closed: false,
             subscriptions: OrdMap::new(),
             touched: Vec::new(),
         }
@@ -170,6 +177,15 @@ impl Catalog {
         self.keys.values()
     }
 
+    /// Whether the registry has ever had a key, or a node with access control. Nothing undoes it.
+    pub fn is_closed(&self) -> bool {
+        self.is_closed
+    }
+
+    pub fn close(&mut self) {
+        self.is_closed = true;
+    }
+
     pub fn has_keys(&self) -> bool {
         !self.keys.is_empty()
     }
@@ -184,6 +200,7 @@ impl Catalog {
 
     pub fn put_key(&mut self, key: Arc<ApiKey>) {
         self.touched.push(Key::ApiKey(key.name.clone()));
+        self.close();
         self.keys_by_hash.insert(key.hash.clone(), key.clone());
         self.keys.insert(key.name.clone(), key);
     }

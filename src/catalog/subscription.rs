@@ -127,6 +127,29 @@ impl SubscriptionDefinition {
         }
     }
 
+    /// Refuses what a broker's client would pass over. No error quotes the URL or the secret.
+    pub(super) fn refuse_unused(&self) -> Result<(), String> {
+        let Ok(url) = Url::parse(&self.url) else { return Ok(()) };
+        let options: &[&str] = match url.scheme() {
+            "amqp" | "amqps" => {
+                &["heartbeat", "connection_timeout", "channel_max", "frame_max", "auth_mechanism"]
+            }
+            "redis" | "rediss" => &["protocol"],
+            _ => return Ok(()),
+        };
+        let mut unseen = options.to_vec();
+        for (name, _) in url.query_pairs() {
+            let position = unseen.iter().position(|option| *option == name).ok_or_else(|| {
+                format!("url: its only options, each given once, are {}", options.join(", "))
+            })?;
+            unseen.swap_remove(position);
+        }
+        match self.secret {
+            Some(_) => Err("secret: only webhooks are signed; a password goes in the URL".into()),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn is_webhook(&self) -> bool {
         Url::parse(&self.url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
     }

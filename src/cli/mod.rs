@@ -14,6 +14,7 @@ mod remote;
 mod serve;
 mod signals;
 mod validate;
+mod variables;
 
 use std::{io, process::ExitCode, thread};
 

@@ -6,17 +6,18 @@ use std::{
 };
 
 use anyhow::{Context, anyhow, bail};
-use clap::builder::BoolishValueParser;
+use clap::{Args as _, builder::BoolishValueParser};
 use futures_util::{FutureExt, future::OptionFuture};
 use tokio::{
     net::{TcpListener, lookup_host},
     runtime::{Builder, Handle},
     time::{sleep, timeout},
 };
+use tracing::level_filters::LevelFilter;
 
-use super::{folder, logging, signals};
+use super::{folder, logging, signals, variables};
 use crate::{
-    catalog::{Caller, Role, Settings},
+    catalog::{Caller, Role, Settings, State},
     http::{self, Access, App, Limits, Oidc, OidcOptions, Tls},
     node::Node,
     outbox,
@@ -74,6 +75,7 @@ pub struct Args {
 
     /// What to log: a level, or a tracing filter
     #[arg(long, env = "EVENTRY_LOG", value_name = "FILTER", default_value = "info")]
+    #[arg(value_parser = log_filter)]
     log: String,
 
     #[command(flatten)]
@@ -81,6 +83,21 @@ pub struct Args {
 
     #[command(flatten)]
     limits: Limits,
+}
+
+/// A filter takes a lone word that is no level for a module's name, and then logs nothing else.
+fn log_filter(filter: &str) -> Result<String, String> {
+    let is_stray = |word: &&str| {
+        !word.contains(['=', ':', '[', ']'])
+            && *word != "eventry"
+            && word.parse::<LevelFilter>().is_err()
+    };
+    match filter.split(',').find(is_stray) {
+        Some(word) => Err(format!(
+            "{word} is none of off, error, warn, info, debug and trace; for a module, write {word}=LEVEL"
+        )),
+        None => Ok(filter.to_owned()),
+    }
 }
 
 impl Args {
@@ -137,6 +154,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     logging::init(&args.log).context("invalid --log")?;
+    variables::check_unread(&Args::augment_args(clap::Command::new("serve")))?;
+    args.limits.check().map_err(anyhow::Error::msg)?;
     let address = args.address().await?;
     let (access, database, tls) = (args.access(address)?, args.database(address)?, args.tls()?);
 
@@ -147,7 +166,7 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     let (node, mut tasks) = started.map_err(|cause| anyhow!("cannot open {database}: {cause}"))?;
     if !address.ip().is_loopback()
         && !access.is_configured()
-        && node.peek(|state| Caller::Anyone.stands(state))
+        && !node.peek(|state| state.catalog.has_keys())
     {
         bail!("{address} is not a loopback address: set EVENTRY_ADMIN_KEY to serve on it");
     }
@@ -156,6 +175,7 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     if let Some(directory) = &args.seed {
         load_seed(&node, directory, &args.limits).await.context("cannot load the seed")?;
     }
+    close_registry(&node, &access).await.context("cannot record that the registry is closed")?;
 
     let keep_delivered = Duration::from_secs(args.keep_delivered_seconds.into());
     let mut deliveries =
@@ -184,8 +204,23 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// So that a later start without the options, or another node without them, is not open.
+async fn close_registry(node: &Node, access: &Access) -> anyhow::Result<()> {
+    if access.restricts() && !node.peek(|state| state.catalog.is_closed()) {
+        let closed = node.write(Caller::admin("serve"), "", |tx| {
+            tx.close_registry();
+            Ok(())
+        });
+        closed.await?;
+    }
+    if let Some(advice) = access.lockout(node) {
+        tracing::warn!(advice, "no one can get in");
+    }
+    Ok(())
+}
+
 async fn load_seed(node: &Node, directory: &Path, limits: &Limits) -> anyhow::Result<()> {
-    let loaded = node.sequence() == 0 && {
+    let loaded = node.peek(State::is_new) && {
         let seed = folder::read(directory, limits.max_schema_bytes)?;
         node.write(Caller::admin("seed"), "", move |tx| tx.load_seed(&seed)).await?
     };

@@ -16,7 +16,12 @@ use futures_util::FutureExt;
 use tower::ServiceExt;
 use uuid::Uuid;
 
-use super::{ApiError, App, Area, Code, confluent, metrics::RouteMetrics, native, ui};
+use super::{
+    ApiError, App, Area, Code, confluent,
+    metrics::RouteMetrics,
+    native::{self, PathInputs},
+    ui,
+};
 use crate::{catalog::Refusal, node::NodeError};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
@@ -25,20 +30,33 @@ const DEGRADED: HeaderName = HeaderName::from_static("eventry-degraded");
 pub(super) struct Gate {
     pub app: Arc<App>,
     router: Router,
-    routes: matchit::Router<RouteMetrics>,
-    other_routes: RouteMetrics,
+    routes: matchit::Router<Route>,
+    other_routes: Route,
+}
+
+/// What the gate knows of a path before the router sees it.
+struct Route {
+    metrics: RouteMetrics,
+    /// Empty outside the native API, since Confluent ignores what it does not know.
+    inputs: PathInputs,
 }
 
 impl Gate {
     pub fn new(app: App) -> Self {
         let (app, mut routes) = (Arc::new(app), matchit::Router::new());
         let (router, document) = super::router(app.clone());
-        for path in document.paths.paths.keys() {
+        for (path, item) in &document.paths.paths {
+            let inputs = match Area::of(path) {
+                Area::Native => PathInputs::of(item),
+                _ => PathInputs::default(),
+            };
             routes
-                .insert(path, RouteMetrics::new(path))
+                .insert(path, Route { metrics: RouteMetrics::new(path), inputs })
                 .expect("the router has taken the same path");
         }
-        Self { app, router, routes, other_routes: RouteMetrics::new("other") }
+        let other_routes =
+            Route { metrics: RouteMetrics::new("other"), inputs: PathInputs::default() };
+        Self { app, router, routes, other_routes }
     }
 
     pub async fn pass(self: Arc<Self>, mut request: Request) -> Result<Response, Infallible> {
@@ -51,9 +69,10 @@ impl Gate {
             Area::Pages | Area::Open => Ok(()),
         };
         let uri = request.uri().clone();
+        let route = self.routes.at(uri.path()).map_or(&self.other_routes, |found| found.value);
 
-        let answer =
-            self.answer(request, area, tidied.and(media_type.clone().transpose()).err()).await;
+        let fault = tidied.and(media_type.clone().transpose()).err();
+        let answer = self.answer(request, area, route, fault).await;
         let mut response = answer.unwrap_or_else(IntoResponse::into_response);
         if let Some(error) = ApiError::take_from(&mut response) {
             let mut worded = match area {
@@ -75,8 +94,7 @@ impl Gate {
             headers.insert(DEGRADED, HeaderValue::from_static("true"));
         }
         if let Some(metrics) = &self.app.metrics {
-            let route = self.routes.at(uri.path()).map_or(&self.other_routes, |it| it.value);
-            metrics.count_request(route, &method, response.status(), started.elapsed());
+            metrics.count_request(&route.metrics, &method, response.status(), started.elapsed());
         }
         Ok(response)
     }
@@ -86,12 +104,13 @@ impl Gate {
         &self,
         mut request: Request,
         area: Area,
+        route: &Route,
         fault: Option<ApiError>,
     ) -> Result<Response, ApiError> {
         if let Some(redirect) = ui::redirect(request.uri(), request.headers()) {
             return Ok(redirect);
         }
-        let App { access, node, .. } = &*self.app;
+        let App { access, node, limits, .. } = &*self.app;
         access.refuse_other_sites(&request, node)?;
         let mut reader = None;
         if area != Area::Open {
@@ -100,6 +119,7 @@ impl Gate {
             request.extensions_mut().insert(caller);
         }
         fault.map_or(Ok(()), Err)?;
+        route.inputs.check(&mut request, limits).await?;
 
         let routed = AssertUnwindSafe(self.router.clone().oneshot(request)).catch_unwind().await;
         let Ok(response) = routed.map_err(|_| NodeError::internal("a handler panicked"))?;

@@ -1,5 +1,5 @@
 use std::{
-    fmt,
+    cmp, fmt,
     sync::{Arc, OnceLock},
     time::Duration,
 };
@@ -9,6 +9,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{ApiError, Code};
 use crate::catalog::validate::{DEFAULT_MAX_ERRORS, DEFAULT_MAX_EVENT_BYTES};
+
+const DEFAULT_BUFFERED_BYTES: usize = 256 << 20;
 
 /// How much a request may ask of the server.
 #[derive(Args, Debug)]
@@ -39,8 +41,9 @@ pub struct Limits {
     pub max_waiting: usize,
 
     /// The large bodies and batch verdicts that are held at once, before the answer is 503
-    #[arg(long, env = "EVENTRY_MAX_BUFFERED_BYTES", value_name = "N", default_value_t = 256 << 20, value_parser = positive())]
-    max_buffered_bytes: usize,
+    /// [default: 268435456, or the largest body if that is more]
+    #[arg(long, env = "EVENTRY_MAX_BUFFERED_BYTES", value_name = "N", value_parser = positive())]
+    max_buffered_bytes: Option<usize>,
 
     /// The connections that are served at once. Further ones wait
     #[arg(long, env = "EVENTRY_MAX_CONNECTIONS", value_name = "N", default_value_t = 4096, value_parser = positive())]
@@ -67,14 +70,28 @@ pub(super) struct SizeLimit<'a> {
 }
 
 impl Limits {
+    /// Refuses limits that contradict each other.
+    pub fn check(&self) -> Result<(), String> {
+        let largest = self.largest();
+        match self.max_buffered_bytes.is_some_and(|room| room < largest.bytes) {
+            true => Err(format!("--max-buffered-bytes must hold one body up to {largest}")),
+            false => Ok(()),
+        }
+    }
+
+    fn largest(&self) -> SizeLimit<'_> {
+        let others = [self.event(), self.quoted_schema()];
+        others.into_iter().fold(self.batch(), |a, b| cmp::max_by_key(a, b, |limit| limit.bytes))
+    }
+
     pub(super) fn client_timeout(&self) -> Duration {
         Duration::from_secs(self.client_timeout_seconds as u64)
     }
 
     /// Takes buffer room. There is always enough for one body of any size, if it is alone.
     pub(super) fn take_room(&self, bytes: usize) -> Result<OwnedSemaphorePermit, ApiError> {
-        let largest = [self.batch(), self.event(), self.quoted_schema()].map(|limit| limit.bytes);
-        let all = largest.into_iter().fold(self.max_buffered_bytes, usize::max);
+        let all =
+            self.max_buffered_bytes.unwrap_or(DEFAULT_BUFFERED_BYTES.max(self.largest().bytes));
         let room = self.buffer_room.get_or_init(|| Semaphore::new(all).into());
         room.clone().try_acquire_many_owned(bytes.min(all) as u32).map_err(|_| {
             let message =

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::replica::Replica;
 use crate::{
-    catalog::{Caller, Settings, Transaction},
+    catalog::{Caller, Settings, State, Transaction},
     registry::{Checks, ContextRecord, Registry, SchemaId, Version},
     store::{Connection, Snapshot, StoreError},
 };
@@ -25,8 +25,7 @@ pub(super) async fn recover(
     let known = replica.current();
     let restored = connection.catch_up(Arc::default()).await?;
     let (from, to) = (known.state.sequence, restored.state.sequence);
-    let restored =
-        reserve_ids(connection, restored, &with_unseen_ids(&known.state.registry)).await?;
+    let restored = carry_over(connection, restored, &known.state).await?;
     tracing::error!(from, to, "the database was restored to an earlier state");
 
     let lost = lost_versions(&known.state.registry, &restored.state.registry);
@@ -52,17 +51,21 @@ fn with_unseen_ids(known: &Registry) -> Registry {
     used
 }
 
-async fn reserve_ids(
+/// Stores what no restore may undo: that ids are used, and that the registry is closed.
+async fn carry_over(
     connection: &mut Connection,
     restored: Arc<Snapshot>,
-    used: &Registry,
+    known: &State,
 ) -> Result<Arc<Snapshot>, StoreError> {
     let locked = connection.lock(restored).await?;
     let (mut checks, settings) = (Checks::default(), Settings { deprecation_notice_days: 0 });
     let caller = Caller::admin("restore");
     let mut transaction =
         Transaction::new(locked.state.clone(), &mut checks, settings, Timestamp::now(), &caller);
-    transaction.reserve_ids(used);
+    transaction.reserve_ids(&with_unseen_ids(&known.registry));
+    if known.catalog.is_closed() {
+        transaction.close_registry();
+    }
     let (state, changes) = transaction.finish();
     if changes.is_empty() {
         return connection.unlock().await.map(|()| locked);

@@ -6,7 +6,7 @@ pub struct Payload<'a> {
     pub encoding: Encoding<'a>,
     /// Fields that the schema does not declare are violations, of [`Violation::UNDECLARED`].
     pub strict: bool,
-    /// For Protobuf: the message that it is, where its framing does not say. By default the first.
+    /// For Protobuf: the message that it must be. By default the framing's, or else the first.
     pub message: Option<&'a str>,
 }
 

@@ -20,6 +20,7 @@ mod event_types;
 mod faults;
 mod field_pages;
 mod fuzz;
+mod inputs;
 mod layers;
 mod lifecycle;
 mod limits;

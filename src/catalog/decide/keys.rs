@@ -1,9 +1,25 @@
 use std::sync::Arc;
 
-use super::Transaction;
-use crate::catalog::{Action, ApiKey, Grant, Refusal, Role, SecretHash};
+use super::{Force, Transaction};
+use crate::catalog::{Action, ApiKey, Caller, Grant, Refusal, Role, SecretHash};
+
+/// How an admin can get in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AdminAccess {
+    OnlyByStoredKeys,
+    /// Also by the server's admin key, by a token, or anonymously.
+    AlsoByOptions,
+}
 
 impl Transaction<'_> {
+    /// Makes every node refuse callers that it does not know, for good, whatever it is started with.
+    pub fn close_registry(&mut self) {
+        if !self.state.catalog.is_closed() {
+            self.state.catalog.close();
+            self.record(Action::RegistryClosed, "", false);
+        }
+    }
+
     pub fn create_key(
         &mut self,
         name: &str,
@@ -14,6 +30,9 @@ impl Transaction<'_> {
         let (name, grant) = (name.into(), Arc::new(grant.clone()));
         let key = Arc::new(ApiKey { name, grant, hash: hash.clone(), created_at: self.now });
         key.check()?;
+        if matches!(self.caller, Caller::Anyone) && key.grant.role != Role::Admin {
+            return Err(Refusal::FirstKeyIsNoAdmins);
+        }
         if self.state.catalog.key(&key.name).is_some() {
             return Err(Refusal::KeyExists(key.name.to_string()));
         }
@@ -22,11 +41,21 @@ impl Transaction<'_> {
         Ok(key)
     }
 
-    pub fn delete_key(&mut self, name: &str) -> Result<(), Refusal> {
+    pub fn delete_key(
+        &mut self,
+        name: &str,
+        access: AdminAccess,
+        force: Force,
+    ) -> Result<(), Refusal> {
         self.permit(Role::Admin)?;
         self.state.catalog.key(name).ok_or_else(|| Refusal::KeyNotFound(name.to_owned()))?;
         self.state.catalog.remove_key(name);
-        self.record(Action::KeyDeleted, name, false);
+        let locks_out = access == AdminAccess::OnlyByStoredKeys
+            && !self.state.catalog.keys().any(|key| key.grant.role == Role::Admin);
+        if locks_out && force == Force::No {
+            return Err(Refusal::LastAdminKey(name.to_owned()));
+        }
+        self.record(Action::KeyDeleted, name, locks_out);
         Ok(())
     }
 }

@@ -16,6 +16,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use jiff::{Timestamp, civil::Date, tz::Offset};
 
 pub use judgement::{Against, Judgement};
+pub use keys::AdminAccess;
 pub use schemas::Registered;
 
 use super::{Action, Announcement, Caller, Change, News, Refusal, Role, State};
@@ -128,7 +129,8 @@ impl<'a> Transaction<'a> {
         announcement: Option<Announcement>,
     ) {
         let keys = self.state.take_touched();
-        if !keys.is_empty() {
+        // Closing touches no record: the change itself is all that is stored.
+        if !keys.is_empty() || action == Action::RegistryClosed {
             self.state.sequence += 1;
             let (sequence, time, actor) = (self.state.sequence, self.now, self.caller.name());
             let target = target.to_owned();

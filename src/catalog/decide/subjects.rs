@@ -85,8 +85,22 @@ impl Transaction<'_> {
             );
             return Err(RegistryError::NotPermitted(reason).into());
         }
+        self.refuse_idle_settings(scope, &config)?;
         self.record(Action::ConfigChanged, scope, false);
         Ok(config)
+    }
+
+    /// Refuses the settings that would be stored for this scope and then have no effect.
+    fn refuse_idle_settings(&self, scope: &Subject, config: &Config) -> Result<(), RegistryError> {
+        let reason = if config.alias().is_some() && scope.name().is_empty() {
+            "Only a subject can be an alias, and a context cannot. Set alias to null."
+        } else if config.compatibility_group.is_some() && self.state.catalog.owner(scope).is_some()
+        {
+            "An event type's revisions are all compared with each other. Set compatibilityGroup to null."
+        } else {
+            return Ok(());
+        };
+        Err(RegistryError::NotPermitted(reason.to_owned()))
     }
 
     pub fn delete_config(&mut self, scope: &Subject) -> Result<Config, Refusal> {

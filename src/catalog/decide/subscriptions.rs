@@ -4,7 +4,6 @@ use super::{Saved, Transaction};
 use crate::{
     catalog::{Action, Refusal, Role, Secret, Subscription, SubscriptionDefinition},
     registry::Subject,
-    schema::Warning,
 };
 
 /// Each write adds a row for each of them, under the lock.
@@ -27,12 +26,9 @@ impl Transaction<'_> {
         }
         let mut definition = definition.clone();
         definition.restore_hidden(old.as_deref()).map_err(Refusal::InvalidDefinition)?;
-        let mut warnings = Vec::new();
+        definition.refuse_unused().map_err(Refusal::InvalidDefinition)?;
         if definition.is_webhook() {
             definition.secret.get_or_insert_with(|| spare_secret.clone());
-        } else if definition.secret.take().is_some() {
-            let message = "only webhooks are signed; a broker's password goes in the URL";
-            warnings.push(Warning::new("secret_unused", message));
         }
         let queue = match &old {
             Some(old) => old.queue.clone(),
@@ -47,7 +43,7 @@ impl Transaction<'_> {
         let action =
             if created { Action::SubscriptionCreated } else { Action::SubscriptionChanged };
         self.record(action, name, false);
-        Ok(Saved { item: new, created, warnings })
+        Ok(Saved { item: new, created, warnings: Vec::new() })
     }
 
     pub fn delete_subscription(&mut self, name: &str) -> Result<(), Refusal> {

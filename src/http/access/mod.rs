@@ -19,7 +19,7 @@ pub use oidc::{Oidc, OidcOptions};
 
 use super::{ApiError, App, Code, native};
 use crate::{
-    catalog::{Caller, Refusal, Role, SecretHash},
+    catalog::{AdminAccess, Caller, Refusal, Role, SecretHash},
     node::{Decision, Node},
 };
 
@@ -51,7 +51,32 @@ impl Access {
         self.admin.is_some() || self.oidc.is_some() || self.anonymous.is_some()
     }
 
-    /// Whether anyone may do anything: on loopback, with nothing set up and no key stored.
+    /// Whether the options keep anyone from anything, so that losing them must not open the server.
+    pub fn restricts(&self) -> bool {
+        self.admin.is_some()
+            || self.oidc.is_some()
+            || self.anonymous.as_ref().is_some_and(|caller| caller.require(Role::Admin).is_err())
+    }
+
+    pub(super) fn for_admins(&self) -> AdminAccess {
+        let is_admin = |caller: &Caller| caller.require(Role::Admin).is_ok();
+        match self.admin.is_some() || self.oidc.is_some() || self.anonymous.iter().any(is_admin) {
+            true => AdminAccess::AlsoByOptions,
+            false => AdminAccess::OnlyByStoredKeys,
+        }
+    }
+
+    /// What to do about it, if the registry is closed and this node can let no one in.
+    pub fn lockout(&self, node: &Node) -> Option<&'static str> {
+        let has_lost_its_keys =
+            node.peek(|state| state.catalog.is_closed() && !state.catalog.has_keys());
+        (has_lost_its_keys && !self.is_configured()).then_some(
+            "The registry is closed and holds no key. Start the server with EVENTRY_ADMIN_KEY, or \
+             with --anonymous admin to let everyone in.",
+        )
+    }
+
+    /// Whether anyone may do anything: on loopback, with nothing set up now or ever before.
     fn is_open(&self, node: &Node) -> bool {
         self.is_loopback && !self.is_configured() && node.peek(|state| Caller::Anyone.stands(state))
     }
@@ -77,9 +102,11 @@ impl Access {
         let Some(header) = headers.get(AUTHORIZATION) else {
             let caller =
                 self.anonymous.clone().or_else(|| self.is_open(node).then_some(Caller::Anyone));
-            let message =
+            let advice =
                 "Send a key, as a Bearer token or as the password of Basic authentication.";
-            return caller.ok_or_else(|| ApiError::new(Code::Unauthorized, message));
+            return caller.ok_or_else(|| {
+                ApiError::new(Code::Unauthorized, self.lockout(node).unwrap_or(advice))
+            });
         };
         let secret = secret_in(header.as_bytes()).unwrap_or_default();
         let hash = SecretHash::of(&secret);
@@ -98,7 +125,10 @@ impl Access {
         // Another node may have made the key just now.
         node.read(|_| Ok(())).await?;
         let caller = stored().or_else(|| self.is_open(node).then_some(Caller::Anyone));
-        caller.ok_or_else(|| Refusal::Unauthorized.into())
+        caller.ok_or_else(|| match self.lockout(node) {
+            Some(advice) => ApiError::new(Code::Unauthorized, advice),
+            None => Refusal::Unauthorized.into(),
+        })
     }
 }
 
@@ -140,6 +170,21 @@ impl Author {
         decide: impl Decision<T>,
     ) -> Result<T, ApiError> {
         Ok(self.app.node.write(self.caller.clone(), target, decide).await?)
+    }
+
+    pub async fn dry_run<T: Send + 'static>(
+        &self,
+        decide: impl Decision<T>,
+    ) -> Result<T, ApiError> {
+        let outcome = self.app.node.dry_run_as(self.caller.for_dry_run(), decide).await;
+        self.require_unrevoked()?;
+        Ok(outcome?)
+    }
+
+    /// A read may have brought the news that the caller's key is revoked.
+    pub fn require_unrevoked(&self) -> Result<(), Refusal> {
+        let stands = self.app.node.peek(|state| self.caller.stands(state));
+        if stands { Ok(()) } else { Err(Refusal::Unauthorized) }
     }
 }
 

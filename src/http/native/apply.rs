@@ -8,9 +8,10 @@ use axum::{
 use super::{
     query::WriteOptions,
     request::{json_body, not_json, refuse_rounded_numbers},
+    unique_fields::refuse_repeated_fields,
 };
 use crate::{
-    catalog::{Bundle, Caller, Plan, Refusal, Role},
+    catalog::{Bundle, Plan, Refusal},
     http::{ApiError, Author, Code, Limits, extract::Query, json::Json},
     node::Purpose,
 };
@@ -32,12 +33,11 @@ pub(super) async fn apply(
     let purpose = if options.dry_run { Purpose::Check } else { Purpose::Write };
     let bundle = Arc::new(node.work(purpose, move |_| parse(&body, &app.limits)).await??);
 
-    // A writer's plan shows what the writer may not do. A reader asks on behalf of someone else.
-    let may_write = author.caller.require(Role::Writer).is_ok();
-    let planner = if may_write { author.caller.clone() } else { Caller::admin("") };
+    let planner = author.caller.for_dry_run();
     let planned = bundle.clone();
     let (mut plan, after) =
         node.dry_run_for(purpose, planner, move |tx| tx.plan(&planned, force)).await?;
+    author.require_unrevoked()?;
     let exemplified = bundle.clone();
     let checked = node.work(purpose, move |loader| {
         plan.check_examples(&exemplified, &after, loader);
@@ -60,6 +60,7 @@ fn parse(body: &[u8], limits: &Limits) -> Result<Bundle, ApiError> {
         true => Refusal::InvalidDefinition(error.to_string()).into(),
         false => not_json(error),
     })?;
+    refuse_repeated_fields(body)?;
     refuse_rounded_numbers(body)?;
 
     let definitions = bundle.envelopes.iter().chain(&bundle.event_types);

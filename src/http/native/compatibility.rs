@@ -57,10 +57,10 @@ pub(super) async fn compare(
             true => ApiError::new(Code::Unprocessable, error.to_string()),
             false => not_json(error),
         })?;
-    let rule = request.rule()?;
     let format =
         request.schema_type.as_deref().map_or(Ok(Format::Json), |name| name.to_uppercase().parse());
     let format = format.map_err(RegistryError::from)?;
+    let rule = request.rule(format)?;
     let (old, new) = (text(&request.old, &app.limits)?, text(&request.new, &app.limits)?);
 
     let compared = app.node.work(Purpose::Check, move |loader| {
@@ -76,7 +76,7 @@ pub(super) async fn compare(
 }
 
 impl CompareRequest {
-    fn rule(&self) -> Result<Rule, ApiError> {
+    fn rule(&self, format: Format) -> Result<Rule, ApiError> {
         let refuse = |field: &str, names: &[&str]| {
             ApiError::new(
                 Code::InvalidLevel,
@@ -85,10 +85,18 @@ impl CompareRequest {
         };
         let policy = self.policy.as_deref().map_or(Ok(Policy::default()), str::parse);
         let policy = policy.map_err(|_| refuse("policy", Policy::VARIANTS))?;
-        match self.level.as_deref() {
-            Some(name) => Rule::named(name, policy).ok_or_else(|| refuse("level", &Rule::names())),
-            None => Ok(Rule::Level(Level::default(), policy)),
+        let rule = match self.level.as_deref() {
+            Some(name) => {
+                Rule::named(name, policy).ok_or_else(|| refuse("level", &Rule::names()))?
+            }
+            None => Rule::Level(Level::default(), policy),
+        };
+        if policy == Policy::Strict && (rule == Rule::Event || format != Format::Json) {
+            let message =
+                "The `policy` STRICT is only for JSON Schema, at one of Confluent's levels.";
+            return Err(ApiError::new(Code::InvalidLevel, message));
         }
+        Ok(rule)
     }
 }
 

@@ -69,7 +69,9 @@ impl Delivery {
 
 async fn queue_of(author: &Author, name: &str) -> Result<Arc<str>, ApiError> {
     author.caller.require(Role::Admin)?;
-    Ok(author.node.read(|it| Ok(it.catalog.require_subscription(name)?.queue.clone())).await?)
+    let found = author.node.read(|state| state.catalog.require_subscription(name).cloned()).await;
+    author.require_unrevoked()?;
+    Ok(found?.queue.clone())
 }
 
 /// List a subscription's dead letters, or its pending or delivered events
@@ -87,9 +89,7 @@ pub(super) async fn list_deliveries(
     Ok(Json(Page { items: rows.into_iter().map(|row| Delivery::of(row, status)).collect(), total }))
 }
 
-/// Unknown parameters are refused, or a misspelt `id` would replay them all.
 #[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub(super) struct Which {
     /// One event's id. By default, all.

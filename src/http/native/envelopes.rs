@@ -57,7 +57,7 @@ pub(super) async fn put_envelope(
     Query(options): Query<WriteOptions>,
     request: Request,
 ) -> Result<Response, ApiError> {
-    let envelope = Arc::new(Envelope::new(&name, definition(&author, request).await?)?);
+    let envelope = Arc::new(Envelope::new(&name, definition(&author, &name, request).await?)?);
     let saved =
         options.run(&author, &name, move |tx| tx.put_envelope(&envelope, options.force.into()));
     Ok(saved_response(&saved.await?))

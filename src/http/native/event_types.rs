@@ -63,7 +63,7 @@ pub(super) async fn put_type(
     Query(options): Query<WriteOptions>,
     request: Request,
 ) -> Result<Response, ApiError> {
-    let event_type = EventType::new(&name, definition(&author, request).await?)?;
+    let event_type = EventType::new(&name, definition(&author, &name, request).await?)?;
     let saved =
         options.run(&author, &name, move |tx| tx.put_event_type(&event_type, options.force.into()));
     Ok(saved_response(&saved.await?))

@@ -3,13 +3,12 @@ use std::sync::Arc;
 use axum::{extract::Request, http::StatusCode, response::Response};
 use jiff::Timestamp;
 use serde::Serialize;
-use serde_json::Value;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{
-    query::{Page, Paging, WriteOptions},
-    request::{json_body, not_json},
+    query::{DryRunOnly, Page, Paging, WriteOptions},
+    request::document,
 };
 use crate::{
     catalog::{ApiKey, Definition, Grant, Refusal, Role, SecretHash},
@@ -24,7 +23,7 @@ const TAG: &str = "Access";
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-#[schema(example = json!({"name": "shop-ci", "role": "writer", "prefixes": ["shop."]}))]
+#[schema(example = json!({"name": "ops", "role": "admin"}))]
 pub(super) struct Key {
     name: Arc<str>,
     role: Role,
@@ -48,8 +47,8 @@ impl Key {
 
 /// Make a key
 ///
-/// From the first key on, every node demands one.
-#[utoipa::path(post, path = "/keys", tag = TAG, params(WriteOptions), request_body = Key,
+/// From the first key on, every node demands one. So on an open server the first must be an admin's.
+#[utoipa::path(post, path = "/keys", tag = TAG, params(DryRunOnly), request_body = Key,
     responses((status = 201, description = "The key, with its secret", body = Key)))]
 pub(super) async fn create_key(
     author: Author,
@@ -57,9 +56,7 @@ pub(super) async fn create_key(
     request: Request,
 ) -> Result<Response, ApiError> {
     author.caller.require(Role::Admin)?;
-    let document: Value =
-        serde_json::from_slice(&json_body(request, author.limits.schema()).await?)
-            .map_err(not_json)?;
+    let document = document(&author, request).await?;
     let name = document["name"].as_str().map(str::to_owned);
     let name = name.ok_or_else(|| Refusal::InvalidDefinition("a key needs a `name`".to_owned()))?;
     let grant = Grant::from_document(document)?;
@@ -83,8 +80,10 @@ pub(super) async fn list_keys(
 }
 
 /// Revoke a key
+///
+/// Revoking the only way in for an admin is 409, unless it is forced. The server stays closed.
 #[utoipa::path(delete, path = "/keys/{name}", tag = TAG,
-    params(("name" = String, Path, example = "shop-ci"), WriteOptions),
+    params(("name" = String, Path, example = "ops"), WriteOptions),
     responses((status = 204, description = "Revoked")))]
 pub(super) async fn delete_key(
     author: Author,
@@ -92,6 +91,7 @@ pub(super) async fn delete_key(
     Query(options): Query<WriteOptions>,
 ) -> Result<StatusCode, ApiError> {
     author.caller.require(Role::Admin)?;
-    options.run(&author, "", move |tx| tx.delete_key(&name)).await?;
+    let access = author.access.for_admins();
+    options.run(&author, "", move |tx| tx.delete_key(&name, access, options.force.into())).await?;
     Ok(StatusCode::NO_CONTENT)
 }

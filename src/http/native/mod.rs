@@ -8,6 +8,7 @@ mod deliveries;
 mod envelopes;
 mod event_types;
 mod examples;
+mod inputs;
 mod keys;
 mod payloads;
 mod problem;
@@ -17,14 +18,15 @@ mod request;
 mod revisions;
 mod saved;
 mod subscriptions;
+mod unique_fields;
 mod validate;
 mod verdict;
 
-pub(super) use query::asks_for_dry_run;
-
 use utoipa_axum::routes;
 
+pub(super) use inputs::PathInputs;
 pub(super) use problem::{PROBLEM_JSON, Problem, problem_response};
+pub(super) use query::asks_for_dry_run;
 
 use super::Routes;
 

@@ -10,13 +10,16 @@ use super::{
     verdict::{ValidateOptions, parse, reply},
 };
 use crate::{
-    catalog::validate::{BarePayload, Verdict},
+    catalog::{
+        Refusal,
+        validate::{BarePayload, Verdict},
+    },
     http::{
         ApiError, App, AppState,
         extract::{Path, Query, media_type, read_bytes},
     },
     registry::{Registry, RegistryError, Requested, SchemaId, Version, Visibility},
-    schema::bom,
+    schema::{Format, bom},
 };
 
 const TAG: &str = "Validation";
@@ -70,8 +73,17 @@ pub(super) async fn validate_for_id(
     request: Request,
 ) -> Result<Response, ApiError> {
     let hint = options.subject.clone();
-    validate(&app, options, request, move |registry| registry.holder(SchemaId(id), hint.as_ref()))
-        .await
+    validate(&app, options, request, move |registry| {
+        let holder = registry.holder(SchemaId(id), hint.as_ref())?;
+        // Confluent's search goes on past a subject that lacks the id, to another subject's schema.
+        match hint.as_ref().map(|hint| registry.resolve(hint)) {
+            Some(wanted) if !["", holder.subject.name()].contains(&wanted.name()) => {
+                Err(RegistryError::IdNotFound(id.to_string()))
+            }
+            _ => Ok(holder),
+        }
+    })
+    .await
 }
 
 async fn validate(
@@ -83,11 +95,17 @@ async fn validate(
     let (parts, body) = request.into_parts();
     let body = read_bytes(body, app.limits.event()).await?;
     let is_json = is_json(&media_type(&parts.headers));
+    let names_message = options.message.is_some();
     let answer = options.answer(app, body.len(), move |validator, state| {
         let document = is_json.then(|| parse(bom::strip_bytes(&body))).transpose()?;
         let payload =
             document.as_ref().map_or(BarePayload::Binary(&body), |it| BarePayload::Json(it.root()));
-        Ok(reply(&validator?.payload(payload, find(&state.registry)?)?))
+        let version = find(&state.registry)?;
+        if names_message && version.schema.content.format != Format::Protobuf {
+            let reason = "The query parameter `message` is only for a Protobuf schema.";
+            return Err(Refusal::InvalidParameter(reason.to_owned()));
+        }
+        Ok(reply(&validator?.payload(payload, version)?))
     });
     answer.await
 }

@@ -16,9 +16,8 @@ pub(super) fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D
     }
 }
 
-/// Unknown parameters are refused, or a misspelt `dryRun` would write.
 #[derive(Clone, Copy, Default, Deserialize, IntoParams)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[serde(default, rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
 pub(super) struct WriteOptions {
     /// Give the same answer and store nothing.
@@ -27,6 +26,15 @@ pub(super) struct WriteOptions {
     /// For admins: override the rules that can be overridden. The change log records it.
     #[serde(deserialize_with = "flag")]
     pub force: bool,
+}
+
+/// Describes a write that has no rule for `force` to override. Its handler reads [`WriteOptions`].
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query, rename_all = "camelCase")]
+#[expect(dead_code, reason = "it is only for the OpenAPI document")]
+pub(super) struct DryRunOnly {
+    /// Give the same answer and store nothing.
+    dry_run: Option<bool>,
 }
 
 pub(in crate::http) async fn asks_for_dry_run(parts: &mut Parts) -> bool {
@@ -40,11 +48,7 @@ impl WriteOptions {
         target: &str,
         decide: impl Decision<T>,
     ) -> Result<T, ApiError> {
-        if self.dry_run {
-            Ok(author.node.dry_run(decide).await?)
-        } else {
-            author.write(target, decide).await
-        }
+        if self.dry_run { author.dry_run(decide).await } else { author.write(target, decide).await }
     }
 }
 

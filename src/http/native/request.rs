@@ -1,6 +1,7 @@
 use axum::{body::Bytes, extract::Request};
 use serde_json::Value;
 
+use super::unique_fields::refuse_repeated_fields;
 use crate::{
     catalog::{Definition, Refusal},
     http::{
@@ -40,11 +41,21 @@ pub(super) async fn json_body(request: Request, limit: SizeLimit<'_>) -> Result<
     Ok(body)
 }
 
-pub(super) async fn definition<T: Definition>(app: &App, request: Request) -> Result<T, ApiError> {
+/// A body as a JSON value that holds all that was sent.
+pub(super) async fn document(app: &App, request: Request) -> Result<Value, ApiError> {
     let body = json_body(request, app.limits.schema()).await?;
-    let document: Value = serde_json::from_slice(&body).map_err(not_json)?;
+    let document = serde_json::from_slice(&body).map_err(not_json)?;
+    refuse_repeated_fields(&body)?;
     refuse_rounded_numbers(&body)?;
-    Ok(T::from_document(document)?)
+    Ok(document)
+}
+
+pub(super) async fn definition<T: Definition>(
+    app: &App,
+    name: &str,
+    request: Request,
+) -> Result<T, ApiError> {
+    Ok(T::named(name, document(app, request).await?)?)
 }
 
 pub(super) fn refuse_rounded_numbers(body: &[u8]) -> Result<(), Refusal> {

@@ -153,6 +153,9 @@ pub(super) struct RevisionQuery {
     /// A semver requirement, or one whole revision. By default, the newest in the type's range.
     #[param(example = "^1.0")]
     revision: Option<String>,
+    /// Only the revisions of this event version, in the range or not.
+    #[param(value_type = Option<u32>, minimum = 1)]
+    version: Option<NonZeroU32>,
 }
 
 impl RevisionQuery {
@@ -168,7 +171,7 @@ impl RevisionQuery {
     }
 }
 
-/// Get the highest revision that meets a requirement
+/// Get the highest revision of a version, or that meets a requirement
 #[utoipa::path(get, path = "/event-types/{type}/schema", tag = TAG,
     params(("type" = String, Path, example = "com.acmeretail.order.placed"), RevisionQuery),
     responses((status = 200, description = "The revision", body = Revision)))]
@@ -178,9 +181,10 @@ pub(super) async fn find_revision(
     Query(query): Query<RevisionQuery>,
 ) -> Result<Json<Revision>, ApiError> {
     let requirement = query.requirement()?;
+    let version = query.version.map(|number| EventVersion(number.get()));
     let revision = app.node.read(|state| {
         state
-            .find_revision(state.catalog.require_type(&name)?, requirement.as_ref())
+            .find_revision(state.catalog.require_type(&name)?, version, requirement.as_ref())
             .map(Revision::of)
     });
     Ok(Json(revision.await?))

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{
-    query::{Page, Paging, WriteOptions},
+    query::{DryRunOnly, Page, Paging, WriteOptions},
     request::definition,
     saved::saved_response,
 };
@@ -39,7 +39,7 @@ impl Subscription {
 /// From now on, each change is sent there at least once. A replaced subscription keeps its
 /// undelivered events and, if none is given, its secret.
 #[utoipa::path(put, path = "/subscriptions/{name}", tag = TAG,
-    params(("name" = String, Path, example = "docs"), WriteOptions),
+    params(("name" = String, Path, example = "docs"), DryRunOnly),
     request_body(content = SubscriptionDefinition, example = json!({"url": "http://127.0.0.1:9/hook"})),
     responses(
         (status = 201, description = "Created", body = Subscription),
@@ -52,7 +52,7 @@ pub(super) async fn put_subscription(
     request: Request,
 ) -> Result<Response, ApiError> {
     author.caller.require(Role::Admin)?;
-    let definition: SubscriptionDefinition = definition(&author, request).await?;
+    let definition: SubscriptionDefinition = definition(&author, &name, request).await?;
     // 244 bits from a generator that is fit for secrets.
     let spare =
         Secret::from_key(&[Uuid::new_v4().into_bytes(), Uuid::new_v4().into_bytes()].concat());
@@ -92,7 +92,7 @@ pub(super) async fn list_subscriptions(
 
 /// Delete a subscription, with its undelivered events
 #[utoipa::path(delete, path = "/subscriptions/{name}", tag = TAG,
-    params(("name" = String, Path, example = "docs"), WriteOptions),
+    params(("name" = String, Path, example = "docs"), DryRunOnly),
     responses((status = 204, description = "Deleted")))]
 pub(super) async fn delete_subscription(
     author: Author,

@@ -23,9 +23,9 @@ use crate::{
     schema::json::Document,
 };
 
-/// Unknown parameters are refused, or a misspelt `strict` would let undeclared fields pass.
+/// The options of all the validation routes. The gate lets through only a route's own.
 #[derive(Default, Deserialize, IntoParams)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 #[into_params(parameter_in = Query)]
 pub(super) struct ValidateOptions {
     /// Find the type by this envelope's pointer, and not at `/type`.
@@ -40,7 +40,7 @@ pub(super) struct ValidateOptions {
     #[param(ignore)]
     pub version: Option<EventVersion>,
     #[param(ignore)]
-    message: Option<String>,
+    pub message: Option<String>,
     #[param(ignore)]
     pub subject: Option<Requested>,
 }

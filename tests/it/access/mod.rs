@@ -1,6 +1,8 @@
 //! Who may call. Here: `EVENTRY_ADMIN_KEY`, and what holds without it.
 
 mod browser;
+mod closing;
+mod dry_runs;
 mod keys;
 mod oidc;
 mod tls;

@@ -102,7 +102,7 @@ fn claims_give_the_role_the_prefixes_and_the_actor() {
     writer
         .get("/api/v1/changes")
         .gives(200)
-        .has(json!({"items": [{"actor": "oidc:ci"}]}));
+        .has(json!({"items": [{"action": "registry_closed"}, {"actor": "oidc:ci"}]}));
 
     api.with_key(&key.sign(&issuer.claims())).get("/subjects").fails(403).mentions("realm.roles");
     api.get("/subjects").fails(401);

@@ -33,7 +33,7 @@ fn an_event_waits_for_a_queue_and_delivery_outlives_a_connection() {
 #[test]
 fn a_refused_login_shows_no_password() {
     let Some(broker) = Vhost::create() else { return };
-    let api = serve().env("RUST_LOG", "trace").on(&Store::each().next().unwrap());
+    let api = serve().env("EVENTRY_LOG", "trace").on(&Store::each().next().unwrap());
     let url = broker.url().replace(broker.password(), "hunter2");
     let saved = api.put(SUBSCRIPTION, json!({"url": url})).gives(201);
     api.declare("first", "{}").gives(201);

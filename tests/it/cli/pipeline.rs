@@ -182,8 +182,8 @@ fn the_fields_that_differ_are_named_in_each_format() {
 fn what_is_unchanged_needs_no_right_and_what_is_absent_is_kept() {
     for api in servers() {
         let (admin, work) = (api.make_key("root", "admin", &[]), shop());
-        let [team, reader] = [("team", "writer"), ("pr", "reader")]
-            .map(|(name, role)| admin.make_key(name, role, &["shop."]));
+        let team = admin.make_key("team", "writer", &["shop."]);
+        let reader = admin.make_key("pr", "reader", &[]);
         let theirs = "catalog/event-types/billing.paid/event-type.yaml";
         work.write(theirs, "").write("catalog/subjects/billing.avsc", r#""int""#);
         work.write(

@@ -3,7 +3,7 @@ use std::process::Command;
 use serde_json::json;
 
 use super::{OK, subscribed};
-use crate::support::{Manner, Received, Receiver, numbered, servers};
+use crate::support::{Edit, Manner, Received, Receiver, numbered, serve, servers};
 
 const PATH: &str = "/api/v1/subscriptions/hook";
 
@@ -38,7 +38,7 @@ fn a_webhook_is_signed_with_the_secret_that_was_given_or_made() {
 
 #[test]
 fn secrets_are_never_shown_again_and_survive_an_edit() {
-    for api in servers() {
+    for api in serve().option("--log", "trace").on_each_store() {
         let receiver = Receiver::start(Manner::Answer(500));
         let url = receiver.url.replace("//", "//me:hush1@") + "/hush2-and-a-long-token?key=hush3";
         let created = api.subscribe("hook", json!({"url": url, "secret": "hush4"})).gives(201);
@@ -48,7 +48,8 @@ fn secrets_are_never_shown_again_and_survive_an_edit() {
         let mut edited = shown.clone();
         edited["maxAttempts"] = json!(1);
         let replaced = api.put(PATH, edited).gives(200);
-        let copy = api.subscribe("copy", &shown).problem(422).mentions("hidden part");
+        let copy =
+            api.subscribe("copy", shown.without("/name")).problem(422).mentions("hidden part");
         let closed = url.replace(receiver.url.split('/').nth(2).unwrap(), "127.0.0.1:1");
         api.subscribe("closed", json!({"url": closed, "maxAttempts": 1})).gives(201);
         api.register("a", numbered(1)).gives(200);
@@ -86,6 +87,10 @@ fn a_bad_definition_names_its_fault_and_not_its_password() {
             (json!({"url": "redis://:hush@127.0.0.1:1/changes"}), "`stream`"),
             (json!({"url": url, "secret": "whsec_hush!"}), "base64"),
             (json!({"url": "amqp://127.0.0.1:1?heartbeat=hush"}), "options"),
+            (json!({"url": "amqps://127.0.0.1:1?cacertfile=hush"}), "only options"),
+            (json!({"url": "amqp://127.0.0.1:1?heartbeat=1&heartbeat=2"}), "given once"),
+            (json!({"url": "redis://127.0.0.1:1?password=hush"}), "only options"),
+            (json!({"url": "redis://127.0.0.1:1", "secret": "hush"}), "only webhooks"),
             (json!({"url": url, "secret": ""}), "empty"),
             (json!({"url": url, "stream": "s"}), "does not apply"),
             (json!({"url": url, "events": ["x"]}), "eventry.schema.registered"),

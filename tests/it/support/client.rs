@@ -98,7 +98,7 @@ impl Request {
         self
     }
 
-    fn body(mut self, body: impl Display) -> Self {
+    pub fn body(mut self, body: impl Display) -> Self {
         self.body = Some(body.to_string().into_bytes());
         self.header("content-type", "application/json")
     }

@@ -104,6 +104,9 @@ fn a_protobuf_message_is_picked_by_name_or_by_the_frame() {
         let (second, ninth): (&[u8], &[u8]) = (b"\x02\x02", b"\x02\x10");
         api.post_bytes(BY_ID, &[FRAME, second, b"\x0a\x07", item].concat()).valid();
         api.post_bytes(BY_ID, &[FRAME, second, item].concat()).gives(422);
+        let framed_note = || api.post_bytes(BY_ID, &[FRAME, second, b"\x0a\x07", item].concat());
+        framed_note().query("message=shop.Note").valid();
+        framed_note().query("message=shop.Item").gives(422).mentions("another message");
         api.post_bytes(BY_ID, &[FRAME, ninth, item].concat()).invalid("payload", "");
     }
 }

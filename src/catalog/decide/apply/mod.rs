@@ -33,7 +33,7 @@ impl Transaction<'_> {
 
     /// Loads the bundle if the registry has never been written to, and says whether it did.
     pub fn load_seed(&mut self, seed: &Bundle) -> Result<bool, Refusal> {
-        Ok(self.state.sequence == 0 && self.apply(seed, Force::No).map(|_| true)?)
+        Ok(self.state.is_new() && self.apply(seed, Force::No).map(|_| true)?)
     }
 
     /// Goes on past each problem, so it is for dry runs only.
@@ -72,7 +72,7 @@ impl Transaction<'_> {
         force: Force,
     ) -> Result<PlannedChange, Refusal> {
         let new =
-            Envelope::new(&item.name, Definition::from_document(bundled.definition.clone())?)?;
+            Envelope::new(&item.name, Definition::named(&item.name, bundled.definition.clone())?)?;
         let old = self.state.catalog.envelope(&item.name).cloned();
         let saved = self.put_envelope(&Arc::new(new), force)?;
         Ok(definition_change(item, old, saved, |envelope| &envelope.definition))
@@ -107,7 +107,7 @@ impl Transaction<'_> {
     ) -> Result<PlannedChange, Refusal> {
         let item = definition_item(ItemKind::EventType, bundled);
         let new =
-            EventType::new(&item.name, Definition::from_document(bundled.definition.clone())?)?;
+            EventType::new(&item.name, Definition::named(&item.name, bundled.definition.clone())?)?;
         let old = self.state.catalog.event_type(&item.name).cloned();
         let saved = self.put_event_type(&new, force)?;
         Ok(definition_change(&item, old, saved, |event_type| &event_type.definition))

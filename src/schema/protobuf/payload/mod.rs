@@ -38,6 +38,12 @@ pub fn violations(schema: &ProtobufSchema, payload: Payload<'_>, limit: usize) -
         Encoding::Json(node) => named().map(|it| json::check(&mut report, &it, node)),
         Encoding::Binary(bytes) => named().map(|it| binary::check(&mut report, &it, bytes)),
         Encoding::Framed(mut bytes) => indexed_message(schema.file(), &mut bytes)
+            .and_then(|framed| match payload.message.is_none() || named()? == framed {
+                true => Ok(framed),
+                false => {
+                    Err(format!("the framing names another message, `{}`", framed.full_name()))
+                }
+            })
             .map(|it| binary::check(&mut report, &it, bytes)),
     };
     if let Err(reason) = outcome {
