@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use clap::builder::PossibleValuesParser;
-use serde_json::json;
+use serde::Serialize;
 use strum::VariantNames;
 
 use super::{
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     node::Caches,
-    schema::{self, Format, Level, Policy, Rule, Verdict},
+    schema::{self, Comparison, Finding, Format, Level, Policy, Rule, Verdict, Warning},
 };
 
 #[derive(clap::Args)]
@@ -54,6 +54,15 @@ impl Args {
     }
 }
 
+/// What `--format json` writes.
+#[derive(Serialize)]
+struct Answer<'a> {
+    file: &'a str,
+    verdict: Verdict,
+    findings: Vec<Finding>,
+    warnings: Vec<Warning>,
+}
+
 pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let old = folder::read_schema_file(&args.old, MAX_FILE_BYTES)?;
     let new = folder::read_schema_file(&args.new, MAX_FILE_BYTES)?;
@@ -83,9 +92,7 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
         Rule::Event => output.say(format_args!("{style}{word}{style:#} under the event rules")),
         Rule::Level(level, _) => output.say(format_args!("{style}{word}{style:#} under {level}")),
     }
-    output.json(&json!({
-        "file": file, "verdict": verdict,
-        "findings": comparison.findings, "warnings": comparison.warnings,
-    }));
+    let Comparison { findings, warnings, .. } = comparison;
+    output.json(&Answer { file, verdict, findings, warnings });
     Ok(outcome)
 }

@@ -7,7 +7,8 @@ use std::{
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use serde_json::Value;
+
+use crate::schema::Counterexample;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
@@ -47,7 +48,7 @@ pub struct Diagnostic<'a> {
     /// A pointer into the payload, or empty.
     pub path: &'a str,
     pub message: &'a str,
-    pub example: Option<&'a Value>,
+    pub example: Option<&'a Counterexample>,
 }
 
 impl<'a> Diagnostic<'a> {

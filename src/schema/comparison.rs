@@ -1,13 +1,12 @@
 use std::{fmt, sync::Arc};
 
 use serde::Serialize;
-use serde_json::Value;
 use strum::Display;
 use utoipa::ToSchema;
 
 use super::{
-    Direction, Format, InvalidSchema, Level, Loader, Rule, Schema, Source, Warning, avro, json,
-    protobuf,
+    Counterexample, Direction, Format, InvalidSchema, Level, Loader, Rule, Schema, Source, Warning,
+    avro, json, protobuf,
 };
 
 /// Judges `new` as the successor of `earlier`, which is newest first. It stops at the first earlier
@@ -147,7 +146,8 @@ pub struct Finding {
     pub message: String,
     /// A whole payload that shows the break.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub example: Option<Value>,
+    #[schema(value_type = Option<Value>)]
+    pub example: Option<Counterexample>,
     /// The position, among the earlier schemas, of the one that the new schema conflicts with.
     #[serde(skip)]
     pub against: usize,

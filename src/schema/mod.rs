@@ -4,6 +4,7 @@ pub mod avro;
 pub mod bom;
 mod budget;
 mod comparison;
+mod counterexample;
 mod difference;
 mod fields;
 mod format;
@@ -21,6 +22,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 pub use comparison::{Comparison, Finding, FindingRule, Verdict, compare, compare_submitted};
+pub use counterexample::Counterexample;
 pub use difference::{Difference, Edit, definition_differences, differences};
 pub use fields::{Field, FieldTable, Presence};
 pub use format::{Format, Style};

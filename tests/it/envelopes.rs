@@ -100,6 +100,20 @@ fn the_pointers_find_the_payload_and_the_version() {
 }
 
 #[test]
+fn widening_an_envelope_that_is_in_use_passes_with_a_warning() {
+    let closed = house()
+        .with("/schema/properties/type", json!({}))
+        .with("/schema/additionalProperties", false);
+    let wider = closed.with("/schema/properties/trace", json!({"type": "string"}));
+    for api in servers() {
+        api.put(HOUSE, &closed).gives(201);
+        api.set_up_order(json!({"envelope": "house"}));
+        api.put(HOUSE, closed.with("/description", "Ours.")).gives(200).warns(&[]);
+        api.put(HOUSE, &wider).gives(200).warns(&["widened"]).mentions("`/trace`");
+    }
+}
+
+#[test]
 fn a_type_kept_elsewhere_is_found_by_naming_the_envelope() {
     let nested = json!({"schema": {}, "pointers": {"type": "/meta/kind", "payload": "/body"}});
     let event = json!({"meta": {"kind": ORDER}, "body": {"id": "o-1"}});

@@ -59,6 +59,17 @@ fn other_widening_passes_with_a_warning() {
 }
 
 #[test]
+fn a_new_field_in_a_closed_object_passes_with_a_warning() {
+    let closed = json!({"properties": {"id": {}}, "additionalProperties": false});
+    for api in servers() {
+        api.declare(ORDER, json!({})).gives(201);
+        api.revise(ORDER, 1, &closed).gives(201);
+        let wider = api.revise(ORDER, 1, closed.with("/properties/gift", json!({})));
+        wider.gives(201).warns(&["widened"]).mentions("`/gift`");
+    }
+}
+
+#[test]
 fn a_refusal_says_what_broke_where_and_what_to_do() {
     for api in servers() {
         api.set_up_order(json!({}));

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::{Disruption, Force, Saved, Transaction};
 use crate::{
     catalog::{Action, CLOUDEVENTS, Envelope, EventType, Refusal, Role, deprecation::Part},
-    schema::{Finding, Level, Policy, Rule, Source},
+    schema::{Finding, Level, Policy, Rule, Source, Warning, json},
 };
 
 impl Transaction<'_> {
@@ -17,14 +17,17 @@ impl Transaction<'_> {
             return Err(Refusal::BuiltInEnvelope);
         }
         // On its own first, so that a fault is reported in the author's terms.
-        let warnings = self.checks.parse(&new.own_source)?.warnings;
+        let mut warnings = self.checks.parse(&new.own_source)?.warnings;
         self.checks.parse(&new.source)?;
 
         let old = self.state.catalog.envelope(&new.name).cloned();
         let created = old.is_none();
         if old.as_ref().is_none_or(|old| old.definition != new.definition) {
-            let disruption = old.map(|old| self.envelope_disruption(&old, new)).transpose()?;
+            let disruption =
+                old.as_ref().map(|old| self.envelope_disruption(old, new)).transpose()?;
             let forced = disruption.unwrap_or_default().permit(force)?;
+            warnings
+                .extend(old.map(|old| self.envelope_widening(&old, new)).transpose()?.flatten());
             self.state.catalog.put_envelope(new.clone());
             let action = if created { Action::EnvelopeDeclared } else { Action::EnvelopeChanged };
             self.record(action, &new.name, forced);
@@ -50,7 +53,7 @@ impl Transaction<'_> {
         if old.layout != new.layout || old.is_cloudevents() && !new.is_cloudevents() {
             disruption.causes.push(format!("the envelope {} looks for parts elsewhere", new.name));
         }
-        disruption.findings = self.tightenings(old, new)?;
+        disruption.findings = self.envelope_findings(old, new, Level::Backward)?;
         let tightened = |finding| format!("the envelope {} is tightened: {finding}", new.name);
         disruption.causes.extend(disruption.findings.iter().map(tightened));
         disruption
@@ -59,10 +62,27 @@ impl Transaction<'_> {
         Ok(disruption)
     }
 
+    /// The warning that consumers with the old envelope reject events that the new one allows.
+    fn envelope_widening(
+        &mut self,
+        old: &Envelope,
+        new: &Envelope,
+    ) -> Result<Option<Warning>, Refusal> {
+        if !self.state.catalog.types().any(|user| user.definition.envelope == new.name) {
+            return Ok(None);
+        }
+        Ok(self.envelope_findings(old, new, Level::Forward)?.first().map(json::widened))
+    }
+
     /// Producers may put anything into an envelope that it allows, hence the strict policy.
-    fn tightenings(&mut self, old: &Envelope, new: &Envelope) -> Result<Vec<Finding>, Refusal> {
+    fn envelope_findings(
+        &mut self,
+        old: &Envelope,
+        new: &Envelope,
+        level: Level,
+    ) -> Result<Vec<Finding>, Refusal> {
         let mut compare = |old: &Arc<Source>, new: &Source| {
-            let rule = Rule::Level(Level::Backward, Policy::Strict);
+            let rule = Rule::Level(level, Policy::Strict);
             self.checks.compare(new, std::slice::from_ref(old), rule).map(|found| found.findings)
         };
         let same_parent = old.definition.extends == new.definition.extends;

@@ -7,14 +7,13 @@ use std::{fmt, sync::Arc};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
 use super::Refusal;
 use crate::{
     registry::{SchemaId, VersionNumber},
-    schema::{Difference, Finding, Source},
+    schema::{Counterexample, Difference, Finding, Source},
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -87,7 +86,8 @@ pub struct Obstacle {
     pub path: Option<String>,
     pub message: String,
     /// A payload that shows the break.
-    pub example: Option<Value>,
+    #[schema(value_type = Option<Value>)]
+    pub example: Option<Counterexample>,
     pub advice: Option<String>,
 }
 

@@ -8,7 +8,7 @@ use super::{ErrorCode, EventError, Validator, Verdict};
 use crate::{
     catalog::{Envelope, EventType, EventVersion, Refusal, pointer::Pointer},
     registry::MAX_NAME_BYTES,
-    schema::json::Node,
+    schema::json::{self, Node},
 };
 
 static TOP_LEVEL_TYPE: LazyLock<Pointer> = LazyLock::new(|| Pointer::field("type"));
@@ -34,10 +34,7 @@ impl Identity<'_> {
         let Some(value) = pointer.find(event).filter(|value| !value.is_null()) else {
             return Ok(EventVersion::FIRST);
         };
-        // Through a float, because JSON Schema counts 2.0 as an integer.
-        let number = value.as_number().and_then(|number| number.as_f64());
-        let whole = number.filter(|number| f64::from(*number as u32) == *number);
-        whole.map(|number| EventVersion(number as u32)).ok_or_else(|| {
+        json::as_u32(&value).map(EventVersion).ok_or_else(|| {
             let range = self.event_type.definition.versions;
             let message = format!("the version must be an integer in the range {range}");
             EventError::new(ErrorCode::UnsupportedVersion, pointer.as_str(), message)

@@ -64,8 +64,8 @@ struct TrialPage<'a> {
 
 impl TrialPage<'_> {
     fn counterexample(finding: &Finding) -> Option<Listing> {
-        let example = finding.example.as_ref()?;
-        Some(Listing::of(example, [(&*finding.path, &*finding.message)]))
+        let example = finding.example.as_ref()?.to_value()?;
+        Some(Listing::of(&example, [(&*finding.path, &*finding.message)]))
     }
 }
 

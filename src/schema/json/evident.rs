@@ -18,17 +18,16 @@ pub fn reads(
     reader: (&Graph, Id),
     writer: (&Graph, Id),
     policy: Policy,
-    unsent: &HashSet<Id>,
     budget: &Budget,
 ) -> Result<bool, Exhausted> {
     let root = Claim { reader: reader.1, writer: writer.1, relation: Relation::Reads(policy) };
-    Walk { reader: reader.0, writer: writer.0, unsent, budget, pending: vec![root] }.run()
+    Walk { reader: reader.0, writer: writer.0, budget, pending: vec![root] }.run()
 }
 
 /// Whether a subschema of one graph is the same as a subschema of another.
 pub fn same(left: (&Graph, Id), right: (&Graph, Id), budget: &Budget) -> Result<bool, Exhausted> {
     let pending = vec![Claim { reader: left.1, writer: right.1, relation: Relation::Same }];
-    Walk { reader: left.0, writer: right.0, unsent: &HashSet::new(), budget, pending }.run()
+    Walk { reader: left.0, writer: right.0, budget, pending }.run()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -49,7 +48,6 @@ enum Relation {
 struct Walk<'a> {
     reader: &'a Graph,
     writer: &'a Graph,
-    unsent: &'a HashSet<Id>,
     budget: &'a Budget,
     pending: Vec<Claim>,
 }
@@ -129,7 +127,7 @@ impl Walk<'_> {
                 // Another subschema of the member may declare more, or make it a map.
                 let relation = Relation::Reads(if alone { policy } else { Policy::Strict });
                 self.pending.push(Claim { reader, writer: id, relation });
-            } else if !ignores_others && !self.unsent.contains(&id) {
+            } else if !ignores_others {
                 return Ok(false);
             }
         }

@@ -11,8 +11,10 @@ pub mod draft7;
 mod evident;
 mod example;
 mod fields;
+mod format;
 mod graph;
 mod merged;
+mod number;
 mod options;
 mod parse;
 mod reading;
@@ -24,9 +26,10 @@ mod validate;
 
 use std::sync::OnceLock;
 
-pub use compare::compare;
+pub use compare::{compare, widened};
 pub use document::{Document, Node, NotJson, text_of};
 pub use example::{Demand, Extent, SAMPLE_TIME, SAMPLE_UUID, Wanted, sample_text};
+pub use number::as_u32;
 pub use parse::{DEFAULT_BASE, join_address, rounded_integer, rounded_literal};
 pub use render::render;
 

@@ -1,14 +1,10 @@
 //! How the library reads a schema. The checker takes the same settings, or its proofs would be
 //! about another language than the one that is validated.
 
-use std::sync::LazyLock;
-
-use jsonschema::{
-    Draft, EmailOptions, FancyRegex, PatternOptions, ValidationOptions, json::JsonText,
-};
+use jsonschema::{Draft, FancyRegex, PatternOptions, json::JsonText};
 use serde_json::Value;
 
-use super::wording::cut;
+use super::{format::with_formats, number::with_exact_keyword, wording::cut};
 use crate::schema::InvalidSchema;
 
 pub type Validator = jsonschema::Validator<JsonText>;
@@ -25,18 +21,11 @@ pub fn patterns() -> PatternOptions<FancyRegex> {
 }
 
 pub fn compile(schema: &Value) -> Result<Validator, InvalidSchema> {
-    jsonschema::options_for::<JsonText>()
+    with_formats(with_exact_keyword(jsonschema::options_for::<JsonText>()))
         .offline()
         .with_draft(DRAFT)
         .should_validate_formats(ASSERT_FORMATS)
         .with_pattern_options(patterns())
-        // By default `Name <name@example.com>` would be an email address.
-        .with_email_options(EmailOptions::default().without_display_text())
         .build(schema)
         .map_err(|error| InvalidSchema(cut(&format!("the schema does not compile: {error}"), 300)))
-}
-
-pub fn is_known_format(name: &str) -> bool {
-    static DEFAULTS: LazyLock<ValidationOptions<'static>> = LazyLock::new(jsonschema::options);
-    DEFAULTS.is_known_format(DRAFT, name)
 }

@@ -6,3 +6,4 @@ mod events;
 mod formats;
 mod normalize;
 mod payloads;
+mod values;

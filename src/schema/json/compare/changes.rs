@@ -1,6 +1,4 @@
-use std::collections::HashSet;
-
-use crate::schema::{Finding, FindingRule, json::graph::Id};
+use crate::schema::{Finding, FindingRule};
 
 pub const MAX_FINDINGS: usize = 100;
 
@@ -10,8 +8,6 @@ pub struct Changes {
     pub findings: Vec<Finding>,
     /// Whether the new schema declares a field that the old one does not.
     pub grew: bool,
-    /// The subschemas of those fields.
-    pub added: HashSet<Id>,
 }
 
 impl Changes {
@@ -35,7 +31,6 @@ impl Changes {
     /// Adds the changes of the place that `path` leads to.
     pub fn absorb(&mut self, path: &str, below: Self) {
         self.grew |= below.grew;
-        self.added.extend(below.added);
         for finding in below.findings {
             self.push(Finding { path: format!("{path}{}", finding.path), ..finding });
         }

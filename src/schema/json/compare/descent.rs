@@ -48,9 +48,9 @@ pub fn findings(
     limit: usize,
     allowance: &Allowance,
 ) -> Vec<Finding> {
-    let Doubt { claim, outcome } = doubt;
+    let Doubt { claim, outcome, is_mute } = doubt;
     let Allowance { search: budget, wording } = allowance;
-    let search = Search::new(&claim.writer.graph, claim.unsent, budget);
+    let search = Search::new(&claim.writer.graph, budget);
     let limit = limit.min(MAX_FINDINGS);
     let mut descent = Descent {
         claim: *claim,
@@ -77,6 +77,11 @@ pub fn findings(
         found.push(unproven(String::new(), findings::gave_up(direction, outcome.is_err())));
     }
     found.truncate(limit);
+    // A payload with an undeclared field refutes no lenient claim.
+    for finding in found.iter_mut().filter(|finding| *is_mute && finding.example.is_some()) {
+        *finding =
+            unproven(finding.path.clone(), findings::of_mute_writer(&finding.message, direction));
+    }
     found
 }
 

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::schema::json::{
     budget::{Budget, Exhausted},
     graph::{Choice, Graph},
+    number::equals,
     reading::{Outline, Place},
 };
 
@@ -49,14 +50,16 @@ impl<'g> Dispatch<'g> {
 
 impl Arm<'_, '_> {
     pub fn is_among(self, values: &[Value]) -> bool {
-        self.value.is_some_and(|value| values.contains(value))
+        self.value.is_some_and(|value| values.iter().any(|listed| equals(&listed, value)))
     }
 
     /// Whether a variant has payloads in this arm.
     pub fn reaches(self, variant: &Outline<'_>) -> bool {
         variant.tag(self.dispatch.key).is_none_or(|own| match self.value {
-            Some(value) => own.contains(value),
-            None => own.iter().any(|value| !self.dispatch.values.contains(value)),
+            Some(_) => self.is_among(own),
+            None => own
+                .iter()
+                .any(|value| !self.dispatch.values.iter().any(|tested| equals(tested, value))),
         })
     }
 }

@@ -1,20 +1,13 @@
 //! The event rules, as far as they concern the newest earlier schema.
 
-use super::{
-    Check, Direction,
-    changes::Changes,
-    descent::{self, Allowance},
-    fields,
-    proof::Claim,
-    unproven,
-};
+use super::{Check, Direction, changes::Changes, fields, unproven};
 use crate::schema::{
-    Comparison, Finding, FindingRule, Policy, Warning,
+    Comparison, FindingRule, Policy,
     json::{budget::Budget, evident, graph::Graph},
 };
 
-/// The steps for the questions that refuse nothing, kept apart from those that do.
-const MAX_REMARK_STEPS: usize = 1_000_000;
+/// The steps for proving two schemas equivalent, kept apart from those of the rules.
+const MAX_EQUIVALENCE_STEPS: usize = 1_000_000;
 
 pub fn compare(check: &Check<'_>) -> Comparison {
     let Check { new, latest, budget, .. } = check;
@@ -45,30 +38,12 @@ pub fn compare(check: &Check<'_>) -> Comparison {
         findings.push(finding);
     }
 
-    // An admin may still let waivable findings pass, and should then hear of widening too.
-    if findings.iter().any(|finding: &Finding| !finding.waivable) {
-        return Comparison { findings, ..Comparison::default() };
-    }
-    let budget = &Budget::new(MAX_REMARK_STEPS);
+    let budget = &Budget::new(MAX_EQUIVALENCE_STEPS);
     let holds =
         |direction: Direction| direction.claim(new, latest, Policy::Strict).prove(budget).is_ok();
     let equivalent = findings.is_empty()
         && !changes.grew
         && holds(Direction::Forward)
         && holds(Direction::Backward);
-    let old_fields_only =
-        Claim { unsent: &changes.added, ..Direction::Forward.claim(new, latest, Policy::Lenient) };
-    let doubt = if equivalent { None } else { old_fields_only.prove(budget).err() };
-    let widened = doubt.filter(|doubt| doubt.outcome.is_ok()).and_then(|doubt| {
-        descent::findings(&doubt, Direction::Forward, 1, &Allowance::new()).pop()
-    });
-    Comparison { findings, warnings: Vec::from_iter(widened.map(widening)), equivalent }
-}
-
-fn widening(Finding { path, message, .. }: Finding) -> Warning {
-    let place = if path.is_empty() { "the root" } else { &format!("`{path}`") };
-    Warning::new(
-        "widened",
-        format!("upgrade consumers before producers use this: at {place}, {message}"),
-    )
+    Comparison { findings, equivalent, ..Comparison::default() }
 }

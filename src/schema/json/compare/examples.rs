@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{changes::MAX_FINDINGS, proof::Claim};
 use crate::schema::{
-    Policy,
+    Counterexample, Policy,
     json::{
         Document,
         budget::Budget,
@@ -41,8 +41,9 @@ impl<'a> Example<'a> {
     }
 
     /// The payload with as much of the schema's own example in it as leaves the reason standing.
-    pub fn lifelike(&self, reason: &Reason) -> Value {
-        let mut payload = serde_json::from_str(self.text).expect("a confirmed payload is JSON");
+    pub fn lifelike(&self, reason: &Reason) -> Counterexample {
+        let plain = Counterexample::new(self.text.to_owned());
+        let Some(mut payload) = plain.to_value() else { return plain };
         let roots = [&self.claim.writer.graph, &self.claim.reader.graph]
             .into_iter()
             .flat_map(|graph| [&graph[Graph::ROOT], &graph[graph.target(Graph::ROOT)]]);
@@ -60,6 +61,6 @@ impl<'a> Example<'a> {
                 graft(&mut payload, "", &model, self.budget, &still_shows)
             });
         }
-        payload
+        Counterexample::new(payload.to_string())
     }
 }

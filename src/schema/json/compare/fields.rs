@@ -41,7 +41,7 @@ impl<'a> Walk<'a> {
         }
         let key = (old.through_references(self.old), new.through_references(self.new));
         if let Some(known) = self.known.get(&key) {
-            self.budget.spend(1 + known.findings.len() * MAX_FINDINGS + known.added.len())?;
+            self.budget.spend(1 + known.findings.len() * MAX_FINDINGS)?;
             return Ok(known.clone());
         }
         self.known.insert(key.clone(), Changes::default());
@@ -147,10 +147,7 @@ impl<'a> Walk<'a> {
                 self.removed(&field, &pointer_to(name), changes)?;
             }
         }
-        for &name in new_names.difference(&old_names).filter(|name| !old.declares(name)) {
-            changes.grew = true;
-            changes.added.extend(new.all().filter_map(|schema| schema.properties.get(name)));
-        }
+        changes.grew |= new_names.difference(&old_names).any(|name| !old.declares(name));
         Ok(())
     }
 

@@ -10,6 +10,7 @@ use crate::schema::json::{
     Document, Node,
     budget::Exhausted,
     graph::{Assertion, Graph, Keyword, Subschema, Types},
+    number::Decimal,
     reading::{Case, Place, Step},
     search::Need,
     text_of,
@@ -17,6 +18,8 @@ use crate::schema::json::{
     wording::{brief, listed},
 };
 use crate::schema::pointer::unescaped;
+
+pub const LENIENT_HINT: &str = "; compatibilityPolicy LENIENT takes such fields not to be sent";
 
 /// The place of a break, and what the writer says there.
 struct Scene<'g, 'v> {
@@ -106,16 +109,15 @@ fn change(
         matches!(keyword, "properties" | "additionalProperties" | "unevaluatedProperties");
     match (keyword, scene.value) {
         ("required", _) => Some(format!("the field is {} required", tense("now", "no longer"))),
-        _ if !scene.is_declared && is_forbidden && scene.path.ends_with("/*") => Some(format!(
-            "{}; compatibilityPolicy LENIENT takes undeclared fields not to be sent",
-            allowed("an undeclared field")
-        )),
+        _ if !scene.is_declared && is_forbidden && scene.path.ends_with("/*") => {
+            Some(format!("{}{LENIENT_HINT}", allowed("an undeclared field")))
+        }
         _ if !scene.is_declared => {
             let (writer, reader) = direction.writer_and_reader("new", "earlier");
             let verb = if is_forbidden { "forbids" } else { "constrains" };
             Some(format!(
                 "the {reader} schema {verb} this field, which the {writer} one leaves open without \
-                 declaring it; compatibilityPolicy LENIENT takes such fields not to be sent"
+                 declaring it{LENIENT_HINT}"
             ))
         }
         _ if is_forbidden && scene.path.ends_with("/*") => {
@@ -166,10 +168,10 @@ fn constraint_change(scene: &Scene, asked: &Assertion, direction: Direction) -> 
     let (new, old) = direction.writer_and_reader(own, Some(asked));
     let (noun, shown) = (noun(asked.keyword), |it: &Assertion| match (&it.value, it.keyword) {
         (Value::String(text), _) => format!("`{}`", brief(text)),
-        (bound, Keyword::ExclusiveMinimum | Keyword::ExclusiveMaximum) => {
-            format!("{bound} (exclusive)")
+        (_, Keyword::ExclusiveMinimum | Keyword::ExclusiveMaximum) => {
+            format!("{} (exclusive)", it.value_text())
         }
-        (value, _) => value.to_string(),
+        _ => it.value_text(),
     });
     Some(match (old, new) {
         (None, _) if asked.keyword == Keyword::UniqueItems => {
@@ -177,14 +179,11 @@ fn constraint_change(scene: &Scene, asked: &Assertion, direction: Direction) -> 
         }
         (_, None) if asked.keyword == Keyword::UniqueItems => "the items may now repeat".to_owned(),
         (Some(old), Some(new)) => {
-            let order = |it: &Assertion| it.value.as_number().map(|it| (it.as_f64(), it.as_i128()));
+            let order = |assertion: &Assertion| {
+                assertion.value.is_number().then(|| Decimal::parse(&assertion.value_text()))
+            };
             let verb = match (order(old), order(new)) {
-                (old, new)
-                    if old.map(|it| it.0) == new.map(|it| it.0)
-                        && old.and_then(|it| it.1) == new.and_then(|it| it.1) =>
-                {
-                    "changed"
-                }
+                (old, new) if old == new => "changed",
                 _ if asked.keyword == Keyword::MultipleOf => "changed",
                 (old, new) if old < new => "rose",
                 _ => "fell",
@@ -215,9 +214,9 @@ fn noun(keyword: Keyword) -> &'static str {
 pub fn undecided(flaw: &Need<'_>, direction: Direction, over_budget: bool) -> String {
     let (writer, reader) = direction.writer_and_reader("new", "earlier");
     let demand = match flaw {
-        Need::Breaks(sub, keyword) => {
-            sub.assertion(*keyword).map(|it| format!("`{}` {}", keyword.name(), brief(&it.value)))
-        }
+        Need::Breaks(sub, keyword) => sub
+            .assertion(*keyword)
+            .map(|it| format!("`{}` {}", keyword.name(), brief(it.value_text()))),
         Need::Size(..) => Some("bound on its size".to_owned()),
         Need::NoBranch { .. } | Need::Branches { .. } => Some("union".to_owned()),
         _ => None,
@@ -233,7 +232,17 @@ pub fn undecided(flaw: &Need<'_>, direction: Direction, over_budget: bool) -> St
     )
 }
 
-/// The same where no place can be named.
+/// The sentence for a change that only a payload with undeclared fields shows.
+pub fn of_mute_writer(change: &str, direction: Direction) -> String {
+    let (writer, _) = direction.writer_and_reader("new", "earlier");
+    format!(
+        "{}; the {writer} schema accepts no payload of declared fields alone, so what its producers \
+         send is unknown",
+        change.replace(LENIENT_HINT, "")
+    )
+}
+
+/// The sentence for a claim that was neither proved nor refuted, where no place can be named.
 pub fn gave_up(direction: Direction, over_budget: bool) -> String {
     undecided(&Need::ANYTHING, direction, over_budget)
 }

@@ -11,24 +11,21 @@ mod findings;
 mod history;
 mod proof;
 mod variants;
+mod widening;
 
-use std::{
-    collections::HashSet,
-    sync::{Arc, LazyLock},
-};
+use std::sync::Arc;
 
-use super::{JsonSchema, budget::Budget, graph::Id};
+use super::{JsonSchema, budget::Budget};
 use crate::schema::{
     Comparison, Direction, Finding, FindingRule, InvalidSchema, Level, Loader, Policy, Rule,
     Schema, Source,
 };
 use descent::Allowance;
 use proof::Claim;
+pub use widening::widened;
 
 /// The steps for the proofs of one comparison.
 const MAX_STEPS: usize = 5_000_000;
-
-static NO_FIELDS: LazyLock<HashSet<Id>> = LazyLock::new(HashSet::new);
 
 /// Judges `new` as the successor of `earlier`, which is newest first. It stops at the first earlier
 /// schema that gives a finding which cannot be waived.
@@ -55,10 +52,12 @@ pub fn compare(
         Rule::Event => event::compare(&check),
     };
     history::extend(&mut comparison.findings, &check, older, loader)?;
-    if comparison.findings.iter().any(|finding| !finding.waivable) {
-        comparison.warnings.clear();
-    }
     comparison.equivalent &= comparison.findings.is_empty();
+    // An admin may still let waivable findings pass, and should then hear of widening too.
+    let may_pass = comparison.findings.iter().all(|finding| finding.waivable);
+    if rule == Rule::Event && may_pass && !comparison.equivalent {
+        comparison.warnings.extend(widening::warning(&check, &comparison.findings, older, loader)?);
+    }
     Ok(comparison)
 }
 
@@ -75,7 +74,7 @@ impl Direction {
         policy: Policy,
     ) -> Claim<'a> {
         let (writer, reader) = self.writer_and_reader(later, earlier);
-        Claim { reader, writer, policy, unsent: &NO_FIELDS }
+        Claim { reader, writer, policy }
     }
 }
 

@@ -1,14 +1,12 @@
 //! Whether a reader accepts all that a writer sends: the evident proof first, and then the search.
 
-use std::collections::HashSet;
-
 use crate::schema::{
     Policy,
     json::{
         JsonSchema,
         budget::{Budget, Exhausted},
         evident,
-        graph::{Graph, Id},
+        graph::Graph,
         reading::Place,
         search::{Found, Goal, Need, Search, Sub},
     },
@@ -20,21 +18,21 @@ pub struct Claim<'a> {
     pub reader: &'a JsonSchema,
     pub writer: &'a JsonSchema,
     pub policy: Policy,
-    /// The subschemas of fields that, under [`Policy::Lenient`], the writer never sends.
-    pub unsent: &'a HashSet<Id>,
 }
 
 /// Why a claim is not proved.
 pub struct Doubt<'a> {
-    /// The claim as it was searched, which may be stricter than the one that was made.
+    /// The claim as it was searched, which is the strict one if the writer is mute.
     pub claim: Claim<'a>,
     pub outcome: Result<Found, Exhausted>,
+    /// Whether the claim was lenient, and each payload of the writer's has an undeclared field.
+    pub is_mute: bool,
 }
 
 impl<'a> Claim<'a> {
     pub fn is_evident(self, budget: &Budget) -> bool {
         let [reader, writer] = [self.reader, self.writer].map(|it| (&it.graph, Graph::ROOT));
-        let reads = || evident::reads(reader, writer, self.policy, self.unsent, budget);
+        let reads = || evident::reads(reader, writer, self.policy, budget);
         budget.share(budget.left() / 4, reads) == Ok(true)
     }
 
@@ -42,17 +40,20 @@ impl<'a> Claim<'a> {
         if self.is_evident(budget) {
             return Ok(());
         }
-        let mut search = Search::new(&self.writer.graph, self.unsent, budget);
+        let mut search = Search::new(&self.writer.graph, budget);
         let outcome = search.find(self.goal(Need::Fail(Sub::root(&self.reader.graph))));
         if outcome != Ok(Found::Nothing) {
-            return Err(Doubt { claim: self, outcome });
+            return Err(Doubt { claim: self, outcome, is_mute: false });
         }
         // A writer that the declared reading leaves with nothing to send would pass any reader.
         let is_mute = self.policy == Policy::Lenient
-            && self.unsent.is_empty()
             && budget.share(budget.left() / 8, || search.find(self.goal(Need::ANYTHING)))
                 == Ok(Found::Nothing);
-        if is_mute { Self { policy: Policy::Strict, ..self }.prove(budget) } else { Ok(()) }
+        if !is_mute {
+            return Ok(());
+        }
+        let strict = Self { policy: Policy::Strict, ..self };
+        strict.prove(budget).map_err(|doubt| Doubt { is_mute, ..doubt })
     }
 
     /// A payload that the writer sends and that meets the need.

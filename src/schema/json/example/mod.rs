@@ -4,7 +4,7 @@ mod draft;
 mod graft;
 mod scalars;
 
-use std::{collections::HashSet, rc::Rc};
+use std::rc::Rc;
 
 use serde_json::Value;
 
@@ -18,6 +18,7 @@ use super::{
     Document, JsonSchema,
     budget::Budget,
     graph::{Graph, Id, Types},
+    rounded_literal,
     search::{Found, Goal, Need, Search, Sub},
     validate::Judge,
 };
@@ -116,8 +117,10 @@ fn passes(graph: &Graph, ids: &[Id], value: &Value, budget: &Budget) -> bool {
 }
 
 fn found(graph: &Graph, needs: Vec<Need<'_>>, budget: &Budget) -> Option<Value> {
-    match Search::new(graph, &HashSet::new(), budget).find(Goal { needs, ..Goal::default() }) {
-        Ok(Found::Value(text)) => serde_json::from_str(&text).ok(),
+    match Search::new(graph, budget).find(Goal { needs, ..Goal::default() }) {
+        Ok(Found::Value(text)) if rounded_literal(&text).is_none() => {
+            serde_json::from_str(&text).ok()
+        }
         _ => None,
     }
 }

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::schema::json::{
+    format::Format,
     graph::{Keyword, Types},
     merged::Merged,
-    search::Format,
 };
 
 pub const SAMPLE_UUID: &str = "0b8f6c1e-5d52-4c0a-9a57-3f1f4d7e2a10";

@@ -74,8 +74,8 @@ fn of_values(merged: &Merged<'_>) -> Vec<String> {
             Format => "format",
             _ => continue,
         };
-        let value = &assertion.value;
-        let value = value.as_str().map_or_else(|| value.to_string(), |text| cut(text, 120));
+        let text = assertion.value.as_str();
+        let value = text.map_or_else(|| assertion.value_text(), |text| cut(text, 120));
         phrases.push(format!("{lead} {value}"));
     }
     phrases.extend(

@@ -1,22 +1,27 @@
 use std::{collections::HashSet, slice, sync::OnceLock};
 
-use jsonschema::json::Node as _;
 use serde_json::{Value, json};
 use strum::{EnumString, IntoStaticStr};
 
 use super::{Types, ValueIndex};
 use crate::schema::json::{
     Node,
+    number::{Decimal, Limit, Relation, Test, are_unique, equals, holds_number},
     options::{self, Validator},
 };
+
+/// Up to this size a double holds each integer.
+const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 /// A keyword that tests a value without any subschema.
 pub struct Assertion {
     pub keyword: Keyword,
+    /// A bound or a divisor may be rounded here. [`Self::limit`] has it exactly.
     pub value: Value,
+    limit: Option<Box<Limit>>,
     /// The library's validator for this keyword alone, made when a payload first needs explaining.
     validator: OnceLock<Option<Box<Validator>>>,
-    /// The same for an `enum`, which may be asked about each of another's thousands of values.
+    /// An `enum` by its values, since it may be asked about each of another's thousands of values.
     index: OnceLock<Box<ValueIndex>>,
 }
 
@@ -46,6 +51,17 @@ impl Keyword {
         self.into()
     }
 
+    fn relation(self) -> Option<Relation> {
+        match self {
+            Self::Minimum => Some(Relation::AtLeast),
+            Self::ExclusiveMinimum => Some(Relation::Above),
+            Self::Maximum => Some(Relation::AtMost),
+            Self::ExclusiveMaximum => Some(Relation::Below),
+            Self::MultipleOf => Some(Relation::MultipleOf),
+            _ => None,
+        }
+    }
+
     /// The values that it can refuse.
     pub fn applies_to(self) -> Types {
         use Keyword::*;
@@ -61,18 +77,45 @@ impl Keyword {
 }
 
 impl Assertion {
-    pub fn new(keyword: Keyword, value: Value) -> Self {
-        Self { keyword, value, validator: OnceLock::new(), index: OnceLock::new() }
+    /// `literal` is the number as it was written, if the value is a rounded one.
+    pub fn new(keyword: Keyword, value: Value, literal: Option<&str>) -> Self {
+        let limit = keyword.relation().map(|relation| {
+            Box::new(Limit::new(
+                relation,
+                &literal.map_or_else(|| value.to_string(), str::to_owned),
+            ))
+        });
+        Self { keyword, value, limit, validator: OnceLock::new(), index: OnceLock::new() }
+    }
+
+    pub fn limit(&self) -> Option<&Limit> {
+        self.limit.as_deref()
+    }
+
+    /// Its value as JSON, with every digit.
+    pub fn value_text(&self) -> String {
+        match self.limit() {
+            Some(limit) if Decimal::of(&&self.value).as_ref() != Some(&limit.number) => {
+                limit.number.to_string()
+            }
+            _ => self.value.to_string(),
+        }
     }
 
     pub fn holds(&self, value: Node<'_>) -> bool {
+        if let Some(limit) = self.limit() {
+            return limit.admits(value);
+        }
+        if self.keyword == Keyword::UniqueItems {
+            return are_unique(value);
+        }
         if self.keyword == Keyword::Const {
-            // A union may have thousands of tags, and none of them needs a validator.
-            return value.equals_value(&self.value);
+            // A union may have thousands of tags, and none of them needs an index.
+            return equals(&value, &self.value);
         }
         if let Some(listed) = self.listed_values() {
             let index = self.index.get_or_init(|| Box::new(listed.iter().zip(0..).collect()));
-            return index.near(&value).iter().any(|at| value.equals_value(&listed[*at]));
+            return index.near(&value).iter().any(|at| equals(&value, &listed[*at]));
         }
         let compile = || options::compile(&self.to_json()).ok().map(Box::new);
         self.validator.get_or_init(compile).as_ref().is_some_and(|alone| alone.is_valid(value))
@@ -85,7 +128,7 @@ impl Assertion {
         pattern.is_some_and(|pattern| marks.iter().any(|mark| pattern.contains(mark)))
     }
 
-    /// Whether the other is the same, lists more values, or is a looser whole bound.
+    /// Whether the other is the same, lists more values, or is a looser bound.
     pub fn plainly_implies(&self, other: &Self) -> bool {
         use Keyword::*;
 
@@ -96,12 +139,16 @@ impl Assertion {
             let theirs: HashSet<_> = theirs.iter().collect();
             return ours.iter().all(|value| theirs.contains(value));
         }
-        let whole = |assertion: &Self| assertion.value.as_number()?.as_i128();
-        let Some((ours, theirs)) = whole(self).zip(whole(other)) else { return false };
+        if let (Some(ours), Some(theirs)) = (self.limit(), other.limit()) {
+            return ours.implies(theirs);
+        }
+        let Some((ours, theirs)) = self.value.as_u64().zip(other.value.as_u64()) else {
+            return false;
+        };
         match self.keyword {
             _ if self.keyword != other.keyword => false,
-            Minimum | ExclusiveMinimum | MinLength | MinItems | MinProperties => ours >= theirs,
-            Maximum | ExclusiveMaximum | MaxLength | MaxItems | MaxProperties => ours <= theirs,
+            MinLength | MinItems | MinProperties => ours >= theirs,
+            MaxLength | MaxItems | MaxProperties => ours <= theirs,
             _ => false,
         }
     }
@@ -114,6 +161,25 @@ impl Assertion {
         }
     }
 
+    /// Adds it to a schema object that is meant for the library, which is trusted with no number.
+    pub fn add_to(&self, schema: &mut Value) {
+        if let Some(limit) = self.limit() {
+            return Test::Limit(limit.clone()).add_to(schema);
+        }
+        if self.keyword == Keyword::UniqueItems {
+            return Test::UniqueItems.add_to(schema);
+        }
+        if let Some(listed) = self.listed_values().filter(|_| holds_number(&self.value, |_| true)) {
+            Test::Among(listed.to_vec()).add_to(schema);
+        }
+        // With small numbers the library accepts too much at worst, and finds a tag's branch by them.
+        if self.listed_values().is_none()
+            || !holds_number(&self.value, |number| number.abs() > MAX_SAFE_INTEGER)
+        {
+            schema[self.keyword.name()] = self.value.clone();
+        }
+    }
+
     pub fn to_json(&self) -> Value {
         json!({ self.keyword.name(): self.value })
     }
@@ -121,6 +187,6 @@ impl Assertion {
 
 impl PartialEq for Assertion {
     fn eq(&self, other: &Self) -> bool {
-        self.keyword == other.keyword && self.value == other.value
+        self.keyword == other.keyword && self.value == other.value && self.limit == other.limit
     }
 }

@@ -5,8 +5,11 @@ use std::{
 
 use jsonschema::{
     JsonType,
-    json::{Json, JsonNumber as _, Node},
+    json::{Json, Node},
 };
+use serde_json::Value;
+
+use crate::schema::json::number::{Test, is_integer};
 
 /// A set of JSON types, in which `integer` is a part of `number`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,8 +50,15 @@ impl Types {
             JsonType::String => Self::STRING,
             JsonType::Boolean => Self::BOOLEAN,
             JsonType::Null => Self::NULL,
-            _ if value.as_number().is_some_and(|number| number.is_integer()) => Self::INTEGER,
+            _ if is_integer(value) => Self::INTEGER,
             _ => Self::NUMBER,
+        }
+    }
+
+    /// The library's `type` takes a fraction for an integer if a double does.
+    pub fn add_exact_test(self, schema: &mut Value) {
+        if self & Self::NUMBER == Self::INTEGER {
+            Test::NoFraction.add_to(schema);
         }
     }
 

@@ -63,8 +63,9 @@ impl<'g> Writer<'g> {
             },
         }
         for assertion in &schema.assertions {
-            out[assertion.keyword.name()] = assertion.value.clone();
+            assertion.add_to(&mut out);
         }
+        schema.types.add_exact_test(&mut out);
         if !schema.required.is_empty() {
             out["required"] = json!(schema.required);
         }

@@ -10,8 +10,8 @@ use super::{
 use crate::schema::{
     InvalidSchema,
     json::{
+        format,
         graph::{Assertion, Choice, Conditional, Contains, Id, Keyword, Notes, Subschema, Types},
-        options,
         wording::brief,
     },
 };
@@ -135,7 +135,7 @@ impl<'l, 'a> Reader<'l, 'a> {
     fn assertion(&mut self, keyword: Keyword, value: &'a Value) -> Result<(), InvalidSchema> {
         use Keyword::*;
 
-        self.linker.rounded.check(keyword.name(), value)?;
+        let literal = self.linker.rounded.literal(keyword, value)?.map(str::to_owned);
         let draft4 = self.draft == Draft4;
         let flagged = |flag: Keyword| self.object.get(flag.name()) == Some(&Value::Bool(true));
         let (keyword, value) = match (keyword, value) {
@@ -150,7 +150,7 @@ impl<'l, 'a> Reader<'l, 'a> {
             (MinLength | MaxLength | MinItems | MaxItems | MinProperties | MaxProperties, _) => {
                 (keyword, count(value).into())
             }
-            (Format, Value::String(name)) if !options::is_known_format(name) => {
+            (Format, Value::String(name)) if format::Format::named(name).is_none() => {
                 self.linker.unknown_formats.insert(name.clone());
                 self.notes().unknown_format = Some(brief(name));
                 return Ok(());
@@ -158,7 +158,7 @@ impl<'l, 'a> Reader<'l, 'a> {
             (Pattern, Value::String(text)) => (keyword, self.linker.pattern(text)?.text().into()),
             _ => (keyword, value.clone()),
         };
-        self.out.assertions.push(Assertion::new(keyword, value));
+        self.out.assertions.push(Assertion::new(keyword, value, literal.as_deref()));
         Ok(())
     }
 

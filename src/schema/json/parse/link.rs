@@ -49,7 +49,7 @@ pub struct Use<'a> {
 
 pub struct Linker<'a> {
     pub resources: Resources<'a>,
-    pub rounded: RoundedNumbers<'a>,
+    pub rounded: RoundedNumbers,
     pub unknown_formats: IndexSet<String>,
     pub ignored_keywords: IndexSet<String>,
     subschemas: Vec<Subschema>,
@@ -67,7 +67,7 @@ pub struct Linker<'a> {
 impl<'a> Linker<'a> {
     pub fn link(
         resources: Resources<'a>,
-        rounded: RoundedNumbers<'a>,
+        rounded: RoundedNumbers,
         compile: Compile,
     ) -> Result<Linked, InvalidSchema> {
         let root = resources.root();

@@ -39,8 +39,10 @@ pub fn parse(source: &Source, compile: Compile) -> Result<Parsed, InvalidSchema>
         texts.push(import.source.text());
     }
 
-    let linked =
-        Linker::link(Resources::index(&root, &imports)?, RoundedNumbers::find(&texts), compile)?;
+    let mut rounded = RoundedNumbers::default();
+    let documents = [&root].into_iter().chain(imports.iter().map(|(_, document)| document));
+    texts.iter().zip(documents).for_each(|(text, document)| rounded.add(text, document));
+    let linked = Linker::link(Resources::index(&root, &imports)?, rounded, compile)?;
 
     let unknown_formats = linked.unknown_formats.iter().take(MAX_WARNINGS);
     let warnings = unknown_formats.map(|name| {

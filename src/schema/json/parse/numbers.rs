@@ -1,81 +1,97 @@
-//! The library holds a number as a 64-bit integer or a double. A constraint that does not survive
-//! this would be checked, and proved, with another number than its author wrote.
+//! A parsed schema holds a number as a 64-bit integer or a double. This keeps the digits of those
+//! that do not survive, so that nothing is checked with another number than its author wrote.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::{collections::HashMap, ptr, sync::LazyLock};
 
+use jsonschema::json::{Array as _, Node as _, Object as _};
 use regex::Regex;
 use serde_json::Value;
 
-use crate::schema::{InvalidSchema, json::wording::brief};
+use crate::schema::{
+    InvalidSchema, bom,
+    json::{
+        Document, Node,
+        graph::{Keyword, Types},
+        number::{Decimal, is_rounded, may_round},
+        text_of,
+        wording::brief,
+    },
+};
+
+/// More than any double has. It bounds the work of dividing by a number, and of reasoning about it.
+const MAX_PLACES: u32 = 400;
 
 /// Strings are matched only so that the digits inside them are passed over.
 static TOKEN: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|-?[0-9][0-9.eE+-]*"#).expect("a regex"));
 
-/// The literals that parsing rounds, by the bits of the double that each becomes.
-pub struct RoundedNumbers<'a>(HashMap<u64, &'a str>);
+/// The literals that parsing has rounded, by the address of the value that each became.
+#[derive(Default)]
+pub struct RoundedNumbers(HashMap<*const Value, String>);
 
-impl<'a> RoundedNumbers<'a> {
-    pub fn find(texts: &[&'a str]) -> Self {
-        let texts = texts.iter().filter(|text| may_round(text));
-        let tokens = texts.flat_map(|text| TOKEN.find_iter(text)).map(|token| token.as_str());
-        Self(tokens.filter_map(|token| Some((rounded(token)?.to_bits(), token))).collect())
+impl RoundedNumbers {
+    /// Adds those of a document, which must stay where it is.
+    pub fn add(&mut self, text: &str, parsed: &Value) {
+        if may_round(text)
+            && let Ok(document) = Document::parse(bom::strip(text).as_bytes())
+        {
+            self.walk(document.root(), parsed);
+        }
     }
 
-    /// Refuses the value of a keyword if a rounded number is anywhere in it.
-    pub fn check(&self, keyword: &str, value: &Value) -> Result<(), InvalidSchema> {
-        match value {
-            Value::Array(items) => items.iter().try_for_each(|item| self.check(keyword, item)),
-            Value::Object(members) => members.values().try_for_each(|it| self.check(keyword, it)),
-            Value::Number(number) if number.is_f64() => {
-                match number.as_f64().and_then(|double| self.0.get(&double.to_bits())) {
-                    Some(literal) => Err(InvalidSchema(format!(
-                        "the number {} in `{keyword}` would be rounded: a constraint takes \
-                         integers of up to 64 bits, and other numbers that a double keeps",
-                        brief(literal),
-                    ))),
-                    None => Ok(()),
-                }
+    fn walk(&mut self, written: Node<'_>, parsed: &Value) {
+        if let Some(array) = written.as_array() {
+            array.elements().enumerate().for_each(|(at, element)| self.walk(element, &parsed[at]));
+        } else if let Some(object) = written.as_object() {
+            object.members().for_each(|(key, member)| self.walk(member, &parsed[&*key]));
+        } else if parsed.is_f64() && is_rounded(text_of(written)) {
+            self.0.insert(parsed, text_of(written).to_owned());
+        }
+    }
+
+    /// The digits of a keyword's value, if parsing has rounded them. Refuses a number that cannot
+    /// be checked as it is written.
+    pub fn literal(&self, keyword: Keyword, value: &Value) -> Result<Option<&str>, InvalidSchema> {
+        let Some(literal) = self.first_in(value) else { return Ok(None) };
+        let places = Decimal::parse(literal).places();
+        let fault = match keyword.applies_to() {
+            Types::NUMBER if places > MAX_PLACES => {
+                format!("has more than the limit of {MAX_PLACES} decimal places")
             }
-            _ => Ok(()),
+            Types::NUMBER => return Ok(Some(literal)),
+            Types::ANY => "would be rounded: a listed value takes integers of up to 64 bits, and \
+                           other numbers that a double keeps"
+                .to_owned(),
+            _ if places > 0 => "is not an integer".to_owned(),
+            // No payload is large enough to tell so large a size from the next.
+            _ => return Ok(None),
+        };
+        Err(InvalidSchema(format!("the number {} in `{}` {fault}", brief(literal), keyword.name())))
+    }
+
+    fn first_in(&self, value: &Value) -> Option<&str> {
+        match value {
+            Value::Array(items) => items.iter().find_map(|item| self.first_in(item)),
+            Value::Object(members) => members.values().find_map(|member| self.first_in(member)),
+            _ => self.0.get(&ptr::from_ref(value)).map(String::as_str),
         }
     }
 }
 
 /// A number in some JSON text that would not survive parsing, if there is one.
 pub fn rounded_literal(text: &str) -> Option<String> {
-    RoundedNumbers::find(&[text]).0.into_values().min().map(brief)
+    long_literals(text).find(|literal| is_rounded(literal)).map(brief)
 }
 
-/// The same, among the integers alone.
+/// An integer in some JSON text that is beyond 64 bits, if there is one.
 pub fn rounded_integer(text: &str) -> Option<String> {
-    let literals = RoundedNumbers::find(&[text]).0.into_values();
-    literals.filter(|literal| !literal.contains(['.', 'e', 'E'])).min().map(brief)
+    let fits = |literal: &str| literal.parse::<i64>().is_ok() || literal.parse::<u64>().is_ok();
+    long_literals(text)
+        .find(|literal| !literal.contains(['.', 'e', 'E']) && !fits(literal))
+        .map(brief)
 }
 
-/// A double keeps any 15 digits, unless an exponent makes them tiny. This spares most schemas the
-/// scan.
-fn may_round(text: &str) -> bool {
-    let mut run = 0;
-    text.bytes().any(|byte| {
-        let has_exponent = run > 0 && matches!(byte, b'e' | b'E');
-        run = if matches!(byte, b'0'..=b'9' | b'.') { run + 1 } else { 0 };
-        has_exponent || run > 15
-    })
-}
-
-/// The double that a number literal becomes, if that is another number.
-fn rounded(literal: &str) -> Option<f64> {
-    let double: f64 = literal.parse().ok()?;
-    let exact = if literal.contains(['.', 'e', 'E']) {
-        significant_digits(literal) == significant_digits(&format!("{double:e}"))
-    } else {
-        literal.parse::<i64>().is_ok() || literal.parse::<u64>().is_ok()
-    };
-    (!exact).then_some(double)
-}
-
-fn significant_digits(literal: &str) -> String {
-    let mantissa = literal.chars().take_while(|char| !matches!(char, 'e' | 'E'));
-    mantissa.filter(char::is_ascii_digit).collect::<String>().trim_matches('0').to_owned()
+fn long_literals(text: &str) -> impl Iterator<Item = &str> {
+    let tokens = may_round(text).then(|| TOKEN.find_iter(text)).into_iter().flatten();
+    tokens.map(|token| token.as_str()).filter(|token| !token.starts_with('"') && may_round(token))
 }

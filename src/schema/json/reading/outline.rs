@@ -1,12 +1,12 @@
 //! Tells the branches of a union apart at a glance: by type, or by a tag.
 
-use jsonschema::json::cmp;
 use serde_json::Value;
 
 use super::{Case, Place};
 use crate::schema::json::{
     budget::{Budget, Exhausted},
     graph::{Graph, Id, Types},
+    number::equals,
 };
 
 pub struct Outline<'g> {
@@ -53,7 +53,7 @@ impl<'g> Outline<'g> {
                     continue;
                 }
                 budget.spend(ours.len() * theirs.len() / 16)?;
-                if !ours.iter().any(|our| theirs.iter().any(|their| cmp::equal(our, their))) {
+                if !ours.iter().any(|our| theirs.iter().any(|their| equals(&our, their))) {
                     return Ok(true);
                 }
             }

@@ -12,6 +12,7 @@ use crate::schema::json::{
     Document, Node,
     budget::{Budget, Exhausted},
     graph::Types,
+    number::{are_unique, equals},
     validate::Judge,
 };
 
@@ -135,8 +136,8 @@ fn holds(need: &Need<'_>, value: Node<'_>, budget: &Budget) -> Holds {
         }
 
         Need::OfType(_) | Need::NotOfType(_) => true,
-        Need::Is(other) => value.equals_value(other),
-        Need::IsNot(other) => !value.equals_value(other),
+        Need::Is(other) => equals(&value, other),
+        Need::IsNot(other) => !equals(&value, other),
         Need::Breaks(sub, keyword) => {
             let judge = Judge::wary(sub.graph, budget);
             !all(sub.assertion(*keyword), |assertion| judge.asserts(assertion, value))?
@@ -172,7 +173,7 @@ fn holds(need: &Need<'_>, value: Node<'_>, budget: &Budget) -> Holds {
             let hits = elements().map(|element| passes(sub, element).map(usize::from));
             counts.contains(hits.sum::<Result<_, _>>()?)
         }
-        Need::Repeats => value.as_array().is_some_and(|array| !array.is_unique()),
+        Need::Repeats => !are_unique(value),
     })
 }
 

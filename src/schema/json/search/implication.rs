@@ -28,13 +28,7 @@ impl<'g> Search<'g> {
                     None if ours == theirs => true,
                     None => {
                         let (reader, writer) = ((theirs.graph, theirs.id), (ours.graph, ours.id));
-                        let found = evident::reads(
-                            reader,
-                            writer,
-                            Policy::Strict,
-                            &Default::default(),
-                            self.budget,
-                        )?;
+                        let found = evident::reads(reader, writer, Policy::Strict, self.budget)?;
                         *self.implications.entry((ours, theirs)).or_insert(found)
                     }
                 };

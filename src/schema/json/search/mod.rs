@@ -15,11 +15,9 @@ mod alphabet;
 mod array;
 mod automata;
 mod branch;
-mod canonical;
 mod check;
 mod conjuncts;
 mod flaws;
-mod formats;
 mod implication;
 mod need;
 mod number;
@@ -28,18 +26,14 @@ mod state;
 mod string;
 mod union;
 
-use std::{
-    collections::{HashMap, HashSet},
-    rc::Rc,
-};
+use std::{collections::HashMap, rc::Rc};
 
-pub use formats::Format;
 pub use need::{Need, Sub};
 
 use self::{need::ChoiceOf, state::State};
 use super::{
     budget::{Budget, Exhausted},
-    graph::{Graph, Id, Types},
+    graph::{Graph, Types},
     reading::{Place, Union},
 };
 
@@ -113,8 +107,6 @@ enum Memo {
 pub struct Search<'g> {
     /// The graph that places are in.
     writer: &'g Graph,
-    /// The subschemas of fields that the writer is taken never to send.
-    unsent: &'g HashSet<Id>,
     budget: &'g Budget,
     goals: indexmap::IndexMap<Goal<'g>, Memo>,
     flaws: HashMap<Sub<'g>, Rc<[Need<'g>]>>,
@@ -125,26 +117,13 @@ pub struct Search<'g> {
 }
 
 impl<'g> Search<'g> {
-    pub fn new(writer: &'g Graph, unsent: &'g HashSet<Id>, budget: &'g Budget) -> Self {
+    pub fn new(writer: &'g Graph, budget: &'g Budget) -> Self {
         let (goals, flaws, unions, implications) = Default::default();
-        Self {
-            writer,
-            unsent,
-            budget,
-            goals,
-            flaws,
-            unions,
-            implications,
-            nesting: 0,
-            branchings: 0,
-        }
+        Self { writer, budget, goals, flaws, unions, implications, nesting: 0, branchings: 0 }
     }
 
     pub fn find(&mut self, mut goal: Goal<'g>) -> Outcome {
         self.budget.spend(1 + goal.needs.len() / 4 + goal.sent.mentioned.len() / 4)?;
-        if goal.sent.applied.iter().any(|id| self.unsent.contains(id)) {
-            return Ok(Found::Nothing);
-        }
         goal.sent = goal.sent.through_references(self.writer);
         match self.goals.get_mut(&goal) {
             Some(Memo::Done(found)) => return Ok(found.clone()),

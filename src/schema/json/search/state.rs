@@ -3,7 +3,6 @@
 use std::{collections::HashMap, rc::Rc, slice};
 
 use indexmap::IndexSet;
-use jsonschema::json::cmp;
 use serde_json::Value;
 
 use super::{
@@ -13,6 +12,7 @@ use super::{
 use crate::schema::json::{
     budget::Exhausted,
     graph::{Assertion, Choice, Conditional, Types},
+    number::equals,
     reading::Case,
 };
 
@@ -214,7 +214,7 @@ impl<'g> State<'g> {
             };
             let (tag, tested) = of.owner.graph.tag_test(*condition)?;
             let values = (*known.entry(tag).or_insert_with(|| self.tag_values(tag)))?;
-            let is_met = values.iter().any(|value| tested.iter().any(|it| cmp::equal(it, value)));
+            let is_met = values.iter().any(|value| tested.iter().any(|tag| equals(&tag, value)));
             Some(!is_met)
         };
         let asking = self.open.iter().filter(|open| is_idle(open) != Some(true));

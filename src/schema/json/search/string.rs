@@ -2,11 +2,8 @@
 
 use serde_json::Value;
 
-use super::{
-    Found, MAX_VALUE_BYTES, Need, Outcome, Search, automata, formats::Format, need::Span,
-    state::State,
-};
-use crate::schema::json::graph::Keyword;
+use super::{Found, MAX_VALUE_BYTES, Need, Outcome, Search, automata, need::Span, state::State};
+use crate::schema::json::{format::Format, graph::Keyword};
 
 const PLACEHOLDER: &str = "example";
 
@@ -32,7 +29,9 @@ impl<'g> Search<'g> {
             .filter_map(|(name, wanted)| Some((Format::named(name)?, wanted)));
         let formats: Vec<Wanted<&Format>> = formats.collect();
         let required = || formats.iter().filter(|(_, wanted)| *wanted).map(|(format, _)| format);
-        let lengths = required().map(|format| format.lengths()).fold(state.sizes(), Span::and);
+        let lengths = required()
+            .filter_map(|format| format.max_length.map(Span::at_most))
+            .fold(state.sizes(), Span::and);
 
         let is_implied = |name| required().any(|it| it.name == name || it.within.contains(&name));
         if lengths.min > lengths.max

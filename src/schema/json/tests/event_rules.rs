@@ -70,7 +70,7 @@ fn fields_may_be_added_but_not_removed() {
     let deprecated = fields(json!({"a": typed("string"), "b": {"deprecated": true}}));
     assert_changes(&[
         (one(), two(), &[]),
-        (closed(one()), closed(two()), &[]),
+        (closed(one()), closed(two()), &["widened"]),
         (one(), fields(json!({"a": typed("string"), "b": {}})), &[]),
         (one(), required(two(), "b"), &["payload-rejected /b"]),
         (one(), required(one(), "a"), &["payload-rejected /a"]),
@@ -108,6 +108,34 @@ fn constraints_may_widen_with_a_warning() {
         (longest(5), longest(3), &["payload-rejected /a"]),
         (longest(3), two(), &["widened"]),
     ]);
+}
+
+#[test]
+fn whatever_an_earlier_revision_rejects_is_a_widening() {
+    let closed = |schema| with(schema, "additionalProperties", json!(false));
+    let sealed = |schema| json!({"allOf": [schema], "unevaluatedProperties": false});
+    let tuple = |items| json!({"type": "array", "prefixItems": items, "items": false});
+    let tag = |kind, schema| sealed(tagged(json!({"const": kind}), schema));
+    let union = |y| json!({"oneOf": [tag("x", one()), tag("y", y)]});
+    let names = |schema, names: &[&str]| with(schema, "propertyNames", json!({"enum": names}));
+    let changes = [
+        (sealed(one()), sealed(two())),
+        (union(one()), union(two())),
+        (tuple(json!([one()])), tuple(json!([one(), one()]))),
+        (tuple(json!([closed(one())])), tuple(json!([closed(two())]))),
+        (names(one(), &["a"]), names(two(), &["a", "b"])),
+        (closed(one()), with(closed(one()), "patternProperties", json!({"^x-": {}}))),
+        (closed(one()), two()),
+        (closed(one()), one()),
+    ];
+    for (old, new) in changes {
+        let [old, new] = [old, new].map(|schema| with(schema, "$schema", json!(DRAFT_2020)));
+        assert_eq!(outcome(&[&old, &new]), ["widened"], "{old} to {new}");
+    }
+    let warning = compared(&[&closed(one()), &one(), &two()], Rule::Event).warnings.remove(0);
+    assert!(warning.message.contains("`/b`"), "{}", warning.message);
+    let described = with(two(), "description", json!("An order."));
+    assert_eq!(outcome(&[&closed(one()), &two(), &described]), ["equivalent"]);
 }
 
 #[test]

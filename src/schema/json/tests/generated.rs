@@ -99,6 +99,13 @@ pub fn schema() -> impl Strategy<Value = Value> {
     subschema().prop_map(|schema| json!({"$schema": DRAFT_2020, "allOf": [schema]}))
 }
 
+/// A `oneOf` of objects without a tag, in which a key may be there only to fail the other branch.
+pub fn untagged_union() -> impl Strategy<Value = Value> {
+    let object = (btree_map(select(KEYS), leaf(), 1..3), subsequence(KEYS, 0..2))
+        .prop_map(|(members, required)| json!({"properties": members, "required": required}));
+    vec(object, 2..4).prop_map(|branches| json!({"$schema": DRAFT_2020, "oneOf": branches}))
+}
+
 /// A schema, and the same with a property added somewhere or a keyword replaced.
 pub fn change() -> impl Strategy<Value = (Value, Value)> {
     let edit = (any::<Index>(), select(KEYS), leaf(), any::<bool>());

@@ -5,6 +5,7 @@ mod fields;
 mod findings;
 mod generated;
 mod limits;
+mod numbers;
 mod parsing;
 mod properties;
 mod reasoning;
@@ -80,6 +81,10 @@ fn decided(old: &Value, new: &Value, policy: Policy) -> Comparison {
         for example in examples {
             assert!(
                 accepts(&writer, example) && !accepts(&reader, example),
+                "{old} {new} {example}"
+            );
+            assert!(
+                policy == Policy::Strict || undeclared(&writer, example).is_empty(),
                 "{old} {new} {example}"
             );
         }

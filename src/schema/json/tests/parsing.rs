@@ -114,17 +114,15 @@ fn nothing_is_fetched_or_read() {
 }
 
 #[test]
-fn a_constraint_that_would_be_rounded_is_refused() {
-    let rounded = [
-        r#"{"maximum": 18446744073709551616}"#,
-        r#"{"minimum": -9223372036854775809}"#,
-        r#"{"const": 9007199254740993.0}"#,
-        r#"{"enum": [{"a": [0.12345678901234567890123]}]}"#,
-        r#"{"exclusiveMinimum": 1e-400}"#,
-    ];
+fn a_number_that_cannot_be_checked_as_written_is_refused() {
+    let rounded =
+        [r#"{"const": 9007199254740993.0}"#, r#"{"enum": [{"a": [0.12345678901234567890123]}]}"#];
     for schema in rounded {
         assert!(refusal(schema).contains("would be rounded"), "{schema}");
     }
+    assert!(refusal(r#"{"minimum": 1e-999999999}"#).contains("400 decimal places"));
+    assert!(refusal(r#"{"minLength": 1.00000000000000000001}"#).contains("not an integer"));
+    parsed(r#"{"maxLength": 18446744073709551617, "const": 1, "default": 1.00000000000000000001}"#);
     parsed(r#"{"maximum": 18446744073709551615, "minimum": -9223372036854775808}"#);
     parsed(r#"{"maximum": 1.7976931348623157e308, "multipleOf": 0.010000000000000000000}"#);
     parsed(r#"{"default": 18446744073709551616, "const": "18446744073709551616"}"#);

@@ -83,6 +83,31 @@ proptest! {
     }
 
     #[test]
+    fn a_lenient_example_passes_strict_validation(old in untagged_union(), new in schema()) {
+        let writer = parsed(&old);
+        let findings = compared(&[&old, &new], Rule::Level(Level::Backward, Policy::Lenient)).findings;
+        for example in findings.iter().filter_map(|finding| finding.example.as_ref()) {
+            prop_assert!(undeclared(&writer, example).is_empty(), "{} {}", old, example);
+        }
+    }
+
+    #[test]
+    fn without_a_warning_the_earlier_revision_accepts_each_new_payload(
+        (old, new) in change(),
+        payloads in vec(payload(), 60),
+    ) {
+        for (old, new) in [(&old, &new), (&new, &old)] {
+            let Comparison { findings, warnings, .. } = compared(&[old, new], Rule::Event);
+            if findings.is_empty() && warnings.is_empty() {
+                let (reader, writer) = (parsed(old), parsed(new));
+                for payload in payloads.iter().filter(|payload| accepts(&writer, payload)) {
+                    prop_assert!(accepts(&reader, payload), "{} to {} sends {}", old, new, payload);
+                }
+            }
+        }
+    }
+
+    #[test]
     fn no_payload_refutes_a_proof_and_every_example_is_confirmed(
         (old, new) in prop_oneof![3 => change(), 1 => (schema(), schema())],
         payloads in vec(payload(), 60),

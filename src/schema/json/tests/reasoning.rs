@@ -61,7 +61,7 @@ fn formats_against_lengths_patterns_and_each_other() {
             (format("email"), json!({"pattern": r"^[^@\s]+@[^@\s]+$"}), false),
             (format("date"), longest(10), true),
             (format("date-time"), longest(64), false),
-            (format("date-time"), json!({"minLength": 20}), true),
+            (format("date-time"), json!({"minLength": 17}), true),
             (format("date-time"), json!({"pattern": "Z$"}), false),
             (format("date"), format("date-time"), false),
             (format("ipv4"), longest(15), true),

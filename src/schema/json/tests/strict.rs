@@ -62,3 +62,15 @@ fn a_child_has_the_subschemas_of_all_its_parents() {
     let payload = json!({"next": {"list": [{"a": 1, "b": 1}, {"a": {"free": 1}, "c/": 1}]}});
     assert_eq!(undeclared(&schema, payload), ["/next/list/1/c~1"]);
 }
+
+#[test]
+fn a_break_that_only_undeclared_fields_show_is_unproven() {
+    // A payload passes just one branch only by a wrong value under the other's key.
+    let typed = |name: &str, kind| json!({"properties": {name: {"type": kind}}});
+    let old = json!({"oneOf": [typed("a", "string"), typed("b", "string")]});
+    let new = json!({"required": ["c"]});
+    let findings = decided(&old, &new, Policy::Lenient).findings;
+    assert_eq!((findings[0].path.as_str(), &findings[0].example), ("/c", &None));
+    assert!(findings[0].message.contains("no payload of declared fields alone"));
+    assert_eq!(decided(&old, &new, Policy::Strict).verdict(), Verdict::Incompatible);
+}

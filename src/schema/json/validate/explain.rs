@@ -17,6 +17,7 @@ use crate::schema::{
         Node,
         budget::Budget,
         graph::{Graph, Id, Types},
+        number::equals,
         reading::Outline,
         wording::brief,
     },
@@ -121,7 +122,7 @@ impl Explainer<'_> {
             self.judge.budget.spend(meant.len() * (1 + object.len() / 16))?;
             let member = |key: &str| object.get(&key.to_owned());
             let misses = |key: &str, allowed: &[Value]| {
-                member(key).is_some_and(|tag| !allowed.iter().any(|it| tag.equals_value(it)))
+                member(key).is_some_and(|tag| !allowed.iter().any(|listed| equals(&tag, listed)))
             };
             for (key, _) in &meant[0].1.tags {
                 // A tag is a key that every branch restricts, and not each in the same way.

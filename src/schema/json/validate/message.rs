@@ -18,7 +18,7 @@ pub fn wrong_type(expected: Types, value: Node<'_>) -> String {
 
 pub fn failed(assertion: &Assertion, value: Node<'_>) -> String {
     let this = shown(value);
-    let limit = || brief(&assertion.value);
+    let limit = || brief(assertion.value_text());
     let text = || brief(assertion.value.as_str().unwrap_or_default());
     match assertion.keyword {
         Keyword::Const | Keyword::Enum => {

@@ -1,28 +1,8 @@
-//! What the search knows of each format: two regular languages that enclose it.
+//! Each format, with two regular languages that enclose it.
 
-use super::need::Span;
+use jsonschema::formats;
 
-pub struct Format {
-    pub name: &'static str,
-    pub sample: &'static str,
-    /// Matches only strings of the format.
-    pub inner: &'static str,
-    /// Matches all of them.
-    pub outer: &'static str,
-    pub max_length: Option<u64>,
-    /// The formats that hold all its strings.
-    pub within: &'static [&'static str],
-}
-
-impl Format {
-    pub fn named(name: &str) -> Option<&'static Self> {
-        FORMATS.iter().find(|format| format.name == name)
-    }
-
-    pub fn lengths(&self) -> Span {
-        self.max_length.map_or(Span::ANY, Span::at_most)
-    }
-}
+use super::{Format, address, time};
 
 /// A pattern that must match the whole string, from parts.
 macro_rules! whole {
@@ -39,12 +19,17 @@ macro_rules! any_date {
         "[0-9]{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"
     };
 }
+/// With its seconds, as anybody would write it.
 macro_rules! time {
-    ($seconds:literal) => {
+    () => {
+        r"(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]+)?(?:[Zz]|[+-](?:[01][0-9]|2[0-3]):[0-5][0-9])"
+    };
+}
+macro_rules! any_time {
+    () => {
         concat!(
-            "(?:[01][0-9]|2[0-3]):[0-5][0-9]:",
-            $seconds,
-            r"(?:\.[0-9]+)?(?:[Zz]|[+-](?:[01][0-9]|2[0-3]):[0-5][0-9])"
+            r"(?:[01][0-9]|2[0-3]):[0-5][0-9](?::(?:[0-5][0-9]|60)(?:\.[0-9]+)?)?",
+            "(?:[Zz]|[+-](?:[01][0-9]|2[0-3])(?::[0-5][0-9]){1,2})"
         )
     };
 }
@@ -88,6 +73,7 @@ const REFERENCE: &str = whole!(uri!(), "|[A-Za-z0-9._~-]*", path!());
 /// For the entries that need not say more.
 const LOOSE: Format = Format {
     name: "",
+    accepts: |_| true,
     sample: "example",
     inner: whole!("[a-z]*"),
     outer: "",
@@ -98,6 +84,7 @@ const LOOSE: Format = Format {
 pub const FORMATS: &[Format] = &[
     Format {
         name: "date",
+        accepts: formats::is_valid_date,
         sample: "2026-01-31",
         inner: whole!(date!()),
         outer: whole!(any_date!()),
@@ -105,37 +92,42 @@ pub const FORMATS: &[Format] = &[
     },
     Format {
         name: "time",
+        accepts: time::is_time,
         sample: "09:30:00Z",
-        inner: whole!(time!("[0-5][0-9]")),
-        outer: whole!(time!("(?:[0-5][0-9]|60)")),
+        inner: whole!(time!()),
+        outer: whole!(any_time!()),
         ..LOOSE
     },
     Format {
         name: "date-time",
+        accepts: time::is_date_time,
         sample: "2026-01-31T09:30:00Z",
-        inner: whole!(date!(), "[Tt]", time!("[0-5][0-9]")),
-        outer: whole!(any_date!(), "[Tt]", time!("(?:[0-5][0-9]|60)")),
+        inner: whole!(date!(), "[Tt]", time!()),
+        outer: whole!(any_date!(), "[Tt ]", any_time!()),
         ..LOOSE
     },
     Format {
         name: "duration",
+        accepts: time::is_duration,
         sample: "PT5M",
-        inner: whole!("P[0-9]+[YMWD]|PT[0-9]+[HMS]|P[0-9]+DT[0-9]+H"),
-        outer: "^[Pp][0-9A-Za-z]{2,}$",
+        inner: time::DURATION,
+        outer: time::DURATION,
         ..LOOSE
     },
     Format {
         name: "email",
+        accepts: address::is_email,
         sample: "name@example.com",
         inner: email!(),
         outer: whole!(
             r#"(?:"[\s\S]*"|[A-Za-z0-9!#$%&'*+/=?^_`{|}~.-]+)@(?:[A-Za-z0-9.-]+|\[[!-~]+\])"#
         ),
-        max_length: Some(318),
+        max_length: Some((address::MAX_MAILBOX_LENGTH + 1 + address::MAX_HOST_LENGTH) as u64),
         within: &["idn-email"],
     },
     Format {
         name: "idn-email",
+        accepts: address::is_idn_email,
         sample: "näme@example.com",
         inner: email!(),
         outer: r"^[\s\S]+@[\s\S]+$",
@@ -143,33 +135,44 @@ pub const FORMATS: &[Format] = &[
     },
     Format {
         name: "hostname",
+        accepts: address::is_hostname,
         sample: "example.com",
         inner: whole!(host!(), "|", label!()),
-        outer: whole!("[A-Za-z0-9.-]+"),
-        max_length: Some(253),
-        within: &[],
+        outer: whole!("[A-Za-z0-9._-]+"),
+        max_length: Some(address::MAX_HOST_LENGTH as u64),
+        within: &["idn-hostname"],
     },
     Format {
         name: "idn-hostname",
+        accepts: address::is_idn_hostname,
         sample: "exämple.com",
         inner: whole!(host!()),
         outer: r"[\s\S]",
         ..LOOSE
     },
-    Format { name: "ipv4", sample: "192.0.2.1", inner: IPV4, outer: IPV4, ..LOOSE },
+    Format {
+        name: "ipv4",
+        accepts: formats::is_valid_ipv4,
+        sample: "192.0.2.1",
+        inner: IPV4,
+        outer: IPV4,
+        ..LOOSE
+    },
     Format {
         name: "ipv6",
+        accepts: address::is_ipv6,
         sample: "2001:db8::1",
         inner: whole!(
             "(?:[0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}|::[0-9a-f]{0,4}|",
             r"(?:[0-9a-f]{1,4}:){6}(?:1[0-9]{2}\.){3}1[0-9]{2}"
         ),
-        outer: whole!("[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*"),
-        max_length: Some(45),
+        outer: whole!("[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(?:%[A-Za-z0-9._-]+)?"),
+        max_length: Some(45 + 1 + address::MAX_ZONE_LENGTH as u64),
         within: &[],
     },
     Format {
         name: "uuid",
+        accepts: formats::is_valid_uuid,
         sample: "0b8f6c1e-5d52-4c0a-9a57-3f1f4d7e2a10",
         inner: UUID,
         outer: UUID,
@@ -177,6 +180,7 @@ pub const FORMATS: &[Format] = &[
     },
     Format {
         name: "uri",
+        accepts: |text| address::is_url(text, formats::is_valid_uri),
         sample: "https://example.com/a",
         inner: whole!(uri!()),
         outer: whole!("[A-Za-z][A-Za-z0-9+.-]*:[!-~]*"),
@@ -185,6 +189,7 @@ pub const FORMATS: &[Format] = &[
     },
     Format {
         name: "uri-reference",
+        accepts: |text| address::is_url(text, formats::is_valid_uri_reference),
         sample: "/example",
         inner: REFERENCE,
         outer: whole!("[!-~]*"),
@@ -193,6 +198,7 @@ pub const FORMATS: &[Format] = &[
     },
     Format {
         name: "iri",
+        accepts: |text| address::is_url(text, formats::is_valid_iri),
         sample: "https://example.com/ä",
         inner: whole!(uri!()),
         outer: whole!("[A-Za-z][A-Za-z0-9+.-]*:[^ ]*"),
@@ -201,14 +207,21 @@ pub const FORMATS: &[Format] = &[
     },
     Format {
         name: "iri-reference",
+        accepts: |text| address::is_url(text, formats::is_valid_iri_reference),
         sample: "/ä",
         inner: REFERENCE,
         outer: whole!("[^ ]*"),
         ..LOOSE
     },
-    Format { name: "uri-template", sample: "/orders/{id}", ..LOOSE },
+    Format {
+        name: "uri-template",
+        accepts: formats::is_valid_uri_template,
+        sample: "/orders/{id}",
+        ..LOOSE
+    },
     Format {
         name: "json-pointer",
+        accepts: formats::is_valid_json_pointer,
         sample: "/example",
         inner: JSON_POINTER,
         outer: JSON_POINTER,
@@ -216,62 +229,11 @@ pub const FORMATS: &[Format] = &[
     },
     Format {
         name: "relative-json-pointer",
+        accepts: formats::is_valid_relative_json_pointer,
         sample: "1/example",
         inner: whole!("[0-9](?:/[a-z]*)*"),
         outer: "^[0-9]",
         ..LOOSE
     },
-    Format { name: "regex", sample: "^[a-z]+$", ..LOOSE },
+    Format { name: "regex", accepts: formats::is_valid_regex, sample: "^[a-z]+$", ..LOOSE },
 ];
-
-#[cfg(test)]
-mod tests {
-    use proptest::{prelude::*, sample::select, string::string_regex};
-    use regex::Regex;
-    use serde_json::json;
-
-    use super::*;
-    use crate::schema::json::tests::{accepts, parsed, seeded};
-
-    /// Strings of a format and just beside it.
-    fn nearby(pattern: &str, sample: &'static str) -> impl Strategy<Value = String> + use<> {
-        let unanchored = pattern.trim_start_matches('^').trim_end_matches('$');
-        let base = prop_oneof![string_regex(unanchored).unwrap(), Just(sample.to_owned())];
-        (base, any::<prop::sample::Index>(), "[ -~ä\n]{0,2}", 0..3_usize).prop_map(
-            |(text, at, new, cut)| {
-                let mut characters: Vec<_> = text.chars().collect();
-                let at = at.index(characters.len() + 1);
-                characters.splice(at..(at + cut).min(characters.len()), new.chars());
-                String::from_iter(characters)
-            },
-        )
-    }
-
-    #[test]
-    fn each_format_lies_between_its_two_patterns() {
-        for Format { name, sample, inner, outer, max_length, within } in FORMATS {
-            let schema = parsed(json!({"format": name}));
-            let wider: Vec<_> = within.iter().map(|name| parsed(json!({"format": name}))).collect();
-            assert!(schema.warnings().is_empty() && accepts(&schema, json!(sample)), "{name}");
-            let texts = select(vec![inner, outer]).prop_flat_map(|pattern| nearby(pattern, sample));
-            let [inner, outer] = [inner, outer].map(|pattern| Regex::new(pattern).unwrap());
-            proptest!(seeded(), |(text in texts)| {
-                let is_valid = accepts(&schema, json!(text));
-                let is_enclosed = outer.is_match(&text)
-                    && max_length.is_none_or(|most| text.chars().count() as u64 <= most)
-                    && wider.iter().all(|wider| accepts(wider, json!(text)));
-                prop_assert!(if is_valid { is_enclosed } else { !inner.is_match(&text) }, "{}", name);
-            });
-        }
-    }
-
-    #[test]
-    fn an_email_address_has_nothing_around_it_that_could_make_it_long() {
-        let schema = parsed(json!({"format": "email"}));
-        for padded in
-            ["Name <a@example.com>", " a@example.com", "a@example.com ", "<a@example.com>"]
-        {
-            assert!(!accepts(&schema, json!(padded)), "{padded}");
-        }
-    }
-}
