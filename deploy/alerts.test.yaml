@@ -18,6 +18,17 @@ tests:
     promql_expr_test:
       - {expr: &firing 'count by (alertname) (ALERTS{alertstate="firing"})', eval_time: 20m}
 
+  - name: a node cannot honour what is stored
+    interval: 1m
+    input_series:
+      - {series: eventry_sequence, values: 10+0x5}
+      - {series: eventry_database_up, values: 1+0x5}
+      - {series: eventry_ready, values: 1 0+0x4}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 5m
+        exp_samples: [{labels: '{alertname="EventryNodeOutOfService"}', value: 1}]
+
   - name: no node is left
     interval: 1m
     input_series:

@@ -30,6 +30,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} lacks changes that another node has."
 
+      - alert: EventryNodeOutOfService
+        expr: eventry_ready == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot honour what is stored. /health/ready says why."
+
       - alert: EventryServerErrors
         expr: >-
           sum by (job) (rate(eventry_http_requests_total{status=~"5.."}[5m]))

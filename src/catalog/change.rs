@@ -39,6 +39,7 @@ pub enum Action {
     ContextDeleted,
     IdsReserved,
     RegistryClosed,
+    RevisionsReserved,
     KeyCreated,
     KeyDeleted,
     EventTypeDeclared,

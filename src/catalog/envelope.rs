@@ -96,22 +96,33 @@ pub struct Envelope {
     #[serde(skip)]
     pub(super) source: Arc<Source>,
     #[serde(skip)]
-    type_pattern: Option<Regex>,
+    type_pattern: Option<Result<Regex, regex::Error>>,
 }
 
 impl Envelope {
     /// Applies the rules that need no other state.
     pub fn new(name: &str, definition: EnvelopeDefinition) -> Result<Self, Refusal> {
-        let invalid = |reason: &str| Refusal::InvalidDefinition(reason.to_owned());
         name.parse::<Subject>().map_err(|error| invalid(&error.to_string()))?;
+        if definition.defaults.keys().any(Pointer::is_root) {
+            return Err(invalid("defaults: a pointer must name a field"));
+        }
+        let envelope = Self::stored(name, definition)?;
+        let Self { definition, layout, .. } = &envelope;
+        let version_default = layout.version.as_ref().and_then(|at| definition.defaults.get(at));
+        if version_default.is_some_and(|default| *default != FieldDefault::Value(1.into())) {
+            return Err(invalid("defaults: an event without a version is checked as version 1"));
+        }
+        envelope.type_pattern()?;
+        Ok(envelope)
+    }
+
+    /// Applies none of the rules for input, which another release may have had differently.
+    pub fn stored(name: &str, definition: EnvelopeDefinition) -> Result<Self, Refusal> {
         let parent: Option<&Self> = match definition.extends.as_deref() {
             None => None,
             Some(CLOUDEVENTS) => Some(&BUILT_IN),
             Some(_) => return Err(invalid("extends: only cloudevents can be extended")),
         };
-        if definition.defaults.keys().any(Pointer::is_root) {
-            return Err(invalid("defaults: a pointer must name a field"));
-        }
 
         let pointers = definition.pointers.clone().unwrap_or_default();
         let payload = pointers.payload.or(parent.map(|parent| parent.layout.payload.clone()));
@@ -120,13 +131,7 @@ impl Envelope {
             payload: payload.ok_or_else(|| invalid("pointers.payload is missing"))?,
             version: pointers.version,
         };
-        let version_default = layout.version.as_ref().and_then(|at| definition.defaults.get(at));
-        if version_default.is_some_and(|default| *default != FieldDefault::Value(1.into())) {
-            return Err(invalid("defaults: an event without a version is checked as version 1"));
-        }
-        let type_pattern = definition.type_pattern.as_deref().map(Regex::new).transpose();
-        let type_pattern =
-            type_pattern.map_err(|error| invalid(&format!("typePattern: {error}")))?;
+        let type_pattern = definition.type_pattern.as_deref().map(Regex::new);
 
         let own_schema = definition.schema.as_ref().map_or("{}".to_owned(), Value::to_string);
         let own_source = Arc::new(Source::new(Format::Json, own_schema, Vec::new()));
@@ -150,7 +155,7 @@ impl Envelope {
     }
 
     pub(super) fn check_type_name(&self, name: &str) -> Result<(), Refusal> {
-        match &self.type_pattern {
+        match self.type_pattern()? {
             Some(pattern) if !pattern.is_match(name) => Err(Refusal::InvalidDefinition(format!(
                 "{name} does not match {pattern}, the typePattern of the envelope {}",
                 self.name
@@ -158,6 +163,15 @@ impl Envelope {
             _ => Ok(()),
         }
     }
+
+    fn type_pattern(&self) -> Result<Option<&Regex>, Refusal> {
+        let compiled = self.type_pattern.as_ref().map(Result::as_ref).transpose();
+        compiled.map_err(|error| invalid(&format!("typePattern: {error}")))
+    }
+}
+
+fn invalid(reason: &str) -> Refusal {
+    Refusal::InvalidDefinition(reason.to_owned())
 }
 
 /// The schemas stay separate documents, so that each keeps its own draft and its own `$ref`s.

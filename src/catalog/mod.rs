@@ -11,7 +11,9 @@ mod deprecation;
 mod envelope;
 mod event_type;
 mod example;
+mod later_release;
 mod news;
+mod partly_known;
 mod plan;
 mod pointer;
 mod refusal;
@@ -32,7 +34,7 @@ pub use decide::{
 };
 pub use definition::{ANSWER_FIELDS, Definition};
 pub use deprecation::Deprecation;
-pub use envelope::{CLOUDEVENTS, Envelope, EnvelopeDefinition};
+pub use envelope::{CLOUDEVENTS, Envelope, EnvelopeDefinition, FieldDefault};
 pub use event_type::{EventType, EventTypeDefinition, TypeFilter, is_same_name};
 pub use news::{Announcement, News, Topic, change_event_catalog};
 pub use plan::{Cause, Item, ItemKind, Obstacle, Plan, PlannedChange, Status};

@@ -40,6 +40,8 @@ pub enum Refusal {
     StopsEvents { what: String, consumers: Vec<String>, findings: Vec<Finding> },
     #[error("The event type would take over the subject '{subject}', which {fault}.")]
     SubjectNotAdoptable { subject: String, fault: &'static str },
+    #[error("{0}. Send it to a node of the newest release.")]
+    NeedsLaterRelease(String),
     #[error("The key is not known.")]
     Unauthorized,
     #[error("{0}")]

@@ -50,14 +50,15 @@ impl State {
     }
 
     /// The number for a subject's next revision: a patch of the revision that it is equivalent to,
-    /// or else a new minor. Deleted revisions count, so that no number is used twice.
+    /// or else a new minor. Deleted and erased revisions count, so that no number is used twice.
     pub(super) fn next_revision(
         &self,
         subject: &str,
         major: EventVersion,
         equivalent_to: Option<&Version>,
     ) -> semver::Version {
-        let used = self.registry.versions(subject).filter_map(|version| version.revision.as_ref());
+        let held = self.registry.versions(subject).filter_map(|version| version.revision.as_ref());
+        let used = held.chain(self.registry.erased_revisions(subject));
         let (minor, patch) = match equivalent_to.and_then(|version| version.revision.as_ref()) {
             Some(base) => {
                 let patches = used.filter(|used| used.minor == base.minor).map(|used| used.patch);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     ApiKey, Envelope, EventType, EventVersion, Refusal, SecretHash, Subscription,
-    envelope::BUILT_IN,
+    envelope::BUILT_IN, partly_known::PartlyKnown,
 };
 use crate::registry::{self, Registry, Subject, Version};
 
@@ -16,6 +16,10 @@ pub struct State {
     pub sequence: i64,
     pub registry: Registry,
     pub catalog: Catalog,
+    /// The records whose stored document holds more than this release knows.
+    pub(super) partly_known: OrdMap<Key, Arc<PartlyKnown>>,
+    /// The records that are stored and cannot be read, each with the cause.
+    pub(super) unreadable: OrdMap<Key, Arc<str>>,
 }
 
 /// Names one record of the [`State`].
@@ -51,6 +55,8 @@ impl State {
     }
 
     pub fn remove(&mut self, key: &Key) {
+        self.partly_known.remove(key);
+        self.unreadable.remove(key);
         match key {
             Key::Registry(key) => self.registry.remove(key),
             Key::ApiKey(name) => self.catalog.remove_key(name),

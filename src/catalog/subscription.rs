@@ -62,7 +62,8 @@ pub struct Subscription {
     pub queue: Arc<str>,
     pub definition: SubscriptionDefinition,
     pub url: Url,
-    pub destination: Destination,
+    /// `None` for a kind that a later release has added, whose nodes deliver to it.
+    pub destination: Option<Destination>,
     pub max_attempts: u32,
 }
 
@@ -73,16 +74,28 @@ impl Subscription {
         queue: Arc<str>,
         definition: SubscriptionDefinition,
     ) -> Result<Self, String> {
-        let url = Url::parse(&definition.url).map_err(|fault| format!("url: {fault}"))?;
-        let destination = definition.destination(&url)?;
+        let subscription = Self::stored(name, queue, definition)?;
+        let Self { definition, url, destination, max_attempts, .. } = &subscription;
+        definition.check_destination(url, destination.as_ref())?;
         // What follows an unescaped `/`, `?` or `#` in a password would be taken for the path.
         if url.host_str().is_none_or(str::is_empty) || url.fragment().is_some() {
             return Err("url: give a host and no #fragment, and percent-encode a password".into());
         }
-        let max_attempts = definition.max_attempts.unwrap_or(DEFAULT_MAX_ATTEMPTS);
-        if max_attempts == 0 || definition.events.as_ref().is_some_and(Vec::is_empty) {
+        if *max_attempts == 0 || definition.events.as_ref().is_some_and(Vec::is_empty) {
             return Err("nothing would be delivered: leave out maxAttempts or events".into());
         }
+        Ok(subscription)
+    }
+
+    /// Applies none of the rules for input, which another release may have had differently.
+    pub fn stored(
+        name: Arc<str>,
+        queue: Arc<str>,
+        definition: SubscriptionDefinition,
+    ) -> Result<Self, String> {
+        let url = Url::parse(&definition.url).map_err(|fault| format!("url: {fault}"))?;
+        let destination = definition.destination(&url);
+        let max_attempts = definition.max_attempts.unwrap_or(DEFAULT_MAX_ATTEMPTS);
         Ok(Self { name, queue, definition, url, destination, max_attempts })
     }
 
@@ -99,8 +112,10 @@ impl Subscription {
         }
         url.set_password(self.url.password().map(|_| HIDDEN)).ok();
         url.set_query(self.url.query().map(|_| HIDDEN));
-        let is_chat =
-            matches!(self.destination, Destination::Webhook { format: WebhookFormat::Slack, .. });
+        let is_chat = matches!(
+            self.destination,
+            None | Some(Destination::Webhook { format: WebhookFormat::Slack, .. })
+        );
         // Services put tokens in paths, and those are long.
         let is_secret = |step: &&str| is_chat && !step.is_empty() || step.len() >= 20;
         let steps = self.url.path().split('/').map(|it| if is_secret(&it) { HIDDEN } else { it });
@@ -154,36 +169,52 @@ impl SubscriptionDefinition {
         Url::parse(&self.url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
     }
 
-    fn destination(&self, url: &Url) -> Result<Destination, String> {
-        let named = |field: &str, name: &Option<String>| {
-            let name = name.as_deref().unwrap_or(DEFAULT_NAME);
-            let is_fit =
-                (1..=MAX_KEY_BYTES).contains(&name.len()) && !name.contains(char::is_control);
-            let fault = || format!("{field}: give 1 to {MAX_KEY_BYTES} bytes of plain text");
-            is_fit.then(|| name.to_owned()).ok_or_else(fault)
-        };
-        let (own_field, destination) = match (url.scheme(), self.secret.clone()) {
-            ("http" | "https", Some(secret)) => {
-                secret.check()?;
+    fn destination(&self, url: &Url) -> Option<Destination> {
+        let named = |name: &Option<String>| name.as_deref().unwrap_or(DEFAULT_NAME).to_owned();
+        match url.scheme() {
+            "http" | "https" => {
                 let is_slack = url.host_str() == Some("hooks.slack.com");
                 let usual =
                     if is_slack { WebhookFormat::Slack } else { WebhookFormat::CloudEvents };
-                ("format", Destination::Webhook { format: self.format.unwrap_or(usual), secret })
+                let format = self.format.unwrap_or(usual);
+                Some(Destination::Webhook { format, secret: self.secret.clone()? })
             }
-            ("amqp" | "amqps", _) => {
+            "amqp" | "amqps" => Some(Destination::Exchange(named(&self.exchange))),
+            "redis" | "rediss" => Some(Destination::Stream(named(&self.stream))),
+            _ => None,
+        }
+    }
+
+    fn check_destination(
+        &self,
+        url: &Url,
+        destination: Option<&Destination>,
+    ) -> Result<(), String> {
+        let named = |field: &'static str, name: &str| {
+            let is_fit =
+                (1..=MAX_KEY_BYTES).contains(&name.len()) && !name.contains(char::is_control);
+            let fault = || format!("{field}: give 1 to {MAX_KEY_BYTES} bytes of plain text");
+            is_fit.then_some(field).ok_or_else(fault)
+        };
+        let own_field = match destination {
+            Some(Destination::Webhook { secret, .. }) => {
+                secret.check()?;
+                "format"
+            }
+            Some(Destination::Exchange(name)) => {
                 let fault = "url: its virtual host or one of its options is not valid in AMQP";
                 url.as_str().parse::<AMQPUri>().map_err(|_| fault)?;
-                ("exchange", Destination::Exchange(named("exchange", &self.exchange)?))
+                named("exchange", name)?
             }
-            ("redis" | "rediss", _) => {
+            Some(Destination::Stream(name)) => {
                 if !url.path().trim_matches('/').bytes().all(|byte| byte.is_ascii_digit()) {
                     return Err(
                         "url: its path is a database's number; name the `stream` apart".into()
                     );
                 }
-                ("stream", Destination::Stream(named("stream", &self.stream)?))
+                named("stream", name)?
             }
-            _ => return Err("url: give one of https, http, amqps, amqp, rediss or redis".into()),
+            None => return Err("url: give one of https, http, amqps, amqp, rediss or redis".into()),
         };
         let given = [
             ("format", self.format.is_some()),
@@ -192,7 +223,7 @@ impl SubscriptionDefinition {
         ];
         match given.into_iter().find(|(field, is_given)| *is_given && *field != own_field) {
             Some((field, _)) => Err(format!("{field} does not apply to a {} URL", url.scheme())),
-            None => Ok(destination),
+            None => Ok(()),
         }
     }
 }

@@ -55,6 +55,7 @@ pub(super) enum Code {
     SubjectNotAdoptable = 40954,
     KeyExists = 40955,
     LocksOut = 40970,
+    NeedsLaterRelease = 40990,
     TooLarge = 413,
     UnsupportedMediaType = 415,
     Unprocessable = 422,
@@ -73,6 +74,7 @@ pub(super) enum Code {
     DatabaseUnavailable = 503,
     Overloaded = 50301,
     IssuerUnavailable = 50302,
+    OutOfService = 50390,
 }
 
 impl Code {
@@ -99,6 +101,7 @@ impl Code {
             Refusal::VersionWithoutSchema { .. } => Self::VersionWithoutSchema,
             Refusal::StopsEvents { .. } => Self::StopsEvents,
             Refusal::SubjectNotAdoptable { .. } => Self::SubjectNotAdoptable,
+            Refusal::NeedsLaterRelease(_) => Self::NeedsLaterRelease,
             Refusal::Unauthorized => Self::Unauthorized,
             Refusal::Forbidden(_) => Self::Forbidden,
             Refusal::KeyNotFound(_) => Self::KeyNotFound,
@@ -195,6 +198,7 @@ impl From<NodeError> for ApiError {
         let code = match error {
             NodeError::Refused(refusal) => return refusal.into(),
             NodeError::Unavailable => Code::DatabaseUnavailable,
+            NodeError::OutOfService(_) => Code::OutOfService,
             NodeError::Overloaded => Code::Overloaded,
             NodeError::Internal(_) => Code::Internal,
         };

@@ -114,6 +114,7 @@ impl Gate {
         access.refuse_other_sites(&request, node)?;
         let mut reader = None;
         if area != Area::Open {
+            node.require_service()?;
             let caller = access.authenticate(request.headers(), node).await?;
             reader = request.method().is_safe().then(|| caller.clone());
             request.extensions_mut().insert(caller);
@@ -123,7 +124,10 @@ impl Gate {
 
         let routed = AssertUnwindSafe(self.router.clone().oneshot(request)).catch_unwind().await;
         let Ok(response) = routed.map_err(|_| NodeError::internal("a handler panicked"))?;
-        // The read may have brought the news that its key is revoked.
+        // The request may have brought the news that the node cannot follow, or that its key is revoked.
+        if area != Area::Open {
+            node.require_service()?;
+        }
         if reader.is_some_and(|caller| !node.peek(|state| caller.stands(state))) {
             return Err(Refusal::Unauthorized.into());
         }

@@ -1,8 +1,10 @@
+use axum::http::StatusCode;
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{AppState, Routes, json::Json};
+use crate::node::Node;
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(live)).routes(routes!(ready))
@@ -13,6 +15,22 @@ struct Health {
     status: Status,
     /// The number of the last change that this node has seen.
     sequence: i64,
+    /// Why the status is not `ok`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+}
+
+impl Health {
+    fn of(node: &Node) -> Self {
+        let trouble = node.trouble();
+        let status = match &trouble {
+            None => Status::Ok,
+            Some(trouble) if trouble.ends_service() => Status::Failing,
+            Some(_) => Status::Degraded,
+        };
+        let reason = trouble.map(|trouble| trouble.to_string());
+        Self { status, sequence: node.sequence(), reason }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -22,21 +40,29 @@ enum Status {
     Ok,
     /// The database is out of reach. Reads and validation go on, and writes fail.
     Degraded,
+    /// The node cannot honour what is stored, and serves nothing.
+    Failing,
 }
 
 /// Liveness
 #[utoipa::path(get, path = "/health/live", tag = "Health",
     responses((status = 200, description = "The process answers", body = Health)))]
 async fn live(app: AppState) -> Json<Health> {
-    ready(app).await
+    Json(Health::of(&app.node))
 }
 
 /// Readiness
 ///
 /// It stays 200 while the database is down, because producers can still be served from memory.
-#[utoipa::path(get, path = "/health/ready", tag = "Health",
-    responses((status = 200, description = "The registry is loaded", body = Health)))]
-async fn ready(app: AppState) -> Json<Health> {
-    let status = if app.node.is_degraded() { Status::Degraded } else { Status::Ok };
-    Json(Health { status, sequence: app.node.sequence() })
+#[utoipa::path(get, path = "/health/ready", tag = "Health", responses(
+    (status = 200, description = "The registry is loaded", body = Health),
+    (status = 503, description = "The node cannot honour what is stored", body = Health),
+))]
+async fn ready(app: AppState) -> (StatusCode, Json<Health>) {
+    let health = Health::of(&app.node);
+    let code = match health.status {
+        Status::Ok | Status::Degraded => StatusCode::OK,
+        Status::Failing => StatusCode::SERVICE_UNAVAILABLE,
+    };
+    (code, Json(health))
 }

@@ -20,7 +20,7 @@ use prometheus_client::{
 };
 
 use super::{ApiError, AppState, Code};
-use crate::{catalog::validate::Outcome, registry::Subject};
+use crate::{catalog::validate::Outcome, node::Trouble, registry::Subject};
 
 const BUCKETS: [f64; 12] =
     [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10.0];
@@ -36,6 +36,7 @@ pub struct Metrics {
     sequence: Gauge,
     sequence_age: Gauge<f64, AtomicU64>,
     database_up: Gauge,
+    ready: Gauge,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
@@ -90,6 +91,7 @@ impl Default for Metrics {
             sequence,
             sequence_age,
             database_up,
+            ready: Gauge::default(),
         };
         let registry = &mut all.registry;
         registry.register("http_requests", "Requests answered", all.requests.clone());
@@ -120,6 +122,7 @@ impl Default for Metrics {
             all.sequence_age.clone(),
         );
         registry.register("database_up", "1 while the database answers", all.database_up.clone());
+        registry.register("ready", "1 while the node is in service", all.ready.clone());
         all
     }
 }
@@ -178,7 +181,8 @@ pub(super) async fn scrape(app: AppState) -> Result<impl IntoResponse, ApiError>
     let (metrics, node) = (app.metrics.as_ref().ok_or_else(turned_off)?, &app.node);
     metrics.sequence.set(node.sequence());
     metrics.sequence_age.set(node.unconfirmed_for().as_secs_f64());
-    metrics.database_up.set((!node.is_degraded()).into());
+    metrics.database_up.set((node.trouble() != Some(Trouble::Unreachable)).into());
+    metrics.ready.set(node.require_service().is_ok().into());
     for (outcome, count) in node.delivery_counts() {
         metrics
             .deliveries

@@ -59,7 +59,8 @@ impl<F> Command<F> {
         let mut transaction =
             Transaction::new(state.clone(), &mut self.checks, self.settings, now, &self.caller);
         let outcome = (self.decide)(&mut transaction)?;
-        let (state, changes) = transaction.finish();
+        let (mut state, changes) = transaction.finish();
+        state.keep_unknown_parts(&changes)?;
         Ok(Decided { outcome, state, changes })
     }
 }

@@ -1,6 +1,26 @@
+use std::sync::Arc;
+
 use uuid::Uuid;
 
 use crate::catalog::Refusal;
+
+/// What is wrong between a node and its database.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Trouble {
+    /// An outage. Reads and validation go on from memory.
+    #[error("The database cannot be reached.")]
+    Unreachable,
+    /// The database answers, so others may be changing what this node holds, or revoking its keys.
+    #[error("This node is out of service, because it cannot follow the database: {0}.")]
+    CannotFollow(Arc<str>),
+}
+
+impl Trouble {
+    /// Whether the node must leave all requests to others.
+    pub fn ends_service(&self) -> bool {
+        matches!(self, Self::CannotFollow(_))
+    }
+}
 
 /// Why a node gives no answer.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -11,6 +31,8 @@ pub enum NodeError {
         "The database cannot be reached. If this was a write, it may have been stored. Try again."
     )]
     Unavailable,
+    #[error(transparent)]
+    OutOfService(Trouble),
     #[error("Too many requests are waiting (--max-waiting). Try again shortly.")]
     Overloaded,
     #[error("The server failed. Its log has the cause under the id {0}.")]

@@ -1,6 +1,11 @@
 //! The task that keeps the replica level with the database.
 
-use std::{iter, pin::pin, sync::Arc, time::Duration};
+use std::{
+    iter,
+    pin::pin,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use tokio::{
     sync::{mpsc, oneshot},
@@ -8,13 +13,15 @@ use tokio::{
     time::timeout,
 };
 
-use super::{replica::Replica, restore};
+use super::{Trouble, replica::Replica, restore};
 use crate::store::{Connection, Database, Head, StoreError};
 
 /// Bounds the age of the answers that are given from memory.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// How long a request waits for the database before the node goes on without it.
 const PATIENCE: Duration = Duration::from_millis(1500);
+/// How often a node that cannot read a row loads everything anew, in case it was mended by hand.
+const RELOAD_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Told whether the replica was confirmed.
 type Waiter = oneshot::Sender<bool>;
@@ -31,7 +38,9 @@ impl Follower {
         replica: Arc<Replica>,
     ) -> Self {
         let (waiters, queue) = mpsc::unbounded_channel();
-        tasks.spawn(Task { database, connection: Some(connection), replica }.run(queue));
+        let task =
+            Task { database, connection: Some(connection), replica, loaded_at: Instant::now() };
+        tasks.spawn(task.run(queue));
         Self { waiters }
     }
 
@@ -46,6 +55,7 @@ struct Task {
     database: Database,
     connection: Option<Connection>,
     replica: Arc<Replica>,
+    loaded_at: Instant,
 }
 
 impl Task {
@@ -96,6 +106,13 @@ impl Task {
                 }
             }
         }
+        if self.replica.unreadable_row().is_some() && self.loaded_at.elapsed() >= RELOAD_INTERVAL {
+            let reloaded = connection.catch_up(Arc::default()).await?;
+            if reloaded.token == self.replica.current().token {
+                self.replica.reset(reloaded);
+            }
+            self.loaded_at = Instant::now();
+        }
         self.replica.note_confirmed();
         self.connection = Some(connection);
         Ok(())
@@ -115,9 +132,22 @@ impl Task {
 }
 
 fn report(replica: &Replica, outcome: &Result<(), StoreError>) {
-    match outcome {
-        _ if !replica.set_degraded(outcome.is_err()) => {}
-        Ok(()) => tracing::info!("the database is back"),
-        Err(cause) => tracing::warn!(%cause, "the database is out of reach; answering from memory"),
+    let trouble = match outcome {
+        Ok(()) => replica.unreadable_row(),
+        // An outage does not put a node back into service.
+        Err(cause) if cause.is_outage() => replica.trouble().or(Some(Trouble::Unreachable)),
+        Err(cause) => Some(Trouble::CannotFollow(cause.to_string().into())),
+    };
+    if !replica.set_trouble(trouble.as_ref()) {
+        return;
+    }
+    match (trouble, outcome) {
+        (Some(Trouble::CannotFollow(cause)), _) => {
+            tracing::error!(%cause, "cannot follow the database; out of service");
+        }
+        (_, Err(cause)) => {
+            tracing::warn!(%cause, "the database is out of reach; answering from memory")
+        }
+        (_, Ok(())) => tracing::info!("the database is back"),
     }
 }

@@ -19,7 +19,7 @@ use tokio::{sync::watch, task::JoinSet};
 
 pub use caches::Caches;
 pub use command::Decision;
-pub use error::NodeError;
+pub use error::{NodeError, Trouble};
 pub use reads::Reply;
 pub use unreplicated::{Delivery, DeliveryStatus};
 pub use writes::Purpose;
@@ -83,6 +83,16 @@ impl Node {
     /// Whether the database is out of reach, so that answers come from memory unconfirmed.
     pub fn is_degraded(&self) -> bool {
         self.replica.is_degraded()
+    }
+
+    pub fn trouble(&self) -> Option<Trouble> {
+        self.replica.trouble()
+    }
+
+    /// Fails while the node cannot honour what is stored.
+    pub fn require_service(&self) -> Result<(), NodeError> {
+        let trouble = self.trouble().filter(Trouble::ends_service);
+        trouble.map(NodeError::OutOfService).map_or(Ok(()), Err)
     }
 
     /// The number of the last change that this node has seen.

@@ -1,7 +1,7 @@
 use std::{
     sync::{
         Arc, Mutex,
-        atomic::{AtomicBool, AtomicU64, Ordering},
+        atomic::{AtomicU64, Ordering},
     },
     time::{Duration, Instant},
 };
@@ -9,6 +9,7 @@ use std::{
 use arc_swap::{ArcSwap, ArcSwapOption};
 use tokio::sync::watch;
 
+use super::Trouble;
 use crate::{
     catalog::State,
     store::{Head, Snapshot},
@@ -21,19 +22,19 @@ pub(super) struct Replica {
     staged: ArcSwapOption<Snapshot>,
     /// The same as `current`, for tasks that wait. Requests would contend for its lock.
     watched: watch::Sender<Arc<Snapshot>>,
-    degraded: AtomicBool,
+    trouble: ArcSwapOption<Trouble>,
     outages: AtomicU64,
     confirmed_at: Mutex<Instant>,
 }
 
 impl Replica {
     pub fn new(snapshot: Arc<Snapshot>) -> Self {
-        let (staged, degraded, outages) = Default::default();
+        let (staged, trouble, outages) = Default::default();
         Self {
             watched: watch::Sender::new(snapshot.clone()),
             current: ArcSwap::new(snapshot),
             staged,
-            degraded,
+            trouble,
             outages,
             confirmed_at: Instant::now().into(),
         }
@@ -57,7 +58,7 @@ impl Replica {
         self.tell_watchers();
     }
 
-    /// Goes back to a restored database's state.
+    /// Takes a snapshot that is not newer, such as a restored database's.
     pub fn reset(&self, snapshot: Arc<Snapshot>) {
         self.current.store(snapshot);
         self.tell_watchers();
@@ -67,9 +68,12 @@ impl Replica {
         self.watched.subscribe()
     }
 
+    /// Out of service they get the empty state, so that no event goes to an outdated subscription.
     fn tell_watchers(&self) {
         self.watched.send_if_modified(|told| {
-            let before = std::mem::replace(told, self.current());
+            let is_out_of_service = self.trouble().is_some_and(|trouble| trouble.ends_service());
+            let next = if is_out_of_service { Arc::default() } else { self.current() };
+            let before = std::mem::replace(told, next);
             !Arc::ptr_eq(&before, told)
         });
     }
@@ -93,7 +97,16 @@ impl Replica {
     }
 
     pub fn is_degraded(&self) -> bool {
-        self.degraded.load(Ordering::Acquire)
+        self.trouble.load().is_some()
+    }
+
+    /// A row that cannot be read counts from the moment that its snapshot is published.
+    pub fn trouble(&self) -> Option<Trouble> {
+        self.unreadable_row().or_else(|| self.trouble.load().as_deref().cloned())
+    }
+
+    pub fn unreadable_row(&self) -> Option<Trouble> {
+        self.peek(|state| state.unreadable().cloned()).map(Trouble::CannotFollow)
     }
 
     /// How often the node has lost the database.
@@ -102,11 +115,12 @@ impl Replica {
     }
 
     /// Says whether that was news. Only the follower calls it.
-    pub fn set_degraded(&self, degraded: bool) -> bool {
-        let is_news = self.is_degraded() != degraded;
+    pub fn set_trouble(&self, trouble: Option<&Trouble>) -> bool {
+        let is_news = self.trouble.load().as_deref() != trouble;
         if is_news {
-            self.outages.fetch_add(degraded.into(), Ordering::AcqRel);
-            self.degraded.store(degraded, Ordering::Release);
+            self.outages.fetch_add(trouble.is_some().into(), Ordering::AcqRel);
+            self.trouble.store(trouble.cloned().map(Arc::new));
+            self.tell_watchers();
         }
         is_news
     }

@@ -16,8 +16,8 @@ use crate::{
 /// later or never. This many cover some seconds of writing at full speed.
 const UNSEEN_IDS: i32 = 10_000;
 
-/// Messages still carry the lost ids, so they are never given out again, and the lost versions
-/// are saved before the node forgets them.
+/// Messages still carry the lost ids, so neither they nor the lost revision numbers are given out
+/// again, and the lost versions are saved before the node forgets them.
 pub(super) async fn recover(
     connection: &mut Connection,
     replica: &Replica,
@@ -91,6 +91,7 @@ fn describe(version: &Version) -> Value {
         "version": version.number,
         "id": version.schema.id(),
         "guid": version.schema.guid,
+        "revision": version.revision,
         "deleted": version.deleted,
         "schemaType": content.format,
         "references": content.references,

@@ -21,7 +21,7 @@ pub async fn serve(outbox: Arc<Outbox>, mut snapshots: Snapshots, keep_delivered
     loop {
         let snapshot = snapshots.borrow_and_update().clone();
         for subscription in snapshot.state.catalog.subscriptions() {
-            if served.insert(subscription.queue.clone()) {
+            if subscription.destination.is_some() && served.insert(subscription.queue.clone()) {
                 let (outbox, first) = (outbox.clone(), subscription.clone());
                 workers.spawn(follow(outbox, first, snapshots.clone(), keep_delivered));
             }
@@ -52,6 +52,7 @@ async fn follow(
     while snapshots.has_changed().is_ok() {
         let current =
             snapshots.borrow_and_update().state.catalog.subscription(&subscription.name).cloned();
+        let current = current.filter(|current| current.destination.is_some());
         let Some(current) = current.filter(|it| it.queue == subscription.queue) else {
             if let Err(cause) = outbox.prune_orphans().await {
                 tracing::warn!(%cause, "cannot delete the events of a deleted subscription");

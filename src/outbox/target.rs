@@ -50,7 +50,7 @@ impl Target {
 
     pub(super) fn of(subscription: &Subscription) -> Self {
         let url = subscription.url.as_str();
-        match &subscription.destination {
+        match subscription.destination.as_ref().expect("only a known destination is served") {
             Destination::Webhook { format, secret } => {
                 Self(Kind::Webhook(Webhook::new(subscription.url.clone(), *format, secret.key())))
             }

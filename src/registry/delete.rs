@@ -112,6 +112,7 @@ impl Registry {
 
     pub(super) fn erase(&mut self, version: &Version) {
         self.remove_version(&version.subject, version.number);
+        self.retire_revision(version);
         if self.holders(&version.schema.key).next().is_none() {
             self.remove_schema(&version.schema.key);
         }

@@ -13,6 +13,7 @@ mod numbers;
 mod records;
 mod register;
 mod rendering;
+mod revisions;
 mod state;
 mod subject;
 mod submission;

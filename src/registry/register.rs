@@ -172,9 +172,11 @@ impl Registry {
 
         let imported = registration.revision.clone().filter(|_| registration.id.is_some());
         if let Some(imported) = &imported {
-            self.require_free_revision(subject, number, imported)?;
+            self.require_free_revision(subject, number, imported, schema.hash)?;
         }
-        let revision = imported.or(revision);
+        // A version that is imported over itself keeps the revision that it has.
+        let held = self.version(subject, number).and_then(|taken| taken.revision.clone());
+        let revision = held.or(imported).or(revision);
 
         // A deleted revision stays, so that its number is never used again. An import keeps all.
         let superseded: Vec<_> = (self.holders_in(schema.id(), subject))
@@ -194,29 +196,6 @@ impl Registry {
             written: stamp.clone(),
             revision,
         }))
-    }
-
-    /// An imported revision must be one that the subject could have given out itself.
-    fn require_free_revision(
-        &self,
-        subject: &Subject,
-        number: VersionNumber,
-        revision: &semver::Version,
-    ) -> Result<(), RegistryError> {
-        let major = subject.rsplit_once(".v").and_then(|(_, major)| major.parse().ok());
-        let [minor, patch] = [revision.minor, revision.patch].map(|it| it.min(u32::MAX.into()));
-        let allows_it = |other: &Arc<Version>| match &other.revision {
-            Some(used) if other.number == number => used == revision,
-            Some(used) => used != revision,
-            None => true,
-        };
-        if *revision == semver::Version::new(major.unwrap_or(1), minor, patch)
-            && self.versions(subject).all(allows_it)
-        {
-            return Ok(());
-        }
-        let reason = format!("Version {number} of '{subject}' cannot be revision {revision}.");
-        Err(RegistryError::NotPermitted(reason))
     }
 
     /// The same content has the same id in every subject of a context, unless an import says otherwise.

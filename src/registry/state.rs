@@ -17,6 +17,8 @@ pub struct Registry {
     subjects: OrdMap<Subject, Versions>,
     configs: OrdMap<Subject, Arc<Config>>,
     modes: OrdMap<Subject, Mode>,
+    /// The revisions that no version holds any more, each with the hash of the schema that it had.
+    erased_revisions: OrdMap<Subject, OrdMap<semver::Version, Guid>>,
 
     /// By guid and by the hash of the content, which differ only after an import.
     guids: OrdSet<(Guid, SchemaKey)>,
@@ -43,6 +45,7 @@ pub enum Key {
     Version(Subject, VersionNumber),
     Config(Subject),
     Mode(Subject),
+    ErasedRevision(Subject, semver::Version),
 }
 
 fn starting_with<'a, V: Clone>(
@@ -157,6 +160,22 @@ impl Registry {
     pub(super) fn scopes_with_a_mode(&self) -> impl Iterator<Item = &Subject> {
         self.modes.keys()
     }
+
+    pub fn subjects_with_erased_revisions(&self) -> impl Iterator<Item = &Subject> {
+        self.erased_revisions.keys()
+    }
+
+    pub fn erased_revisions<'a>(
+        &'a self,
+        subject: &str,
+    ) -> impl Iterator<Item = &'a semver::Version> + use<'a> {
+        self.erased_revisions.get(subject).into_iter().flat_map(OrdMap::keys)
+    }
+
+    /// The hash of the schema that a revision had, if it was erased.
+    pub fn erased_hash(&self, subject: &str, revision: &semver::Version) -> Option<Guid> {
+        self.erased_revisions.get(subject)?.get(revision).copied()
+    }
 }
 
 /// Writes of single records. They keep the indexes right and apply no rule.
@@ -205,9 +224,14 @@ impl Registry {
         self.modes.insert(scope, mode);
     }
 
+    pub fn put_erased_revision(&mut self, subject: Subject, revision: semver::Version, hash: Guid) {
+        self.touched.push(Key::ErasedRevision(subject.clone(), revision.clone()));
+        self.erased_revisions.entry(subject).or_default().insert(revision, hash);
+    }
+
     pub fn remove(&mut self, key: &Key) {
         match key {
-            Key::Context(_) => {}
+            Key::Context(_) | Key::ErasedRevision(..) => {}
             Key::Schema(key) => self.remove_schema(key),
             Key::Version(subject, number) => self.remove_version(subject, *number),
             Key::Config(scope) => self.remove_config(scope),

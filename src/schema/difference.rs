@@ -69,6 +69,7 @@ fn declarations(source: &Source, loader: &dyn Loader) -> Declarations {
                 all = schema.declarations();
             }
         }
+        Format::Unknown(_) => {}
     }
     for import in source.imports() {
         all.insert(import.name.clone(), vec![format!("{:?}", import.source.fingerprint()).into()]);

@@ -72,6 +72,7 @@ impl Schema {
             Format::Avro => avro::AvroSchema::parse(source).map(Self::Avro),
             Format::Json => json::JsonSchema::parse(source).map(Self::Json),
             Format::Protobuf => protobuf::ProtobufSchema::parse(source).map(Self::Protobuf),
+            Format::Unknown(name) => Err(Format::unknown(name)),
         }
     }
 
@@ -183,5 +184,6 @@ pub fn render(submitted: &Source, normalize: bool) -> Result<String, InvalidSche
         Format::Avro => avro::render(submitted, normalize),
         Format::Json => json::render(submitted.text(), normalize),
         Format::Protobuf => protobuf::render(submitted, normalize),
+        Format::Unknown(name) => Err(Format::unknown(name)),
     }
 }

@@ -28,7 +28,6 @@ impl Connection {
             rows.enqueue(change);
             last_written.extend(change.keys.iter().map(|key| (key, change.sequence)));
         }
-        // An update is a delete and an insert. Unlike an upsert, that fails on an unexpected row.
         for (key, sequence) in last_written {
             rows.replace(key, before, &after.state, sequence);
         }

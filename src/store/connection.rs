@@ -12,16 +12,13 @@ use super::{Database, Head, StoreError, bulk::Cell, database::Engine, url::Optio
 /// The driver sets no keepalive, so without this a silent connection would hang for good.
 const PATIENCE: Duration = Duration::from_millis(4500);
 
-/// For all the migrations, and the wait for other nodes' turns. Raise it for one that is slow.
-const MIGRATION_PATIENCE: Duration = Duration::from_secs(20);
-
 /// One connection. After any error, drop it: that rolls back whatever it had begun.
 pub struct Connection {
-    raw: Raw,
+    pub(super) raw: Raw,
     pub(super) engine: Engine,
 }
 
-enum Raw {
+pub(super) enum Raw {
     Postgres(PgConnection),
     Sqlite(SqliteConnection),
 }
@@ -43,6 +40,7 @@ macro_rules! either {
         }
     };
 }
+pub(super) use either;
 
 impl Connection {
     pub async fn open(database: &Database) -> Result<Self, StoreError> {
@@ -54,20 +52,6 @@ impl Connection {
             Options::Sqlite(options) => Raw::Sqlite(in_time(options.connect()).await?),
         };
         Ok(Self { raw, engine: database.engine() })
-    }
-
-    pub async fn migrate(&mut self) -> Result<(), StoreError> {
-        let mut migrator = self.engine.migrator();
-        // Its own lock belongs to the session, which a pooler may hand to someone else.
-        migrator.set_locking(false);
-        let migration = async {
-            either!(&mut self.raw, |raw| {
-                let mut transaction = raw.begin_with(self.engine.begin_migration()).await?;
-                migrator.run_direct(None, &mut *transaction, false).await?;
-                Ok(transaction.commit().await?)
-            })
-        };
-        timeout(MIGRATION_PATIENCE, migration).await.map_err(|_| StoreError::Timeout)?
     }
 
     /// Ends the connection in good order.
@@ -87,6 +71,10 @@ impl Connection {
             let row = rows.last().ok_or_else(|| StoreError::corrupt("the table head is empty"))?;
             if row.try_get::<bool, _>(2)? {
                 return Err(StoreError::Standby);
+            }
+            let required = row.try_get("required_migration")?;
+            if required > 0 && !self.engine.migrator().version_exists(required) {
+                return Err(StoreError::TooOld { required });
             }
             Ok(Head { sequence: row.try_get(0)?, token: row.try_get(1)? })
         })

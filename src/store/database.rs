@@ -109,8 +109,10 @@ impl Engine {
     /// each statement can reach another server, so one statement asks both.
     pub fn select_head(self) -> &'static str {
         match self {
-            Self::Postgres => "SELECT sequence, token, pg_is_in_recovery() FROM head",
-            Self::Sqlite => "SELECT sequence, token, false FROM head",
+            Self::Postgres => {
+                "SELECT sequence, token, pg_is_in_recovery(), required_migration FROM head"
+            }
+            Self::Sqlite => "SELECT sequence, token, false, required_migration FROM head",
         }
     }
 
@@ -142,9 +144,11 @@ impl Engine {
                  SET LOCAL idle_in_transaction_session_timeout = '3s'; \
                  SET LOCAL statement_timeout = '4s'; \
                  SET LOCAL tcp_user_timeout = '3s'; \
-                 SELECT sequence, token, false FROM head FOR UPDATE"
+                 SELECT sequence, token, false, required_migration FROM head FOR UPDATE"
             }
-            Self::Sqlite => "BEGIN IMMEDIATE; SELECT sequence, token, false FROM head",
+            Self::Sqlite => {
+                "BEGIN IMMEDIATE; SELECT sequence, token, false, required_migration FROM head"
+            }
         }
     }
 }

@@ -1,4 +1,6 @@
 //! Reading the database into a snapshot. Loading is catching up from the empty state.
+//!
+//! A row that cannot be read ends nothing: the state notes it, until a later change replaces it.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -6,17 +8,22 @@ use std::{
 };
 
 use jiff::Timestamp;
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::Value;
 use sqlx::FromRow;
 use strum::VariantArray;
 
-use super::{Connection, Head, Snapshot, StoreError};
+use super::{
+    Connection, Head, Snapshot, StoreError,
+    lenient::{self, Fault},
+};
 use crate::{
-    catalog::{Envelope, EventType, Key, State, Subscription},
+    catalog::{Key, State},
     registry::{
-        self, Content, Context, ContextRecord, Guid, Reference, SchemaId, SchemaKey, Stamp,
+        self, Content, Context, ContextRecord, Guid, Mode, Reference, SchemaId, SchemaKey, Stamp,
         StoredSchema, Subject, Version, VersionNumber,
     },
+    schema::Format,
 };
 
 /// The groups of tables, in the order in which they are read.
@@ -25,6 +32,7 @@ enum Part {
     Contexts,
     Schemas,
     Versions,
+    ErasedRevisions,
     Documents,
 }
 
@@ -34,6 +42,7 @@ impl Part {
             Key::Registry(registry::Key::Context(_)) => Self::Contexts,
             Key::Registry(registry::Key::Schema(_)) => Self::Schemas,
             Key::Registry(registry::Key::Version(..)) => Self::Versions,
+            Key::Registry(registry::Key::ErasedRevision(..)) => Self::ErasedRevisions,
             _ => Self::Documents,
         }
     }
@@ -60,22 +69,22 @@ impl Connection {
         if known.is_at(&head) {
             return Ok(known);
         }
-        let (mut state, since) = (known.state.clone(), known.state.sequence);
-        let mut parts = BTreeSet::new();
-        if since == 0 {
-            parts.extend(Part::VARIANTS);
-        } else {
-            for key in self.keys_touched_after(&known).await? {
-                state.remove(&key);
-                parts.insert(Part::of(&key));
+        let (mut state, parts) = match self.keys_touched_after(&known).await? {
+            Some(keys) => {
+                let mut state = known.state.clone();
+                keys.iter().for_each(|key| state.remove(key));
+                (state, keys.iter().map(Part::of).collect())
             }
-        }
+            None => (State::default(), BTreeSet::from_iter(Part::VARIANTS.iter().copied())),
+        };
+        let since = state.sequence;
         // This can be under the write lock, so no round trip goes to a part that is unchanged.
         for part in parts {
             match part {
                 Part::Contexts => self.load_contexts(&mut state, since).await?,
                 Part::Schemas => self.load_schemas(&mut state, since).await?,
                 Part::Versions => self.load_versions(&mut state, since).await?,
+                Part::ErasedRevisions => self.load_erased_revisions(&mut state, since).await?,
                 Part::Documents => self.load_documents(&mut state, since).await?,
             }
         }
@@ -87,19 +96,29 @@ impl Connection {
         Ok(Arc::new(Snapshot { state, token: head.token }))
     }
 
-    async fn keys_touched_after(&mut self, known: &Snapshot) -> Result<Vec<Key>, StoreError> {
+    /// `None` if any record may have been touched.
+    async fn keys_touched_after(
+        &mut self,
+        known: &Snapshot,
+    ) -> Result<Option<Vec<Key>>, StoreError> {
+        if known.state.sequence == 0 {
+            return Ok(None);
+        }
         let sql = "SELECT sequence, token, keys FROM changes WHERE sequence >= $1";
-        let (mut touched, mut shares_history) = (Vec::new(), false);
+        let (mut touched, mut is_complete, mut shares_history) = (Vec::new(), true, false);
         self.each_row(sql, known.state.sequence, |row: ChangeRow| {
             if row.sequence == known.state.sequence {
                 shares_history = row.token == known.token;
+            } else if let Ok(keys) = serde_json::from_str::<Vec<Value>>(&row.keys) {
+                // The other keys name kinds of record that a later release has added.
+                touched.extend(keys.iter().filter_map(|key| Key::deserialize(key).ok()));
             } else {
-                touched.extend(document::<Vec<Key>>(&row.keys)?);
+                is_complete = false;
             }
             Ok(())
         })
         .await?;
-        if shares_history { Ok(touched) } else { Err(StoreError::Restored) }
+        if shares_history { Ok(is_complete.then_some(touched)) } else { Err(StoreError::Restored) }
     }
 
     /// The audit trail is what remembers that a registry was closed, also when no key is left.
@@ -144,16 +163,13 @@ impl Connection {
                    WHERE sequence > $1";
         self.each_row(sql, since, |row: SchemaRow| {
             let key = schema_key(&row.context, row.id);
-            let content = Content {
-                format: row.format.parse().map_err(StoreError::corrupt)?,
-                text: row.text.into(),
-                references: references.remove(&key).unwrap_or_default(),
-                metadata: row.metadata.as_deref().map(document).transpose()?,
-                rule_set: row.rule_set.as_deref().map(document).transpose()?,
-            };
-            let [guid, hash] =
-                [row.guid, row.hash].map(|it| it.parse().map(Guid).map_err(StoreError::corrupt));
-            state.registry.put_schema(Arc::new(StoredSchema::new(key, guid?, hash?, content)));
+            let references = references.remove(&key).unwrap_or_default();
+            match row.into_schema(key.clone(), references) {
+                Ok(schema) => state.registry.put_schema(Arc::new(schema)),
+                Err(fault) => {
+                    skip(state, "schemas", Key::Registry(registry::Key::Schema(key)), &fault)
+                }
+            }
             Ok(())
         })
         .await
@@ -163,21 +179,29 @@ impl Connection {
         let sql = "SELECT subject, version, context, schema_id, deleted, \
                    written_at_ms, written_by, revision FROM subject_versions WHERE sequence > $1";
         self.each_row(sql, since, |row: VersionRow| {
-            let schema = state.registry.schema(&schema_key(&row.context, row.schema_id));
-            let schema = schema.ok_or("a version has no schema");
-            let revision = row.revision.map(|revision| revision.parse()).transpose();
-            let written_at = Timestamp::from_millisecond(row.written_at_ms);
-            state.registry.put_version(Version {
-                subject: Subject::named(&row.subject),
-                number: VersionNumber(row.version),
-                schema: schema.map_err(StoreError::corrupt)?.clone(),
-                deleted: row.deleted,
-                written: Stamp {
-                    at: written_at.map_err(StoreError::corrupt)?,
-                    by: row.written_by.into(),
-                },
-                revision: revision.map_err(StoreError::corrupt)?,
-            });
+            match row.to_version(state) {
+                Ok(version) => drop(state.registry.put_version(version)),
+                Err(fault) => {
+                    let key =
+                        registry::Key::Version(row.subject.into(), VersionNumber(row.version));
+                    skip(state, "subject_versions", Key::Registry(key), &fault);
+                }
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    async fn load_erased_revisions(
+        &mut self,
+        state: &mut State,
+        since: i64,
+    ) -> Result<(), StoreError> {
+        let sql = "SELECT subject, revision, hash FROM erased_revisions WHERE sequence > $1";
+        self.each_row(sql, since, |(subject, revision, hash): (String, String, String)| {
+            let revision = revision.parse().map_err(StoreError::corrupt)?;
+            let hash = guid(&hash).map_err(StoreError::corrupt)?;
+            state.registry.put_erased_revision(subject.into(), revision, hash);
             Ok(())
         })
         .await
@@ -186,58 +210,104 @@ impl Connection {
     /// The records that are stored as a name and a JSON document.
     async fn load_documents(&mut self, state: &mut State, since: i64) -> Result<(), StoreError> {
         let sql = "SELECT scope, settings FROM configs WHERE sequence > $1";
-        self.each_row(sql, since, |(scope, settings): (String, String)| {
-            state.registry.put_config(scope.into(), document(&settings)?);
+        self.each_row(sql, since, |(scope, text): (String, String)| {
+            let scope = Subject::named(&scope);
+            let key = Key::Registry(registry::Key::Config(scope.clone()));
+            load_document(state, "configs", key, &text, |state, document| {
+                lenient::config(document).map(|config| state.registry.put_config(scope, config))
+            });
             Ok(())
         })
         .await?;
 
         let sql = "SELECT scope, mode FROM modes WHERE sequence > $1";
         self.each_row(sql, since, |(scope, mode): (String, String)| {
-            state.registry.put_mode(scope.into(), mode.parse().map_err(StoreError::corrupt)?);
+            // This release cannot tell which writes an unknown mode allows.
+            state.registry.put_mode(scope.into(), mode.parse().unwrap_or(Mode::Readonly));
             Ok(())
         })
         .await?;
 
-        let sql = "SELECT definition FROM api_keys WHERE sequence > $1";
-        self.each_row(sql, since, |(definition,): (String,)| {
-            state.catalog.put_key(document(&definition)?);
+        let sql = "SELECT name, definition FROM api_keys WHERE sequence > $1";
+        self.each_row(sql, since, |(name, text): (String, String)| {
+            load_document(state, "api_keys", Key::ApiKey(name.into()), &text, |state, document| {
+                lenient::api_key(document).map(|key| state.catalog.put_key(Arc::new(key)))
+            });
             Ok(())
         })
         .await?;
 
         let sql = "SELECT name, queue, definition FROM subscriptions WHERE sequence > $1";
-        self.each_row(sql, since, |(name, queue, definition): (String, String, String)| {
-            let subscription = Subscription::new(name.into(), queue.into(), document(&definition)?);
-            state.catalog.put_subscription(Arc::new(subscription.map_err(StoreError::corrupt)?));
+        self.each_row(sql, since, |(name, queue, text): (String, String, String)| {
+            let key = Key::Subscription(name.as_str().into());
+            load_document(state, "subscriptions", key, &text, |state, document| {
+                let subscription = lenient::subscription(name.into(), queue.into(), document);
+                subscription.map(|read| state.catalog.put_subscription(Arc::new(read)))
+            });
             Ok(())
         })
         .await?;
 
         let sql = "SELECT name, definition FROM envelopes WHERE sequence > $1";
-        self.each_row(sql, since, |(name, definition): (String, String)| {
-            let envelope = Envelope::new(&name, document(&definition)?);
-            state.catalog.put_envelope(Arc::new(envelope.map_err(StoreError::corrupt)?));
+        self.each_row(sql, since, |(name, text): (String, String)| {
+            let key = Key::Envelope(name.clone());
+            load_document(state, "envelopes", key, &text, |state, document| {
+                let envelope = lenient::envelope(&name, document);
+                envelope.map(|read| state.catalog.put_envelope(Arc::new(read)))
+            });
             Ok(())
         })
         .await?;
 
         let sql = "SELECT name, definition FROM event_types WHERE sequence > $1";
-        self.each_row(sql, since, |(name, definition): (String, String)| {
-            let (name, definition) = (Subject::named(&name), document(&definition)?);
-            state.catalog.put_type(Arc::new(EventType { name, definition }));
+        self.each_row(sql, since, |(name, text): (String, String)| {
+            let name = Subject::named(&name);
+            let key = Key::EventType(name.clone());
+            load_document(state, "event_types", key, &text, |state, document| {
+                let event_type = lenient::event_type(name, document);
+                event_type.map(|read| state.catalog.put_type(Arc::new(read)))
+            });
             Ok(())
         })
         .await
     }
 }
 
+/// `put` reads the record from its document, and adds it to the state.
+fn load_document(
+    state: &mut State,
+    table: &str,
+    key: Key,
+    text: &str,
+    put: impl FnOnce(&mut State, Value) -> Result<(), Fault>,
+) {
+    match lenient::parse(text).and_then(|stored| put(state, stored.clone()).map(|()| stored)) {
+        Ok(stored) => {
+            if state.note_stored(&key, stored) {
+                tracing::info!(record = ?key, "a later release has stored more than this one knows");
+            }
+        }
+        Err(fault) => skip(state, table, key, &fault),
+    }
+}
+
+/// Only the log names the record, since the probes show the cause to callers without a key.
+fn skip(state: &mut State, table: &str, key: Key, fault: &str) {
+    tracing::error!(table, record = ?key, fault, "cannot read a stored row");
+    let cause = format!("this release cannot read a stored row of {table} ({fault})");
+    state.note_unreadable(key, cause.into());
+}
+
 fn schema_key(context: &str, id: i32) -> SchemaKey {
     SchemaKey(Context::named(context), SchemaId(id))
 }
 
-fn document<T: DeserializeOwned>(text: &str) -> Result<T, StoreError> {
-    serde_json::from_str(text).map_err(StoreError::corrupt)
+fn guid(text: &str) -> Result<Guid, Fault> {
+    text.parse().map(Guid).map_err(|_| "a guid or a hash is no UUID".to_owned())
+}
+
+fn optional_document<T: DeserializeOwned>(text: Option<&str>) -> Result<Option<T>, Fault> {
+    text.map(|text| lenient::read(lenient::parse(text)?)).transpose()
 }
 
 #[derive(FromRow)]
@@ -259,6 +329,23 @@ struct SchemaRow {
     rule_set: Option<String>,
 }
 
+impl SchemaRow {
+    fn into_schema(
+        self,
+        key: SchemaKey,
+        references: Vec<Reference>,
+    ) -> Result<StoredSchema, Fault> {
+        let content = Content {
+            format: Format::stored(self.format),
+            text: self.text.into(),
+            references,
+            metadata: optional_document(self.metadata.as_deref())?,
+            rule_set: optional_document(self.rule_set.as_deref())?,
+        };
+        Ok(StoredSchema::new(key, guid(&self.guid)?, guid(&self.hash)?, content))
+    }
+}
+
 #[derive(FromRow)]
 struct ReferenceRow {
     context: String,
@@ -278,4 +365,23 @@ struct VersionRow {
     written_at_ms: i64,
     written_by: String,
     revision: Option<String>,
+}
+
+impl VersionRow {
+    fn to_version(&self, state: &State) -> Result<Version, Fault> {
+        let schema = state.registry.schema(&schema_key(&self.context, self.schema_id));
+        let revision = self.revision.as_deref().map(str::parse).transpose();
+        let written_at = Timestamp::from_millisecond(self.written_at_ms);
+        Ok(Version {
+            subject: Subject::named(&self.subject),
+            number: VersionNumber(self.version),
+            schema: schema.ok_or("its schema is missing")?.clone(),
+            deleted: self.deleted,
+            written: Stamp {
+                at: written_at.map_err(|_| "its time is out of range")?,
+                by: self.written_by.as_str().into(),
+            },
+            revision: revision.map_err(|_| "its revision is not in semver")?,
+        })
+    }
 }

@@ -1,6 +1,9 @@
 //! The rows that each record is stored as.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use serde::Serialize;
 use uuid::Uuid;
@@ -38,6 +41,7 @@ const VERSIONS: Table = table(
     "subject, version",
     "context, schema_id, deleted, written_at_ms, written_by, revision, sequence",
 );
+const ERASED_REVISIONS: Table = table(0, "erased_revisions", "subject, revision", "hash, sequence");
 const CONFIGS: Table = table(0, "configs", "scope", "settings, sequence");
 const MODES: Table = table(0, "modes", "scope", "mode, sequence");
 const ENVELOPES: Table = table(0, "envelopes", "name", "definition, sequence");
@@ -55,12 +59,16 @@ const CHANGES: Table =
 #[derive(Default)]
 pub(super) struct Rows {
     deletes: BTreeMap<Table, Bulk>,
+    updates: BTreeMap<Table, Bulk>,
     inserts: BTreeMap<Table, Bulk>,
 }
 
 impl Rows {
     pub fn into_statements(self) -> Vec<Bulk> {
-        self.deletes.into_values().chain(self.inserts.into_values()).collect()
+        [self.deletes, self.updates, self.inserts]
+            .into_iter()
+            .flat_map(BTreeMap::into_values)
+            .collect()
     }
 
     pub fn log(&mut self, change: &Change, token: &str) {
@@ -94,27 +102,69 @@ impl Rows {
         }
     }
 
-    /// Deletes the record's row if it was there before, and inserts it if it is there after.
+    /// Makes the record's rows what they are in `after`. A row that stays is updated in place, which
+    /// keeps the columns and the child rows that a later release has added.
     pub fn replace(&mut self, key: &Key, before: &State, after: &State, sequence: i64) {
         let (table, key_cells, existed) = place(key, before);
-        if existed {
-            let Table { name, key, .. } = table;
-            let delete = || Bulk::new(format!("DELETE FROM {name} WHERE ({key}) IN ({{}})"));
-            self.deletes.entry(table).or_insert_with(delete).push(key_cells.clone());
+        let cells = self.cells(key, after);
+        // A schema never changes, so one that is there before and after was erased in between.
+        let stays = existed && cells.is_some() && table != SCHEMAS;
+        if existed && !stays {
+            self.delete(table, key_cells.clone());
         }
-        if let Some(cells) = self.cells(key, after) {
-            self.insert(table, [key_cells, cells, vec![Cell::integer(sequence)]].concat());
+        if let Some(cells) = cells {
+            let row = [key_cells, cells, vec![Cell::integer(sequence)]].concat();
+            if stays { self.update(table, row) } else { self.insert(table, row) }
+        }
+        if let Key::EventType(name) = key {
+            self.replace_aliases(name, before, after);
         }
     }
 
+    fn replace_aliases(&mut self, name: &str, before: &State, after: &State) {
+        let [before, after] = [before, after].map(|state| {
+            let event_type = state.catalog.event_type(name).into_iter();
+            event_type.flat_map(|found| &found.definition.aliases).collect::<BTreeSet<_>>()
+        });
+        for alias in before.difference(&after) {
+            self.delete(ALIASES, vec![Cell::text(alias.as_str())]);
+        }
+        for alias in after.difference(&before) {
+            self.insert(ALIASES, [Cell::text(alias.as_str()), Cell::text(name)]);
+        }
+    }
+
+    fn delete(&mut self, table: Table, key_cells: Vec<Cell>) {
+        let Table { name, key, .. } = table;
+        let delete = || Bulk::new(format!("DELETE FROM {name} WHERE ({key}) IN ({{}})"));
+        self.deletes.entry(table).or_insert_with(delete).push(key_cells);
+    }
+
+    /// An upsert, since a context is taken to exist before it has a row.
+    fn update(&mut self, table: Table, row: Vec<Cell>) {
+        let Table { name, key, other_columns, .. } = table;
+        let update = || {
+            let set = |column| format!("{column} = excluded.{column}");
+            let assignments = Vec::from_iter(other_columns.split(", ").map(set)).join(", ");
+            Bulk::new(format!(
+                "INSERT INTO {name} ({key}, {other_columns}) {{}} \
+                 ON CONFLICT ({key}) DO UPDATE SET {assignments}"
+            ))
+        };
+        self.updates.entry(table).or_insert_with(update).push(row);
+    }
+
+    /// It fails on an unexpected row.
     fn insert(&mut self, table: Table, row: impl Into<Vec<Cell>>) {
         let Table { name, key, other_columns, .. } = table;
         let insert = || Bulk::new(format!("INSERT INTO {name} ({key}, {other_columns}) {{}}"));
         self.inserts.entry(table).or_insert_with(insert).push(row);
     }
 
-    /// The cells between a record's key and its sequence. Its child rows are inserted on the way.
-    fn cells(&mut self, key: &Key, State { registry, catalog, .. }: &State) -> Option<Vec<Cell>> {
+    /// The cells between a record's key and its sequence. A schema's references are inserted on the way.
+    fn cells(&mut self, key: &Key, state: &State) -> Option<Vec<Cell>> {
+        let State { registry, catalog, .. } = state;
+        let document = || state.document(key).map(|document| to_json(&document));
         Some(match key {
             Key::Registry(Context(context)) => {
                 let record = registry.context(context);
@@ -131,23 +181,17 @@ impl Rows {
                 ];
                 [schema_key(&version.schema.key), rest.into()].concat()
             }
-            Key::Registry(Config(scope)) => vec![json(Some(registry.config(scope)?))],
-            Key::Registry(Mode(scope)) => vec![Cell::text(registry.mode(scope)?.to_string())],
-            Key::ApiKey(name) => vec![Cell::Secret(to_json(catalog.key(name)?))],
-            Key::Subscription(name) => {
-                let subscription = catalog.subscription(name)?;
-                vec![
-                    Cell::text(subscription.queue.clone()),
-                    Cell::Secret(to_json(&subscription.definition)),
-                ]
+            Key::Registry(ErasedRevision(subject, revision)) => {
+                vec![Cell::text(registry.erased_hash(subject, revision)?.0.to_string())]
             }
-            Key::Envelope(name) => vec![json(Some(&catalog.envelope(name)?.definition))],
-            Key::EventType(name) => {
-                let definition = &catalog.event_type(name)?.definition;
-                for alias in &definition.aliases {
-                    self.insert(ALIASES, [Cell::text(&**alias), Cell::text(&**name)]);
-                }
-                vec![json(Some(definition))]
+            Key::Registry(Mode(scope)) => vec![Cell::text(registry.mode(scope)?.to_string())],
+            Key::Registry(Config(_)) | Key::Envelope(_) | Key::EventType(_) => {
+                vec![Cell::text(document()?)]
+            }
+            Key::ApiKey(_) => vec![Cell::Secret(document()?)],
+            Key::Subscription(name) => {
+                let queue = catalog.subscription(name)?.queue.clone();
+                vec![Cell::text(queue), Cell::Secret(document()?)]
             }
         })
     }
@@ -186,6 +230,10 @@ fn place(key: &Key, State { registry, catalog, .. }: &State) -> (Table, Vec<Cell
         Key::Registry(Version(subject, number)) => {
             let cells = vec![Cell::text(&**subject), Cell::integer(number.0)];
             (VERSIONS, cells, registry.version(subject, *number).is_some())
+        }
+        Key::Registry(ErasedRevision(subject, revision)) => {
+            let cells = vec![Cell::text(&**subject), Cell::text(revision.to_string())];
+            (ERASED_REVISIONS, cells, registry.erased_hash(subject, revision).is_some())
         }
         Key::Registry(Config(scope)) => named(CONFIGS, scope, registry.config(scope).is_some()),
         Key::Registry(Mode(scope)) => named(MODES, scope, registry.mode(scope).is_some()),

@@ -34,6 +34,8 @@ mod outbox;
 mod overload;
 mod pages;
 mod released;
+mod revision_numbers;
 mod revisions;
 mod seed;
+mod upgrades;
 mod validation;

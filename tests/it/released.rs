@@ -54,15 +54,8 @@ fn each_released_database_keeps_its_contents_and_its_ids() {
     }
 }
 
-#[test]
-fn a_database_from_a_later_release_is_refused() {
-    let Some(store) = Store::postgres() else { return };
-    drop(serve().on(&store));
-    let later = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&later, "UPDATE _sqlx_migrations SET version = 9999 WHERE version = 2").unwrap();
-    load(later.path(), &store);
-    let said = serve().option("--database-url", &store.url()).refusal();
-    assert!(said.contains("a newer Eventry has upgraded it"), "{said}");
+pub fn load_first_release(store: &Store) {
+    load(&files(&Path::new(RELEASES).join("0.1.0"), store).0, store);
 }
 
 #[test]
@@ -113,6 +106,10 @@ fn fill(server: &Client) -> Record {
 
     api.register("retired", numbered(1)).gives(200);
     api.delete("/subjects/retired/versions/1").gives(200);
+    api.declare("shop.draft", "{}").gives(201);
+    api.revise("shop.draft", 2, numbered(2)).gives(201);
+    api.delete("/subjects/shop.draft.v2").gives(200);
+    api.delete("/subjects/shop.draft.v2?permanent=true").gives(200);
     let mut schemas = plain_schemas();
     schemas.extend(declare_order(&api));
     let registrations: Vec<_> = (schemas.into_iter())

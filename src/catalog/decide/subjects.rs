@@ -140,7 +140,7 @@ impl Transaction<'_> {
         Ok(before)
     }
 
-    /// Makes sure that no id is given out that another state of the registry has used.
+    /// Makes sure that no id or revision is given out that another state of the registry has used.
     pub fn reserve_ids(&mut self, used: &Registry) {
         for (context, ContextRecord { last_id, .. }) in used.contexts() {
             let record = self.state.registry.context(context);
@@ -150,6 +150,10 @@ impl Transaction<'_> {
                     .put_context(context.clone(), ContextRecord { last_id: *last_id, ..record });
                 self.record(Action::IdsReserved, context.as_str(), false);
             }
+        }
+        for subject in used.subjects("").chain(used.subjects_with_erased_revisions()) {
+            self.state.registry.reserve_revisions(subject, used);
+            self.record(Action::RevisionsReserved, subject, false);
         }
     }
 

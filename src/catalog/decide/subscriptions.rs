@@ -24,6 +24,10 @@ impl Transaction<'_> {
             let reason = format!("a registry has at most {MAX_SUBSCRIPTIONS} subscriptions");
             return Err(Refusal::InvalidDefinition(reason));
         }
+        if old.as_ref().is_some_and(|old| old.destination.is_none()) {
+            let reason = format!("This release does not know how to deliver to '{name}'");
+            return Err(Refusal::NeedsLaterRelease(reason));
+        }
         let mut definition = definition.clone();
         definition.restore_hidden(old.as_deref()).map_err(Refusal::InvalidDefinition)?;
         definition.refuse_unused().map_err(Refusal::InvalidDefinition)?;

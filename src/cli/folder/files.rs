@@ -154,6 +154,7 @@ pub fn extension_of(format: Format) -> &'static str {
         Format::Avro => "avsc",
         Format::Json => "json",
         Format::Protobuf => "proto",
+        Format::Unknown(name) => name,
     }
 }
 

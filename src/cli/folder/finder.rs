@@ -56,13 +56,13 @@ impl<'a> Finder<'a> {
             })
         };
         let mentions = match format {
-            Format::Json => mentions::in_json(&json()?),
+            Format::Json | Format::Unknown(_) => mentions::in_json(&json()?),
             Format::Protobuf => mentions::in_protobuf(text),
             Format::Avro => AvroNames::of(&json()?).used,
         };
         let targets = mentions.into_iter().map(|(name, spelling)| {
             let found = match format {
-                Format::Json => {
+                Format::Json | Format::Unknown(_) => {
                     self.path(&percent_decode_str(&name).decode_utf8_lossy(), &[parent(file)])
                 }
                 Format::Protobuf => self.path(&name, &[parent(file), &self.shared]),

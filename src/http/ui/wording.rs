@@ -30,5 +30,6 @@ pub(super) fn format_name(format: impl Borrow<Format>) -> &'static str {
         Format::Avro => "Avro",
         Format::Json => "JSON Schema",
         Format::Protobuf => "Protobuf",
+        Format::Unknown(name) => name,
     }
 }

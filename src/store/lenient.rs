@@ -1,0 +1,114 @@
+//! Reading the JSON documents in rows, which a later release may have written.
+//!
+//! The types refuse unknown fields, as input needs, so those are taken out here. An unknown value
+//! gets a stand-in where a safe one exists, and otherwise makes its row unreadable.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use serde_path_to_error::Segment;
+
+use crate::{
+    catalog::{
+        ApiKey, Envelope, EventType, FieldDefault, Role, Subscription, Topic, WebhookFormat,
+    },
+    registry::{Config, Subject},
+    schema::{Level, Policy},
+};
+
+/// Why a row cannot be read. It quotes no value, which may be a secret.
+pub(super) type Fault = String;
+
+pub(super) fn parse(text: &str) -> Result<Value, Fault> {
+    serde_json::from_str(text).map_err(|_| "it is not JSON".to_owned())
+}
+
+/// An unknown level or policy is taken for the strictest, so that no break gets through.
+pub(super) fn config(mut document: Value) -> Result<Config, Fault> {
+    replace_unknown::<Level>(&mut document, "/compatibility", json!(Level::FullTransitive));
+    replace_unknown::<Policy>(&mut document, "/compatibilityPolicy", json!(Policy::Strict));
+    read(document)
+}
+
+/// A key of an unknown role only reads.
+pub(super) fn api_key(mut document: Value) -> Result<ApiKey, Fault> {
+    replace_unknown::<Role>(&mut document, "/grant/role", json!(Role::Reader));
+    read(document)
+}
+
+/// Its events are queued in any case. In an unknown format, newer nodes deliver them.
+pub(super) fn subscription(
+    name: Arc<str>,
+    queue: Arc<str>,
+    mut document: Value,
+) -> Result<Subscription, Fault> {
+    if let Some(Value::Array(topics)) = document.get_mut("events") {
+        topics.retain(is_known::<Topic>);
+    }
+    let has_unknown_format =
+        replace_unknown::<WebhookFormat>(&mut document, "/format", Value::Null);
+    let mut subscription = Subscription::stored(name, queue, read(document)?)?;
+    if has_unknown_format {
+        subscription.destination = None;
+    }
+    Ok(subscription)
+}
+
+/// A default of an unknown kind is not filled in.
+pub(super) fn envelope(name: &str, mut document: Value) -> Result<Envelope, Fault> {
+    if let Some(Value::Object(defaults)) = document.get_mut("defaults") {
+        defaults.retain(|_, default| is_known::<FieldDefault>(default));
+    }
+    Envelope::stored(name, read(document)?).map_err(|refusal| refusal.to_string())
+}
+
+/// A routing without an exchange is for another kind of broker.
+pub(super) fn event_type(name: Subject, mut document: Value) -> Result<EventType, Fault> {
+    if let Some(routing) = document.get_mut("routing")
+        && routing["exchange"].is_null()
+    {
+        *routing = Value::Null;
+    }
+    Ok(EventType { name, definition: read(document)? })
+}
+
+/// Passes over unknown fields at any depth.
+pub(super) fn read<T: DeserializeOwned>(mut document: Value) -> Result<T, Fault> {
+    loop {
+        let error = match serde_path_to_error::deserialize(&document) {
+            Ok(read) => return Ok(read),
+            Err(error) => error,
+        };
+        let path: Vec<_> = error.path().iter().collect();
+        let is_unknown_field = error.inner().to_string().starts_with("unknown field");
+        if !(is_unknown_field && remove_field(&mut document, &path)) {
+            return Err(format!("what it has at `{}` is not understood", error.path()));
+        }
+    }
+}
+
+/// In a list it goes from all elements at once, so that a long list takes one more pass only.
+fn remove_field(document: &mut Value, path: &[&Segment]) -> bool {
+    match (document, path) {
+        (Value::Object(fields), [Segment::Map { key }]) => fields.shift_remove(key).is_some(),
+        (
+            Value::Object(fields),
+            [Segment::Map { key } | Segment::Enum { variant: key }, rest @ ..],
+        ) => fields.get_mut(key).is_some_and(|field| remove_field(field, rest)),
+        (Value::Array(elements), [Segment::Seq { .. }, rest @ ..]) => elements
+            .iter_mut()
+            .fold(false, |removed, element| remove_field(element, rest) | removed),
+        _ => false,
+    }
+}
+
+/// Says whether the value at the pointer was unknown.
+fn replace_unknown<T: DeserializeOwned>(document: &mut Value, at: &str, stand_in: Value) -> bool {
+    let unknown = document.pointer_mut(at).filter(|value| !is_known::<Option<T>>(value));
+    unknown.map(|value| *value = stand_in).is_some()
+}
+
+fn is_known<T: DeserializeOwned>(value: &Value) -> bool {
+    T::deserialize(value).is_ok()
+}
