@@ -176,7 +176,9 @@ pub enum FindingRule {
     ReservedField,
     /// Avro: a named type has another name, and no alias for the old one.
     NameChanged,
-    /// Avro: the reader has a field that the writer lacks, with no default.
+    /// Avro: the reader's aliases rename the writer's fields or types so that they cannot be read.
+    AliasConflict,
+    /// Avro: the reader has a field that the writer lacks, with no default that it can use.
     DefaultMissing,
     /// Avro: the reader lacks one of the writer's enum symbols, and has no default.
     SymbolMissing,
@@ -188,7 +190,7 @@ pub enum FindingRule {
     MessageRemoved,
     /// Protobuf: a field's label differs, or a `required` field came or went.
     LabelChanged,
-    /// Protobuf: fields moved into a oneof, or out of one.
+    /// Protobuf: a oneof lost a member, or fields that could be set together moved into one.
     OneofChanged,
 }
 

@@ -1,4 +1,4 @@
-//! Logical types. They matter only to the field table and to the order of normalized attributes.
+//! Logical types: which of them Avro heeds, and what their numbers count.
 
 use serde_json::Value;
 
@@ -22,6 +22,18 @@ pub fn leading_keys(annotated: &Type) -> &'static [&'static str] {
         (name, Kind::Primitive(Long)) if is_timestamp(name) => &["logicalType"],
         _ => &[],
     }
+}
+
+/// What the number that is written counts, in words. Resolution does not convert between units.
+pub fn unit(annotated: &Type) -> Option<String> {
+    let name = annotated.attributes[*leading_keys(annotated).first()?].as_str()?;
+    let scale = annotated.attributes.get("scale").and_then(Value::as_u64).unwrap_or(0);
+    Some(match name.rsplit('-').next()? {
+        _ if name == "decimal" => format!("a decimal of scale {scale}"),
+        "date" => "days".to_owned(),
+        unit @ ("millis" | "micros" | "nanos") => format!("{unit}econds"),
+        _ => return None,
+    })
 }
 
 fn is_timestamp(name: &str) -> bool {

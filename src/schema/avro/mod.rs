@@ -1,6 +1,7 @@
 //! Avro. One [`Model`] of a schema serves printing, schema resolution and validation.
 
 mod binary;
+mod defaults;
 mod fields;
 mod json;
 mod literal;

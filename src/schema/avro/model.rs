@@ -9,7 +9,7 @@ use strum::{EnumString, IntoStaticStr};
 use super::name::Name;
 use crate::schema::wording::{brief, listed};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Model {
     pub types: Vec<Type>,
     pub names: HashMap<Name, TypeId>,
@@ -24,6 +24,7 @@ pub struct TypeId(pub usize);
 /// The keys that Avro gives no meaning of its own, `logicalType` among them, in input order.
 pub type Attributes = Map<String, Value>;
 
+#[derive(Clone)]
 pub struct Type {
     pub kind: Kind,
     /// Present for records, enums and fixed types.
@@ -31,6 +32,7 @@ pub struct Type {
     pub attributes: Attributes,
 }
 
+#[derive(Clone)]
 pub struct Named {
     pub name: Name,
     pub doc: Option<String>,
@@ -39,6 +41,7 @@ pub struct Named {
     pub imported: bool,
 }
 
+#[derive(Clone)]
 pub enum Kind {
     Primitive(Primitive),
     Array(TypeId),
@@ -65,6 +68,7 @@ pub enum Primitive {
     String,
 }
 
+#[derive(Clone)]
 pub struct Record {
     pub is_error: bool,
     pub fields: IndexMap<String, Field>,
@@ -72,6 +76,7 @@ pub struct Record {
     pub required: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct Field {
     pub type_id: TypeId,
     pub doc: Option<String>,
@@ -90,6 +95,7 @@ pub enum Order {
     Ignore,
 }
 
+#[derive(Clone)]
 pub struct Enum {
     pub symbols: IndexSet<String>,
     pub default: Option<String>,

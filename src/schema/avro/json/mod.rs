@@ -17,13 +17,16 @@ use crate::schema::{
     budget::Budget,
     json::{Node, text_of},
     pointer::pointer_to,
-    wording::{brief, listed},
+    wording::{brief, cut, listed},
 };
 
 /// An unwrapped value is tried against each branch, which a wide union makes costly.
-const BASE_STEPS: usize = 1_000_000;
+const BASE_STEPS: usize = 250_000;
 const STEPS_PER_BYTE: usize = 16;
+const BYTES_PER_STEP: usize = 16;
 const MAX_REMEMBERED: usize = 100_000;
+/// Each violation below a key repeats it in its path.
+const MAX_KEY_CHARS: usize = 256;
 
 pub fn violations(model: &Model, value: Node<'_>, strict: bool, limit: usize) -> Vec<Violation> {
     let mut checker = Checker {
@@ -132,7 +135,7 @@ impl<'a> Checker<'a> {
                 return Ok(());
             }
             // The one key may instead be an entry of a map, or a field of a record.
-            self.spend(branches.len())?;
+            self.spend(branches.len() * label.len().div_ceil(BYTES_PER_STEP))?;
             for &branch in branches.values() {
                 if may_hold(&model[branch].kind, &label) && self.fits(value, branch, self.strict)? {
                     return Ok(());
@@ -164,8 +167,8 @@ impl<'a> Checker<'a> {
     }
 
     fn fits(&mut self, value: Node<'a>, id: TypeId, strict: bool) -> Result<bool, Stop> {
-        // Each trial of a string reads all of it.
-        self.spend(if value.is_string() { text_of(value).len().div_ceil(16) } else { 1 })?;
+        // Each trial may read all of the text, however few values are in it.
+        self.spend(text_of(value).len().div_ceil(BYTES_PER_STEP))?;
         let trial = value.container_identity().map(|identity| (identity, id, strict));
         if let Some(fits) = trial.and_then(|trial| self.trials.get(&trial)) {
             return Ok(*fits);
@@ -199,7 +202,7 @@ impl<'a> Checker<'a> {
             return Err(Stop::Enough);
         }
         let tokens = self.path.iter().map(|step| match step {
-            Step::Key(key) => pointer_to(key),
+            Step::Key(key) => pointer_to(&cut(key, MAX_KEY_CHARS)),
             Step::Index(index) => format!("/{index}"),
         });
         let (path, keyword) = (tokens.collect(), keyword.to_owned());

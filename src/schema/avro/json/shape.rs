@@ -24,6 +24,9 @@ pub fn has_shape(value: Node<'_>, kind: &Kind) -> bool {
         Kind::Primitive(Primitive::Long) => {
             value.is_number() && text_of(value).parse::<i64>().is_ok()
         }
+        Kind::Primitive(Primitive::Float) if value.is_number() => {
+            text_of(value).parse().is_ok_and(f32::is_finite)
+        }
         Kind::Primitive(Primitive::Float | Primitive::Double) => {
             value.is_number() || value.as_string().is_some_and(|text| is_non_finite(&text))
         }

@@ -1,9 +1,12 @@
 //! Which of the reader's types stands for one of the writer's, whatever is inside them.
 
-use std::{collections::HashMap, mem::discriminant};
+use std::{
+    collections::{HashMap, HashSet},
+    mem::discriminant,
+};
 
 use crate::schema::{
-    avro::model::{Branches, Kind, Model, Type, TypeId},
+    avro::model::{Branches, Kind, Model, Record, Type, TypeId},
     budget::{Budget, Exhausted},
 };
 
@@ -22,43 +25,97 @@ pub fn can_read(writer: &Type, reader: &Type) -> bool {
         })
 }
 
+pub fn simple_name(of: &Type) -> Option<&str> {
+    of.named.as_ref().map(|named| named.name.simple())
+}
+
 /// A reader's union, indexed so that a wide one is not scanned for each of the writer's types.
 pub struct Choice<'a> {
     model: &'a Model,
     branches: &'a Branches,
-    by_alias: HashMap<&'a str, TypeId>,
-    by_simple_name: HashMap<&'a str, TypeId>,
+    records: Vec<(TypeId, &'a Record)>,
+    by_simple_name: HashMap<Option<&'a str>, Vec<(TypeId, &'a Record)>>,
 }
 
 impl<'a> Choice<'a> {
-    pub fn new(
-        model: &'a Model,
-        branches: &'a Branches,
-        budget: &Budget,
-    ) -> Result<Self, Exhausted> {
-        let (mut by_alias, mut by_simple_name) = (HashMap::new(), HashMap::new());
-        // Backwards, so that the first branch to claim a name keeps it.
-        for &id in branches.values().rev() {
-            if let Some(named) = &model[id].named {
-                budget.spend(1 + named.aliases.len())?;
-                by_alias.extend(named.aliases.iter().map(|alias| (alias.full(), id)));
-                by_simple_name.insert(named.name.simple(), id);
+    pub fn new(model: &'a Model, branches: &'a Branches) -> Self {
+        let (mut records, mut by_simple_name) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+        for &id in branches.values() {
+            if let Kind::Record(record) = &model[id].kind {
+                records.push((id, record));
+                by_simple_name.entry(simple_name(&model[id])).or_default().push((id, record));
             }
         }
-        Ok(Self { model, branches, by_alias, by_simple_name })
+        Self { model, branches, records, by_simple_name }
     }
 
-    pub fn branch_for(&self, writer: &Type) -> Option<TypeId> {
+    /// The branch that Java picks for a type to which the aliases have been applied. An enum or a
+    /// fixed needs its full name. A record without that match takes the last branch of its simple
+    /// name that it can fill, or else the first of any name.
+    pub fn branch_for(&self, writer: &Type, budget: &Budget) -> Result<Option<TypeId>, Exhausted> {
         if let Kind::Primitive(written) = writer.kind {
             let branch = |read| self.branches.get(<&str>::from(read)).copied();
-            return written.readers().iter().find_map(branch);
+            return Ok(written.readers().iter().find_map(branch));
         }
-        let simple_name = writer.named.as_ref().map(|named| named.name.simple());
-        let candidates = [
-            self.branches.get(writer.label()),
-            self.by_alias.get(writer.label()),
-            simple_name.and_then(|name| self.by_simple_name.get(name)),
-        ];
-        candidates.into_iter().flatten().copied().find(|id| can_read(writer, &self.model[*id]))
+        let exact = self.branches.get(writer.label()).copied();
+        let exact = exact.filter(|id| is_same_kind(writer, &self.model[*id]));
+        let (None, Kind::Record(written)) = (exact, &writer.kind) else { return Ok(exact) };
+
+        let namesakes = self.by_simple_name.get(&simple_name(writer));
+        let namesakes = namesakes.map_or(&[][..], Vec::as_slice);
+        for (id, read) in namesakes.iter().rev().chain(&self.records) {
+            budget.spend(1 + read.required.len())?;
+            if read.required.iter().all(|name| written.fields.contains_key(name)) {
+                let is_namesake = simple_name(&self.model[*id]) == simple_name(writer);
+                if is_namesake || namesakes.is_empty() {
+                    return Ok(Some(*id));
+                }
+                break;
+            }
+        }
+        // No reading is right, and comparing with this one shows why.
+        Ok(namesakes.last().map(|(id, _)| *id))
     }
+}
+
+/// Whether two types differ in nothing that is written, namespaces aside. Java reads two such
+/// unions by position, and seeks no branch.
+pub fn have_same_layout(
+    (writer, written): (&Model, TypeId),
+    (reader, read): (&Model, TypeId),
+    budget: &Budget,
+) -> Result<bool, Exhausted> {
+    let (mut pending, mut entered) = (vec![(written, read)], HashSet::new());
+    while let Some(pair) = pending.pop() {
+        let (written, read, before) = (&writer[pair.0], &reader[pair.1], pending.len());
+        let is_same = match (&written.kind, &read.kind) {
+            _ if !entered.insert(pair) => true,
+            _ if simple_name(written) != simple_name(read) => false,
+            (Kind::Primitive(written), Kind::Primitive(read)) => written == read,
+            (Kind::Fixed(written), Kind::Fixed(read)) => written == read,
+            (Kind::Enum(written), Kind::Enum(read)) => {
+                budget.spend(written.symbols.len())?;
+                written.symbols.iter().eq(&read.symbols)
+            }
+            (Kind::Array(written), Kind::Array(read)) | (Kind::Map(written), Kind::Map(read)) => {
+                pending.push((*written, *read));
+                true
+            }
+            (Kind::Union(written), Kind::Union(read)) => {
+                pending.extend(written.values().copied().zip(read.values().copied()));
+                written.len() == read.len()
+            }
+            (Kind::Record(written), Kind::Record(read)) => {
+                let fields = written.fields.values().zip(read.fields.values());
+                pending.extend(fields.map(|(written, read)| (written.type_id, read.type_id)));
+                written.fields.keys().eq(read.fields.keys())
+            }
+            _ => false,
+        };
+        budget.spend(1 + pending.len() - before)?;
+        if !is_same {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

@@ -69,3 +69,28 @@ fn only_the_readers_aliases_count_and_they_reach_through_references() {
     assert!(breaks(&new, &old, Backward).is_empty());
     assert_eq!(breaks(&new, &old, Forward).len(), 1);
 }
+
+#[test]
+fn a_clash_of_aliases_names_both_fields() {
+    let old = record("R", json!([{"name": "a", "type": "int"}, {"name": "b", "type": "int"}]));
+    let mut new = old.clone();
+    new["fields"][1]["aliases"] = json!(["a"]);
+    assert_eq!(
+        findings(&old, &new, Backward),
+        ["[alias-conflict] `/b`: the field `b` and the field `a` are both written, \
+          and the reader's aliases name both `b`"]
+    );
+    assert!(findings(&old, &new, Forward).is_empty());
+    assert!(findings(&new, &new, Backward).is_empty());
+}
+
+#[test]
+fn a_default_that_no_reader_can_use_is_none() {
+    let old = record("R", json!([]));
+    for (field_type, default) in [("string", json!(null)), ("R", json!({}))] {
+        let new = record("R", json!([{"name": "a", "type": field_type, "default": default}]));
+        let found = findings(&old, &new, Backward);
+        assert!(found[0].starts_with("[default-missing] `/a`: the field `a` was added, and its"));
+        assert!(findings(&new, &new, Backward).is_empty());
+    }
+}

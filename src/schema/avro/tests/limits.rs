@@ -68,3 +68,24 @@ fn a_wide_record_reports_a_hundred_breaks() {
     };
     assert_eq!(breaks(&wide("int"), &wide("long"), Backward).len(), 100);
 }
+
+#[test]
+fn a_long_text_is_not_read_once_for_each_branch() {
+    let branch = |n: usize| {
+        let fields =
+            json!([{"name": "a", "type": "bytes"}, {"name": format!("f{n}"), "type": "int"}]);
+        record(&format!("R{n}"), fields)
+    };
+    let union = schema(Value::from_iter((0..2000).map(branch)));
+    let (short, long) = ("x", "x".repeat(100_000));
+    assert!(in_json(&union, json!({"a": short, "f1999": 1}), false).is_empty());
+    assert_eq!(in_json(&union, json!({"a": long, "f1999": 1}), false), ["limit@"]);
+    assert!(in_json(&union, json!({"R1999": {"a": long, "f1999": 1}}), false).is_empty());
+}
+
+#[test]
+fn a_long_key_is_cut_in_the_paths_below_it() {
+    let map = schema(json!({"type": "map", "values": {"type": "array", "items": "int"}}));
+    let found = in_json(&map, json!({"k".repeat(100_000): ["", ""]}), false);
+    assert_eq!(found[1], format!("type@/{}…/1", "k".repeat(256)));
+}

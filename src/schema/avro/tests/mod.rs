@@ -1,4 +1,5 @@
 mod compatibility;
+mod differential;
 mod fields;
 mod limits;
 mod payloads;

@@ -56,3 +56,23 @@ fn binary_faults_are_named_and_placed() {
     let state = schema(json!({"type": "enum", "name": "E", "symbols": ["A"]}));
     assert_eq!(in_binary(&state, &[2]), ["enum@"]);
 }
+
+#[test]
+fn no_number_is_rounded_into_its_type() {
+    let cases = [
+        ("int", "2147483647", true),
+        ("int", "2147483648", false),
+        ("int", "0.99999999999999999999", false),
+        ("long", "-9223372036854775808", true),
+        ("long", "-9223372036854775809", false),
+        ("long", "9007199254740992.5", false),
+        ("float", "3.4028235e38", true),
+        ("float", "3.5e38", false),
+        ("double", "3.5e38", true),
+    ];
+    for (primitive, number, is_valid) in cases {
+        for declared in [json!(primitive), json!(["null", primitive])] {
+            assert_eq!(in_json(&schema(declared), number, false).is_empty(), is_valid, "{number}");
+        }
+    }
+}
