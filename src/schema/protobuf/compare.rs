@@ -7,12 +7,16 @@ use prost_reflect::{
 };
 
 use super::ProtobufSchema;
-use crate::schema::{Direction, Finding, FindingRule, wording::brief};
+use crate::schema::{Direction, Finding, FindingRule, budget::Budget, wording::brief};
 
 const MAX_FINDINGS: usize = 100;
+/// Messages that share a simple name can pair up in quadratically many ways.
+const BASE_STEPS: usize = 1_000_000;
 
 pub fn breaks(new: &ProtobufSchema, old: &ProtobufSchema, direction: Direction) -> Vec<Finding> {
-    let (writer, reader) = direction.writer_and_reader(new.file(), old.file());
+    let (writer, reader) = direction.writer_and_reader(new, old);
+    let payload_files = &writer.linked.payload_files;
+    let (writer, reader) = (writer.payload_file(), reader.payload_file());
     let mut check = Check {
         direction,
         packages: [writer.package_name(), reader.package_name()],
@@ -24,8 +28,8 @@ pub fn breaks(new: &ProtobufSchema, old: &ProtobufSchema, direction: Direction) 
         let change = check.change(writer.package_name(), reader.package_name());
         check.report(FindingRule::PackageChanged, "", format!("the package changed {change}"));
     }
-    let own = writer.parent_pool().all_messages().filter(|it| it.parent_file() == *writer);
-    for message in own.filter(|it| !it.is_map_entry()) {
+    let messages = writer.parent_pool().all_messages().filter(|message| !message.is_map_entry());
+    for message in messages.filter(|message| payload_files.contains(&message.parent_file())) {
         match reader.parent_pool().get_message_by_name(&check.name_for_reader(&message)) {
             Some(counterpart) => check.pair(message, counterpart),
             None => {
@@ -35,7 +39,13 @@ pub fn breaks(new: &ProtobufSchema, old: &ProtobufSchema, direction: Direction) 
             }
         }
     }
+    let budget = Budget::new(BASE_STEPS + new.source_text.len() + old.source_text.len());
     while let Some((written, read)) = check.pending.pop_front() {
+        if budget.spend(1 + written.fields().len() + read.fields().len()).is_err() {
+            let sentence = "the schemas take too much work to compare".to_owned();
+            check.report(FindingRule::Unproven, "", sentence);
+            break;
+        }
         check.fields(&written, &read);
         check.oneofs(&written, &read);
     }
@@ -47,13 +57,14 @@ struct Check<'a> {
     /// The writer's and the reader's.
     packages: [&'a str; 2],
     pending: VecDeque<(MessageDescriptor, MessageDescriptor)>,
-    paired: HashSet<String>,
+    /// The full names of the writer's and the reader's message.
+    paired: HashSet<[String; 2]>,
     findings: Vec<Finding>,
 }
 
 impl Check<'_> {
     fn pair(&mut self, written: MessageDescriptor, read: MessageDescriptor) {
-        if self.paired.insert(written.full_name().to_owned()) {
+        if self.paired.insert([&written, &read].map(|message| message.full_name().to_owned())) {
             self.pending.push_back((written, read));
         }
     }
@@ -95,10 +106,8 @@ impl Check<'_> {
         if !self.types_agree(written, read) {
             let change = self.change(&type_of(written), &type_of(read));
             self.report_field(FindingRule::TypeChanged, newer, &format!("changed type {change}"));
-        } else if let (Some(from), Some(to)) = (explicit_label(written), explicit_label(read))
-            && from != to
-            && !matches!(written.kind(), Kind::String | Kind::Bytes | Kind::Message(_))
-        {
+        } else if !labels_agree(written, read) {
+            let [from, to] = [written, read].map(|field| explicit_label(field).unwrap_or_default());
             let change = self.change(from, to);
             self.report_field(FindingRule::LabelChanged, newer, &format!("changed {change}"));
         }
@@ -112,8 +121,9 @@ impl Check<'_> {
                 (from.fields().zip(to.fields())).all(|(from, to)| self.types_agree(&from, &to))
             }
             (Kind::Message(from), Kind::Message(to)) => {
+                // No package is written, so a namesake from another one is judged by its fields.
                 let same = from.full_name() == to.full_name()
-                    || self.name_for_reader(&from) == to.full_name();
+                    || from.name() == to.name() && from.package_name() != to.package_name();
                 if same {
                     self.pair(from, to);
                 }
@@ -123,25 +133,37 @@ impl Check<'_> {
         }
     }
 
+    /// Oneofs are known by their members, since their names are not written.
     fn oneofs(&mut self, writer: &MessageDescriptor, reader: &MessageDescriptor) {
-        let surviving: HashSet<_> = reader.oneofs().map(|it| it.name().to_owned()).collect();
+        self.lost_members(writer, reader);
         // For each oneof of the reader, the first of its fields that the writer has.
         let mut first_members = HashMap::new();
         for written in writer.fields() {
+            let read = reader.get_field(written.number());
+            let Some(to) = read.as_ref().and_then(oneof_name) else { continue };
             let from = oneof_name(&written);
-            let to = reader.get_field(written.number()).as_ref().and_then(oneof_name);
-            if let Some(name) = from.as_ref().filter(|it| surviving.contains(*it) && from != to) {
-                let (fate, _) = self.direction.writer_and_reader("added to", "removed from");
-                let change = format!("was {fate} the oneof `{}`", brief(name));
-                self.report_field(FindingRule::OneofChanged, &written, &change);
-            }
-            let Some(to) = to else { continue };
             let first = first_members.entry(to.clone()).or_insert_with(|| written.clone());
             if *first != written && (from.is_none() || from != oneof_name(first)) {
                 let (tense, _) = self.direction.writer_and_reader("no longer", "now");
                 let (to, other) = (brief(to), brief(first.name()));
                 let change = format!("{tense} shares the oneof `{to}` with `{other}`");
                 self.report_field(FindingRule::OneofChanged, &written, &change);
+            }
+        }
+    }
+
+    /// A reader that lacks a member cannot tell it from no choice at all. It may lack a whole
+    /// oneof, name and members, as it may lack any field.
+    fn lost_members(&mut self, writer: &MessageDescriptor, reader: &MessageDescriptor) {
+        let is_read = |field: &FieldDescriptor| reader.get_field(field.number()).is_some();
+        let by_name = reader.fields().filter_map(|field| oneof_name(&field));
+        let by_member = writer.fields().filter(is_read).filter_map(|field| oneof_name(&field));
+        let surviving: HashSet<_> = by_name.chain(by_member).collect();
+        for lost in writer.fields().filter(|field| !is_read(field)) {
+            if let Some(name) = oneof_name(&lost).filter(|name| surviving.contains(name)) {
+                let (fate, _) = self.direction.writer_and_reader("added to", "removed from");
+                let change = format!("was {fate} the oneof `{}`", brief(name));
+                self.report_field(FindingRule::OneofChanged, &lost, &change);
             }
         }
     }
@@ -203,6 +225,17 @@ fn type_of(field: &FieldDescriptor) -> String {
         }
         kind if field.is_group() => format!("group {kind:?}"),
         kind => format!("{kind:?}"),
+    }
+}
+
+fn labels_agree(written: &FieldDescriptor, read: &FieldDescriptor) -> bool {
+    let is_number = !matches!(written.kind(), Kind::String | Kind::Bytes | Kind::Message(_));
+    match (written.cardinality(), read.cardinality()) {
+        (from, to) if from == to => true,
+        (_, Cardinality::Required) => false,
+        // A single field cannot read numbers that are packed.
+        (Cardinality::Repeated, _) => !is_number,
+        _ => !is_number || explicit_label(written).is_none() || explicit_label(read).is_none(),
     }
 }
 

@@ -22,6 +22,9 @@ pub struct Linked {
     pub file: FileDescriptor,
     /// Those of its imports that a reference or a built-in file answers.
     pub imports: Vec<Dependency>,
+    /// The files that declare its payloads: itself, or if it has no message, those of its public
+    /// imports that have. It is never empty.
+    pub payload_files: Vec<FileDescriptor>,
 }
 
 pub struct Dependency {
@@ -34,7 +37,15 @@ pub fn link(file: FileDescriptorProto, source: &Source) -> Result<Linked, Invali
     let mut linker = Linker { references, pool: DescriptorPool::new(), exports: HashMap::new() };
     let imports = linker.add(ROOT, file)?;
     let file = linker.pool.get_file_by_name(ROOT).expect("the file was just added");
-    Ok(Linked { file, imports })
+    let exported = linker.exports[ROOT].iter().flatten();
+    let mut payload_files: Vec<_> = exported
+        .filter_map(|path| linker.pool.get_file_by_name(path))
+        .filter(|exported| exported.messages().len() > 0)
+        .collect();
+    if payload_files.is_empty() || payload_files.contains(&file) {
+        payload_files = vec![file.clone()];
+    }
+    Ok(Linked { file, imports, payload_files })
 }
 
 struct Linker<'a> {

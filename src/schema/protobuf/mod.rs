@@ -31,7 +31,7 @@ use link::Linked;
 pub struct ProtobufSchema {
     source_text: std::sync::Arc<str>,
     linked: Linked,
-    required: payload::RequiredFields,
+    index: payload::FieldIndex,
 }
 
 /// The text to store. Type names are resolved only to normalize them: [`ProtobufSchema::parse`]
@@ -57,8 +57,8 @@ fn read(source: &Source) -> Result<FileDescriptorProto, InvalidSchema> {
 impl ProtobufSchema {
     pub fn parse(source: &Source) -> Result<Self, InvalidSchema> {
         let linked = link::link(read(source)?, source)?;
-        let required = payload::RequiredFields::of(linked.file.parent_pool());
-        Ok(Self { source_text: source.text().clone(), linked, required })
+        let index = payload::FieldIndex::of(linked.file.parent_pool());
+        Ok(Self { source_text: source.text().clone(), linked, index })
     }
 
     /// Roughly the bytes of memory that the schema holds.
@@ -129,5 +129,10 @@ impl ProtobufSchema {
 
     fn file(&self) -> &FileDescriptor {
         &self.linked.file
+    }
+
+    /// The file whose messages a payload's framing counts.
+    fn payload_file(&self) -> &FileDescriptor {
+        &self.linked.payload_files[0]
     }
 }

@@ -28,7 +28,7 @@ struct Seen {
 
 impl Seen {
     fn require(self, report: &mut Report<'_>, message: &MessageDescriptor) {
-        if report.required.0.is_empty() {
+        if report.index.required.is_empty() {
             return;
         }
         for (number, inner) in self.singular_messages {
@@ -77,8 +77,9 @@ impl<'a> Cursor<'a> {
                 break;
             }
             let Some(field) = message.and_then(|it| it.get_field(number)) else {
-                if let Some(message) =
-                    message.filter(|it| report.strict && it.get_extension(number).is_none())
+                if let Some(message) = message
+                    && report.strict
+                    && !report.index.has_extension(message, number)
                 {
                     report.undeclared(message, number);
                 }
@@ -127,7 +128,7 @@ impl<'a> Cursor<'a> {
         match field.kind() {
             Kind::Message(message) => {
                 let is_singular = !field.is_list() && !field.is_map();
-                let merged = is_singular && !report.required.0.is_empty();
+                let merged = is_singular && !report.index.required.is_empty();
                 let mut seen =
                     merged.then(|| seen.singular_messages.entry(field.number()).or_default());
                 let mut read = |inner: &mut Self, report: &mut Report<'_>, group| match &mut seen {

@@ -1,139 +1,192 @@
 //! Checks the canonical JSON mapping. The JSON parser has already bounded the depth.
 
-use std::collections::HashSet;
+use std::{borrow::Cow, collections::HashSet};
 
 use base64::{
     Engine,
     engine::general_purpose::{STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT},
 };
-use prost_reflect::{DynamicMessage, FieldDescriptor, Kind, MessageDescriptor};
-use serde_json::{Map, Value};
+use jsonschema::json::{Array as _, Node as _, Object as _};
+use prost_reflect::{
+    DynamicMessage, EnumDescriptor, ExtensionDescriptor, Kind, MessageDescriptor, Syntax,
+};
+use serde_json::Value;
 
 use super::{Report, Step};
 use crate::schema::json::{Node, text_of};
 
-pub fn check(report: &mut Report<'_>, message: &MessageDescriptor, node: Node<'_>) {
-    match serde_json::from_str(text_of(node)) {
-        Ok(value) => single(report, &Kind::Message(message.clone()), &value),
-        Err(error) => report.add("encoding", error.to_string()),
-    }
+pub fn check(report: &mut Report<'_>, message: &MessageDescriptor, value: Node<'_>) {
+    single(report, &Kind::Message(message.clone()), value);
 }
 
-fn members(report: &mut Report<'_>, message: &MessageDescriptor, object: &Map<String, Value>) {
+fn members(report: &mut Report<'_>, message: &MessageDescriptor, object: Node<'_>) {
     let mut present = HashSet::new();
     let mut oneofs = HashSet::new();
-    for (key, value) in object {
+    for (key, value) in entries(object) {
         let declared =
-            message.get_field_by_json_name(key).or_else(|| message.get_field_by_name(key));
+            message.get_field_by_json_name(&key).or_else(|| message.get_field_by_name(&key));
         let Some(field) = declared else {
-            if !key.starts_with('[') || message.get_extension_by_json_name(key).is_none() {
-                report.undeclared(message, key);
+            match extension(message, &key) {
+                Some(_) if value.is_null() => {}
+                Some(extension) => report.within(Step::Key(key.into_owned()), |report| {
+                    member(report, &extension.kind(), extension.is_list(), value);
+                }),
+                None => report.undeclared(message, key),
             }
             continue;
         };
-        if value.is_null() || report.is_full() {
+        if value.is_null() {
             continue;
         }
-        report.within(Step::Key(key.clone()), |report| {
+        report.within(Step::Key(key.into_owned()), |report| {
             if !present.insert(field.number()) {
                 report.add("duplicate", "the field is given under both of its names");
             } else if field
                 .containing_oneof()
-                .is_some_and(|it| !oneofs.insert(it.name().to_owned()))
+                .is_some_and(|oneof| !oneofs.insert(oneof.name().to_owned()))
             {
                 report.add("oneof", "another field of the same oneof is already set");
             }
-            member(report, &field, value);
+            match field.kind() {
+                Kind::Message(entry) if field.is_map() => map(report, &entry, value),
+                kind => member(report, &kind, field.is_list(), value),
+            }
         });
     }
     report.require(message, &present);
 }
 
-fn member(report: &mut Report<'_>, field: &FieldDescriptor, value: &Value) {
-    match (field.kind(), value) {
-        (Kind::Message(entry), Value::Object(map)) if field.is_map() => {
-            let (keys, values) =
-                (entry.map_entry_key_field().kind(), entry.map_entry_value_field().kind());
-            for (key, value) in map {
-                let fits = match keys {
-                    Kind::Bool => key.parse::<bool>().is_ok(),
-                    _ => fits(&keys, &key.as_str().into()),
-                };
-                report.within(Step::Key(key.clone()), |report| {
-                    if !fits {
-                        report.add("type", format!("the key is not a valid `{keys:?}`"));
-                    }
-                    single(report, &values, value);
-                });
+/// The extension that a key such as `[shop.discount]` names.
+fn extension(message: &MessageDescriptor, key: &str) -> Option<ExtensionDescriptor> {
+    let name = key.strip_prefix('[')?.strip_suffix(']')?;
+    let extension = message.parent_pool().get_extension_by_name(name)?;
+    (extension.containing_message() == *message).then_some(extension)
+}
+
+fn map(report: &mut Report<'_>, entry: &MessageDescriptor, object: Node<'_>) {
+    if object.as_object().is_none() {
+        return report.add("type", "expected an object");
+    }
+    let (keys, values) = (entry.map_entry_key_field().kind(), entry.map_entry_value_field().kind());
+    for (key, value) in entries(object) {
+        let fits = match keys {
+            Kind::Bool => key.parse::<bool>().is_ok(),
+            Kind::String => true,
+            _ => fits_number(&keys, &key),
+        };
+        report.within(Step::Key(key.into_owned()), |report| {
+            if !fits {
+                report.add("type", format!("the key is not a valid `{keys:?}`"));
             }
-        }
-        _ if field.is_map() => report.add("type", "expected an object"),
-        (kind, Value::Array(items)) if field.is_list() => {
-            for (index, item) in items.iter().enumerate() {
-                report.within(Step::Index(index), |report| single(report, &kind, item));
-            }
-        }
-        _ if field.is_list() => report.add("type", "expected an array"),
-        (kind, _) => single(report, &kind, value),
+            single(report, &values, value);
+        });
     }
 }
 
-fn single(report: &mut Report<'_>, kind: &Kind, value: &Value) {
-    match (kind, value) {
-        (Kind::Message(message), Value::Object(object))
-            if fits_well_known(message, value).is_none() =>
-        {
-            members(report, message, object);
+fn member(report: &mut Report<'_>, kind: &Kind, is_list: bool, value: Node<'_>) {
+    match value.as_array() {
+        _ if !is_list => single(report, kind, value),
+        Some(items) => {
+            for (index, item) in items.elements().enumerate() {
+                report.within(Step::Index(index), |report| single(report, kind, item));
+            }
         }
-        _ if fits(kind, value) => {}
-        (Kind::Enum(declared), _) => {
-            report.add("enum", format!("expected a value of `{}`", declared.name()))
+        None => report.add("type", "expected an array"),
+    }
+}
+
+fn single(report: &mut Report<'_>, kind: &Kind, value: Node<'_>) {
+    match kind {
+        _ if report.is_full() || fits(kind, value) => {}
+        Kind::Message(message)
+            if value.as_object().is_some() && fits_well_known(message, value).is_none() =>
+        {
+            members(report, message, value);
+        }
+        Kind::Enum(declared) => {
+            report.add("enum", format!("expected a value of `{}`", declared.name()));
         }
         _ => report.add("type", format!("expected a valid `{kind:?}`")),
     }
 }
 
-fn fits(kind: &Kind, value: &Value) -> bool {
+/// Whether it is a valid value of a type that has no fields to look into.
+fn fits(kind: &Kind, value: Node<'_>) -> bool {
     match kind {
-        Kind::Bool => value.is_boolean(),
+        Kind::Bool => value.as_boolean().is_some(),
         Kind::String => value.is_string(),
-        Kind::Bytes => value.as_str().is_some_and(|text| {
-            STANDARD_PAD_INDIFFERENT.decode(text).is_ok()
-                || URL_SAFE_PAD_INDIFFERENT.decode(text).is_ok()
+        Kind::Bytes => value.as_string().is_some_and(|text| {
+            STANDARD_PAD_INDIFFERENT.decode(&*text).is_ok()
+                || URL_SAFE_PAD_INDIFFERENT.decode(&*text).is_ok()
         }),
-        Kind::Int32 | Kind::Sint32 | Kind::Sfixed32 => is_integer::<i32>(value),
-        Kind::Int64 | Kind::Sint64 | Kind::Sfixed64 => is_integer::<i64>(value),
-        Kind::Uint32 | Kind::Fixed32 => is_integer::<u32>(value),
-        Kind::Uint64 | Kind::Fixed64 => is_integer::<u64>(value),
-        Kind::Float | Kind::Double
-            if matches!(value.as_str(), Some("NaN" | "Infinity" | "-Infinity")) =>
-        {
-            true
-        }
-        Kind::Float => number(value).is_some_and(|it| (it as f32).is_finite()),
-        Kind::Double => number(value).is_some_and(f64::is_finite),
-        Kind::Enum(declared) => match value {
-            Value::String(name) => declared.get_value_by_name(name).is_some(),
-            Value::Null => declared.full_name() == "google.protobuf.NullValue",
-            _ => is_integer::<i32>(value),
-        },
+        Kind::Enum(declared) => fits_enum(declared, value),
         Kind::Message(message) => fits_well_known(message, value).unwrap_or(false),
+        _ if value.is_number() => fits_number(kind, text_of(value)),
+        _ => value.as_string().is_some_and(|text| fits_number(kind, &text)),
+    }
+}
+
+/// A number is read from its digits, quoted or not, so that no rounding brings it into range.
+fn fits_number(kind: &Kind, text: &str) -> bool {
+    match kind {
+        Kind::Int32 | Kind::Sint32 | Kind::Sfixed32 => whole_number::<i32>(text).is_some(),
+        Kind::Int64 | Kind::Sint64 | Kind::Sfixed64 => whole_number::<i64>(text).is_some(),
+        Kind::Uint32 | Kind::Fixed32 => whole_number::<u32>(text).is_some(),
+        Kind::Uint64 | Kind::Fixed64 => whole_number::<u64>(text).is_some(),
+        Kind::Float | Kind::Double if matches!(text, "NaN" | "Infinity" | "-Infinity") => true,
+        Kind::Float => text.parse().is_ok_and(f32::is_finite),
+        Kind::Double => text.parse().is_ok_and(f64::is_finite),
+        Kind::Bool | Kind::String | Kind::Bytes | Kind::Enum(_) | Kind::Message(_) => false,
+    }
+}
+
+/// The integer that a decimal literal such as `12`, `12.0` or `1.2e1` spells, if `T` holds it.
+fn whole_number<T: TryFrom<i128>>(literal: &str) -> Option<T> {
+    let (mantissa, exponent) = literal.split_once(['e', 'E']).unwrap_or((literal, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    if !fraction.bytes().all(|digit| digit.is_ascii_digit()) {
+        return None;
+    }
+    let digits = [whole, fraction].concat();
+    let significant = digits.trim_end_matches('0');
+    let zeros = digits.len() - significant.len();
+    let power = exponent.parse::<i64>().ok()?.checked_add(zeros as i64 - fraction.len() as i64)?;
+    let number = match significant {
+        "" | "-" | "+" if zeros > 0 => 0,
+        _ => significant
+            .parse::<i128>()
+            .ok()?
+            .checked_mul(10_i128.checked_pow(power.try_into().ok()?)?)?,
+    };
+    number.try_into().ok()
+}
+
+fn fits_enum(declared: &EnumDescriptor, value: Node<'_>) -> bool {
+    if value.is_number() {
+        let is_open = declared.parent_file().syntax() == Syntax::Proto3;
+        let number = whole_number(text_of(value));
+        return number.is_some_and(|number| is_open || declared.get_value(number).is_some());
+    }
+    match value.as_string() {
+        Some(name) => declared.get_value_by_name(&name).is_some(),
+        None => value.is_null() && declared.full_name() == "google.protobuf.NullValue",
     }
 }
 
 /// None for a message that has no JSON form of its own.
-fn fits_well_known(message: &MessageDescriptor, value: &Value) -> Option<bool> {
+fn fits_well_known(message: &MessageDescriptor, value: Node<'_>) -> Option<bool> {
     Some(match message.full_name().strip_prefix("google.protobuf.")? {
         "Value" => true,
-        "Struct" => value.is_object(),
-        "ListValue" => value.is_array(),
+        "Struct" => value.as_object().is_some(),
+        "ListValue" => value.as_array().is_some(),
         // What it holds is seldom among the schema's imports.
-        "Any" => value
-            .as_object()
-            .is_some_and(|it| it.is_empty() || it.get("@type").is_some_and(Value::is_string)),
-        "Timestamp" | "Duration" | "FieldMask" => {
-            DynamicMessage::deserialize(message.clone(), value).is_ok()
-        }
+        "Any" => value.as_object().is_some_and(|object| {
+            let url = object.get(&"@type".to_owned());
+            object.len() == 0 || url.is_some_and(|url| url.is_string())
+        }),
+        "Timestamp" | "Duration" | "FieldMask" => value.as_string().is_some_and(|text| {
+            DynamicMessage::deserialize(message.clone(), Value::from(text)).is_ok()
+        }),
         wrapper if wrapper.ends_with("Value") => {
             let kind = message.get_field_by_name("value")?.kind();
             kind.as_message().is_none() && fits(&kind, value)
@@ -142,15 +195,6 @@ fn fits_well_known(message: &MessageDescriptor, value: &Value) -> Option<bool> {
     })
 }
 
-fn number(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.parse().ok())
-}
-
-fn is_integer<T: TryFrom<i128>>(value: &Value) -> bool {
-    let exact = match value {
-        Value::Number(number) => number.as_i128(),
-        _ => value.as_str().and_then(|text| text.parse().ok()),
-    };
-    let whole = || number(value).filter(|it| it.fract() == 0.0).map(|it| it as i128);
-    exact.or_else(whole).is_some_and(|it| T::try_from(it).is_ok())
+fn entries<'a>(object: Node<'a>) -> impl Iterator<Item = (Cow<'a, str>, Node<'a>)> {
+    object.as_object().into_iter().flat_map(|object| object.members())
 }

@@ -16,28 +16,45 @@ use crate::schema::{Encoding, Payload, Violation, pointer::pointer_to, wording::
 /// Of messages within messages, as in Protobuf's own parsers.
 const MAX_DEPTH: usize = 100;
 
-/// The `required` fields by message, so that checking a message need not visit all its fields.
-pub struct RequiredFields(HashMap<String, Vec<FieldDescriptor>>);
+/// What a descriptor finds only by a scan, which a payload could ask for with each of its fields.
+#[derive(Default)]
+pub struct FieldIndex {
+    /// The `required` fields, by the full name of their message.
+    required: HashMap<String, Vec<FieldDescriptor>>,
+    /// The numbers of the extensions, by the full name of the message that they extend.
+    extensions: HashMap<String, HashSet<u32>>,
+}
 
-impl RequiredFields {
+impl FieldIndex {
     pub fn of(pool: &DescriptorPool) -> Self {
-        let by_message = pool.all_messages().filter_map(|message| {
-            let required = message.fields().filter(|it| it.cardinality() == Cardinality::Required);
-            let required: Vec<_> = required.collect();
-            (!required.is_empty()).then(|| (message.full_name().to_owned(), required))
-        });
-        Self(by_message.collect())
+        let mut index = Self::default();
+        for message in pool.all_messages() {
+            let name = || message.full_name().to_owned();
+            for field in message.fields() {
+                if field.cardinality() == Cardinality::Required {
+                    index.required.entry(name()).or_default().push(field);
+                }
+            }
+            for extension in message.extensions() {
+                index.extensions.entry(name()).or_default().insert(extension.number());
+            }
+        }
+        index
+    }
+
+    fn has_extension(&self, message: &MessageDescriptor, number: u32) -> bool {
+        self.extensions.get(message.full_name()).is_some_and(|numbers| numbers.contains(&number))
     }
 }
 
 pub fn violations(schema: &ProtobufSchema, payload: Payload<'_>, limit: usize) -> Vec<Violation> {
-    let (required, strict) = (&schema.required, payload.strict);
-    let mut report = Report { required, strict, limit, path: Vec::new(), violations: Vec::new() };
-    let named = || named_message(schema.file(), payload.message);
+    let (index, strict) = (&schema.index, payload.strict);
+    let mut report = Report { index, strict, limit, path: Vec::new(), violations: Vec::new() };
+    let named = || named_message(schema.payload_file(), payload.message);
     let outcome = match payload.encoding {
         Encoding::Json(node) => named().map(|it| json::check(&mut report, &it, node)),
         Encoding::Binary(bytes) => named().map(|it| binary::check(&mut report, &it, bytes)),
-        Encoding::Framed(mut bytes) => indexed_message(schema.file(), &mut bytes)
+        Encoding::Framed(mut bytes) => indexed_message(schema.payload_file(), &mut bytes)
             .and_then(|framed| match payload.message.is_none() || named()? == framed {
                 true => Ok(framed),
                 false => {
@@ -89,7 +106,7 @@ enum Step {
 
 /// The violations so far, and the place that is being checked.
 struct Report<'a> {
-    required: &'a RequiredFields,
+    index: &'a FieldIndex,
     strict: bool,
     limit: usize,
     path: Vec<Step>,
@@ -122,15 +139,16 @@ impl Report<'_> {
     }
 
     fn undeclared(&mut self, message: &MessageDescriptor, field: impl ToString) {
-        if self.strict {
+        if self.strict && !self.is_full() {
             let sentence = format!("`{}` does not declare this field", message.name());
             self.within(Step::Key(field.to_string()), |it| it.add(Violation::UNDECLARED, sentence));
         }
     }
 
     fn require(&mut self, message: &MessageDescriptor, present: &HashSet<u32>) {
-        let required = self.required.0.get(message.full_name()).into_iter().flatten();
-        for field in required.filter(|it| !present.contains(&it.number())).take(self.limit) {
+        let required = self.index.required.get(message.full_name()).into_iter().flatten();
+        let room = self.limit.saturating_sub(self.violations.len());
+        for field in required.filter(|field| !present.contains(&field.number())).take(room) {
             let sentence = format!("the required field `{}` is missing", brief(field.name()));
             self.within(Step::Field(field.clone()), |it| it.add("required", sentence));
         }

@@ -46,3 +46,50 @@ fn breaks_are_found_through_references() {
     });
     assert_eq!(breaks(&new, &old, Direction::Backward)[0].path, "/A/x");
 }
+
+/// A file with the given declarations, which imports `p.proto`.
+fn with_import(own: &str, imported: &str) -> ProtobufSchema {
+    ProtobufSchema::parse(&importing(&proto3(own), "p.proto", source(&proto3(imported)))).unwrap()
+}
+
+#[test]
+fn a_namesake_from_another_package_is_judged_by_its_fields() {
+    let order = |package: &str, name: &str, fields: &str| {
+        let own = format!("import 'p.proto'; message Order {{ {package}.{name} p = 1; }}");
+        with_import(&own, &format!("package {package}; message {name} {{ {fields} }}"))
+    };
+    let choice = "oneof o { string a = 1; string b = 2; }";
+    let old = order("v1", "Part", choice);
+    for direction in [Direction::Backward, Direction::Forward] {
+        assert_eq!(breaks(&order("v2", "Part", choice), &old, direction), []);
+    }
+    let broken = [
+        (order("v2", "Part", "oneof p { string a = 1; }"), "/Part/b"),
+        (order("v2", "Part", "int32 a = 1; string b = 2;"), "/Part/a"),
+        (order("v2", "Piece", choice), "/Order/p"),
+    ];
+    for (new, path) in broken {
+        assert_eq!(breaks(&new, &old, Direction::Backward)[0].path, path);
+    }
+}
+
+#[test]
+fn a_message_is_compared_with_each_that_takes_its_place() {
+    let part = "message Part { string sku = 1; }";
+    let old = parsed(&proto3(&format!("message Order {{ Part a = 1; Part b = 2; }} {part}")));
+    let new = with_import(
+        &format!("import 'p.proto'; message Order {{ Part a = 1; v2.Part b = 2; }} {part}"),
+        "package v2; message Part { int32 sku = 1; }",
+    );
+    assert_eq!(breaks(&new, &old, Direction::Backward)[0].path, "/Part/sku");
+}
+
+#[test]
+fn a_break_behind_a_public_import_is_found() {
+    let [old, new] = ["string", "int32"].map(|kind| {
+        let imported = format!("package shop; message Address {{ {kind} city = 1; }}");
+        with_import("import public 'p.proto';", &imported)
+    });
+    assert_eq!(breaks(&old, &old, Direction::Backward), []);
+    assert_eq!(breaks(&new, &old, Direction::Backward)[0].path, "/Address/city");
+}

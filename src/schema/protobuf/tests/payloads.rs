@@ -58,3 +58,57 @@ fn indexes_or_a_name_choose_the_message() {
         assert_eq!(faults(SHOP, Payload { message, ..binary(b"\x08\x01") }), ["type /sku"]);
     }
 }
+
+#[test]
+fn no_number_is_rounded_into_its_type() {
+    let cases = [
+        ("int32", "2.147483647e9", true),
+        ("int32", "100e-2", true),
+        ("int32", "-0.0", true),
+        ("int32", "2147483648", false),
+        ("int32", "0.99999999999999999999", false),
+        ("int32", "1e-400", false),
+        ("int64", "9223372036854775807.0", true),
+        ("int64", "-9223372036854775809", false),
+        ("int64", "9007199254740992.5", false),
+        ("uint64", "1.8446744073709551615e19", true),
+        ("uint64", "18446744073709551616", false),
+        ("uint64", "-1e-30", false),
+        ("google.protobuf.Int64Value", "1.00000000000000000001", false),
+        ("float", "3.4028235e38", true),
+        ("float", "3.5e38", false),
+        ("E", "1.00000000000000000001", false),
+    ];
+    for (kind, number, is_valid) in cases {
+        let schema = proto3(&format!(
+            "import 'google/protobuf/wrappers.proto'; message M {{ {kind} n = 1; }} enum E {{ A = 0; }}"
+        ));
+        for json in [format!(r#"{{"n": {number}}}"#), format!(r#"{{"n": "{number}"}}"#)] {
+            assert_eq!(json_faults(&schema, &json, false).is_empty(), is_valid, "{kind} {json}");
+        }
+    }
+    let keyed = proto3("message M { map<int32, bool> m = 1; }");
+    for key in ["0.99999999999999999999", "", "-", "1e99999999999", "1.-5", "x"] {
+        let json = format!(r#"{{"m": {{"{key}": true}}}}"#);
+        assert_eq!(json_faults(&keyed, &json, false), [format!("type /m/{key}")]);
+    }
+}
+
+#[test]
+fn proto2_has_closed_enums_and_typed_extensions() {
+    assert!(json_faults(LEGACY, r#"{"id": "", "kind": 2, "[extra]": 1}"#, true).is_empty());
+    let invalid = r#"{"id": "", "kind": 3, "[extra]": 1.5, "[other]": 1}"#;
+    let expected = ["enum /kind", "type /[extra]", "undeclared /[other]"];
+    assert_eq!(json_faults(LEGACY, invalid, true), expected);
+    assert!(faults(LEGACY, Payload { strict: true, ..binary(b"\x0a\x00\xa0\x06\x01") }).is_empty());
+}
+
+#[test]
+fn a_file_of_only_a_public_import_takes_that_files_messages() {
+    let address = source(&proto3("package shop; message Address { string city = 1; }"));
+    let wrapper = importing(&proto3("import public 'a.proto';"), "a.proto", address);
+    let schema = ProtobufSchema::parse(&wrapper).unwrap();
+    let framed = |bytes| schema.violations(Payload::new(Encoding::Framed(bytes)), 10);
+    assert_eq!(framed(b"\x00\x0a\x01a"), []);
+    assert_eq!(framed(b"\x00\x08\x01")[0].path, "/city");
+}
