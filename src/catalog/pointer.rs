@@ -47,13 +47,23 @@ impl Pointer {
         })
     }
 
-    /// The document with `value` at this place and the text of all other values untouched, or
-    /// `None` if something other than an object is in the way.
+    /// The document with `value` at this place and the text of all other values untouched. Objects
+    /// are made where there is nothing or `null`. `None` means that there is no such place: a
+    /// string, a number, a boolean or too short an array is in the way.
     pub fn set(&self, document: &RawValue, value: &RawValue) -> Option<Box<RawValue>> {
         fn set(keys: &[String], document: &str, value: &RawValue) -> Option<Box<RawValue>> {
             let Some((key, rest)) = keys.split_first() else { return Some(value.to_owned()) };
-            let mut members: IndexMap<String, &RawValue> = serde_json::from_str(document).ok()?;
-            let child = set(rest, members.get(key).map_or("{}", |child| child.get()), value)?;
+            if document.starts_with('[') {
+                let mut items: Vec<&RawValue> = serde_json::from_str(document).ok()?;
+                let index: usize = key.parse().ok()?;
+                let child = set(rest, items.get(index)?.get(), value)?;
+                items[index] = &child;
+                return to_raw_value(&items).ok();
+            }
+            let members: Option<IndexMap<String, &RawValue>> =
+                serde_json::from_str(document).ok()?;
+            let mut members = members.unwrap_or_default();
+            let child = set(rest, members.get(key).map_or("null", |child| child.get()), value)?;
             members.insert(key.clone(), &child);
             to_raw_value(&members).ok()
         }

@@ -4,27 +4,39 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use indexmap::IndexMap;
 use percent_encoding::percent_decode;
 use serde::Serialize;
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
+use serde_with::skip_serializing_none;
 
-use super::{ErrorCode, EventError, Validator, Verdict};
+use super::{ErrorCode, EventError, Validator, Verdict, identify::Identity};
 use crate::{
-    catalog::Refusal,
-    schema::{Warning, json::Node, pointer::pointer_to},
+    catalog::{Envelope, Refusal},
+    schema::{
+        Encoding, Payload, Schema, Warning,
+        json::{Document, Node, Typing, is_literal},
+        pointer::pointer_to,
+    },
 };
 
-/// A binary-mode event, rebuilt in the structured form that the rules are written for.
-#[derive(Default, Serialize)]
+/// How many mixes are tried of the headers that the envelope takes both as strings and as typed.
+const MAX_MIXES: usize = 32;
+
+/// A binary-mode event, to be rebuilt in the structured form that the rules are written for.
+#[derive(Default)]
 pub struct BinaryEvent<'b> {
-    #[serde(flatten)]
     attributes: IndexMap<String, String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     data: Option<&'b RawValue>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     data_base64: Option<String>,
-    #[serde(skip)]
     errors: Vec<EventError>,
-    #[serde(skip)]
     warnings: Vec<Warning>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize)]
+struct Structured<'e> {
+    #[serde(flatten)]
+    attributes: IndexMap<&'e str, Box<RawValue>>,
+    data: Option<&'e RawValue>,
+    data_base64: Option<&'e str>,
 }
 
 impl<'b> BinaryEvent<'b> {
@@ -52,7 +64,11 @@ impl<'b> BinaryEvent<'b> {
     }
 
     pub fn set_content_type(&mut self, content_type: &str) {
-        self.attributes.insert("datacontenttype".to_owned(), content_type.to_owned());
+        let essence = |text: &str| text.split(';').next().map(|name| name.trim().to_lowercase());
+        let header = self.attributes.insert("datacontenttype".to_owned(), content_type.to_owned());
+        if header.is_some_and(|header| essence(&header) != essence(content_type)) {
+            self.fault("datacontenttype", "differs from Content-Type, which takes its place");
+        }
     }
 
     pub fn set_json_body(&mut self, body: &'b [u8]) -> Result<(), serde_json::Error> {
@@ -62,6 +78,22 @@ impl<'b> BinaryEvent<'b> {
 
     pub fn set_opaque_body(&mut self, body: &[u8]) {
         self.data_base64 = Some(BASE64_STANDARD.encode(body));
+    }
+
+    /// The structured form, in which only the `typed` attributes are not strings.
+    pub fn structured(&self, typed: &[&str]) -> Result<Vec<u8>, Refusal> {
+        let attributes = self.attributes.iter().map(|(name, text)| {
+            let is_typed = typed.contains(&name.as_str());
+            let value =
+                if is_typed { RawValue::from_string(text.clone()) } else { to_raw_value(text) };
+            Ok((name.as_str(), value?))
+        });
+        let structured = Structured {
+            attributes: attributes.collect::<serde_json::Result<_>>().map_err(Refusal::not_json)?,
+            data: self.data,
+            data_base64: self.data_base64.as_deref(),
+        };
+        serde_json::to_vec(&structured).map_err(Refusal::not_json)
     }
 
     fn fault(&mut self, name: &str, fault: &str) {
@@ -81,18 +113,85 @@ fn unquote(value: &[u8]) -> Vec<u8> {
 }
 
 impl<'a> Validator<'a> {
-    /// `structured` is the parsed serialization of `binary`.
+    /// `untyped` is the structured form of `binary` with each attribute as a string.
     pub fn binary_event(
         &self,
         binary: &BinaryEvent<'_>,
-        structured: Node<'_>,
+        untyped: Node<'_>,
     ) -> Result<Verdict<'a>, Refusal> {
-        let mut verdict = self.event(structured)?;
+        let typed = match self.identify(untyped, &mut Verdict::new(0))? {
+            Some(Identity { envelope, .. }) => self.typed_attributes(binary, envelope)?,
+            None => Vec::new(),
+        };
+        let mut verdict = if typed.is_empty() {
+            self.event(untyped)?
+        } else {
+            let text = binary.structured(&typed)?;
+            self.event(Document::parse(&text).map_err(Refusal::not_json)?.root())?
+        };
         verdict.warnings.extend_from_slice(&binary.warnings);
         for error in &binary.errors {
             (verdict.event, verdict.exchange, verdict.routing_key) = (None, None, None);
             verdict.reject(error.clone());
         }
         Ok(verdict)
+    }
+
+    /// The attributes whose headers stand for a number or a boolean. Where the envelope leaves a
+    /// choice, the first mix with the fewest violations is taken, and strings come first.
+    fn typed_attributes<'e>(
+        &self,
+        binary: &'e BinaryEvent<'_>,
+        envelope: &Envelope,
+    ) -> Result<Vec<&'e str>, Refusal> {
+        let (mut typed, mut open) = (Vec::new(), Vec::new());
+        for (name, text) in binary.attributes.iter().filter(|(_, text)| is_literal(text)) {
+            match self.typing(name, text, envelope)? {
+                Typing::Text => {}
+                Typing::Literal => typed.push(name.as_str()),
+                Typing::Either => open.push(name.as_str()),
+            }
+        }
+        if open.is_empty() {
+            return Ok(typed);
+        }
+        let mut mixes = vec![typed.clone()];
+        for name in &open {
+            let room = MAX_MIXES - mixes.len();
+            let with_name = mixes.iter().take(room).map(|mix| [mix, &[*name][..]].concat());
+            mixes.extend(Vec::from_iter(with_name));
+        }
+        if mixes.len() == MAX_MIXES {
+            mixes.push([typed, open].concat());
+        }
+        let mut best = (usize::MAX, Vec::new());
+        for mix in mixes {
+            let faults = self.count_violations(&binary.structured(&mix)?, envelope)?;
+            if faults < best.0 {
+                best = (faults, mix);
+            }
+            if faults == 0 {
+                break;
+            }
+        }
+        Ok(best.1)
+    }
+
+    fn typing(&self, name: &str, literal: &str, envelope: &Envelope) -> Result<Typing, Refusal> {
+        let is_version = envelope.layout.version.as_ref().is_some_and(|at| at.keys() == [name]);
+        if is_version && literal.parse::<i64>().is_ok() {
+            return Ok(Typing::Literal);
+        }
+        // The rules of CloudEvents let any extension have any type, which types none of them.
+        Ok(match &*self.loader.load(&envelope.own_source)? {
+            Schema::Json(schema) => schema.typing(name, literal),
+            Schema::Avro(_) | Schema::Protobuf(_) => Typing::Text,
+        })
+    }
+
+    fn count_violations(&self, event: &[u8], envelope: &Envelope) -> Result<usize, Refusal> {
+        let event = Document::parse(event).map_err(Refusal::not_json)?;
+        let (whole, limit) = (Payload::new(Encoding::Json(event.root())), self.options.max_errors);
+        Ok(self.envelope_schema.violations(self.loader, &envelope.source, whole, limit)?.len())
     }
 }

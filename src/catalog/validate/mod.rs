@@ -70,6 +70,14 @@ impl<'a> Validator<'a> {
 
     /// Checks a whole event: its type and version, then its envelope, then its payload.
     pub fn event(&self, event: Node<'_>) -> Result<Verdict<'a>, Refusal> {
+        self.check_event(event, self.options.normalize)
+    }
+
+    fn check_event(
+        &self,
+        event: Node<'_>,
+        normalize: Option<Generators>,
+    ) -> Result<Verdict<'a>, Refusal> {
         let mut verdict = Verdict::new(self.options.max_errors);
         let Some(identity) = self.identify(event, &mut verdict)? else { return Ok(verdict) };
         let Identity { event_type, envelope, .. } = identity;
@@ -99,8 +107,8 @@ impl<'a> Validator<'a> {
         if let Some(revision) = self.revision(event_type, version, &mut verdict) {
             self.check_enveloped_payload(event, envelope, &revision.schema, &mut verdict)?;
         }
-        if let Some(generators) = self.options.normalize.filter(|_| verdict.valid) {
-            normalize::normalize(event, &identity, version, generators, &mut verdict);
+        if let Some(generators) = normalize.filter(|_| verdict.valid) {
+            self.normalize(event, &identity, version, generators, &mut verdict)?;
         }
         Ok(verdict)
     }

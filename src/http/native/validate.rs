@@ -79,7 +79,7 @@ fn binary_reply(
         json if is_json(&media_type) => binary.set_json_body(json).map_err(Refusal::not_json)?,
         opaque => binary.set_opaque_body(opaque),
     }
-    let structured = serde_json::to_vec(&binary).map_err(Refusal::not_json)?;
+    let structured = binary.structured(&[])?;
     let event = parse(&structured)?;
     Ok(reply(&validator?.binary_event(&binary, event.root())?))
 }

@@ -88,3 +88,94 @@ fn binary_mode_headers_are_percent_decoded() {
         about("50%").valid().has(json!({"event": {"subject": "50%"}, "warnings": [{}]}));
     }
 }
+
+fn set_up_envelope(api: &Client, schema: Value) {
+    let envelope = json!({"extends": "cloudevents", "schema": schema, "pointers": {"version": "/dataversion"}});
+    api.put("/api/v1/envelopes/house", envelope).gives(201);
+    api.set_up_order(json!({"envelope": "house"}));
+}
+
+#[test]
+fn a_header_is_read_as_the_envelope_types_it() {
+    let schema = json!({
+        "$defs": {"rate": {"type": "integer", "minimum": 1}},
+        "properties": {
+            "rate": {"$ref": "#/$defs/rate"},
+            "sampled": {"type": "boolean"},
+            "level": {"enum": [1, 2, "3"]},
+            "live": {"const": true},
+            "retries": {"anyOf": [{"type": "integer"}, {"const": "auto"}]},
+            "either": {"type": ["integer", "string"]},
+            "code": {"maxLength": 2},
+        },
+        "patternProperties": {"^count": {"type": "integer"}},
+        "if": {"required": ["subject"]},
+        "then": {"properties": {"shard": {"type": "integer"}}},
+    });
+    let cases = [
+        // A header, its text, and the value that it stands for if it is valid.
+        ("ce-rate", "5", Some(json!(5))),
+        ("ce-rate", "0", None),
+        ("ce-rate", "05", None),
+        ("ce-rate", "5.0", None),
+        ("ce-rate", "%205", None),
+        ("ce-rate", "2147483648", None),
+        ("ce-sampled", "false", Some(json!(false))),
+        ("ce-sampled", "True", None),
+        ("ce-level", "2", Some(json!(2))),
+        ("ce-level", "3", Some(json!("3"))),
+        ("ce-level", "4", None),
+        ("ce-live", "true", Some(json!(true))),
+        ("ce-retries", "-1", Some(json!(-1))),
+        ("ce-retries", "auto", Some(json!("auto"))),
+        ("ce-either", "7", Some(json!("7"))),
+        ("ce-code", "123", None),
+        ("ce-counta", "1", Some(json!(1))),
+        ("ce-shard", "1", Some(json!("1"))),
+        ("ce-subject", "42", Some(json!("42"))),
+        ("ce-other", "true", Some(json!("true"))),
+    ];
+    for api in servers() {
+        set_up_envelope(&api, schema.clone());
+        let event = || binary(&api, json!({"id": "o-1"})).query("normalize=true&strict=true");
+        for (header, text, value) in &cases {
+            let (request, name) = (event().header(header, text), &header["ce-".len()..]);
+            match value {
+                Some(value) => request.valid().has(json!({"event": {name: value}})),
+                None => request.gives(422).mentions(&format!(r#""path":"/{name}""#)),
+            };
+        }
+        let mixed =
+            event().header("ce-subject", "s").header("ce-level", "3").header("ce-shard", "1");
+        let verdict = mixed.valid().has(json!({"event": {"level": "3", "shard": 1}}));
+        api.validate(&verdict["event"]).valid();
+        let incomplete = event().header("ce-retries", "1").without_header("ce-source");
+        incomplete.invalid("envelope", "/source");
+    }
+}
+
+#[test]
+fn the_version_may_be_a_header() {
+    for api in servers() {
+        set_up_envelope(&api, json!({}));
+        api.revise(ORDER, 2, json!({"type": "array"})).gives(201);
+        api.declare(ORDER, json!({"envelope": "house", "versions": {"min": 1, "max": 2}}))
+            .gives(200);
+        let versioned = |version| binary(&api, json!([])).header("ce-dataversion", version);
+        versioned("2").valid().has(json!({"version": 2}));
+        versioned("1").invalid("payload", "/data");
+        for unknown in ["3", "2.0", "two"] {
+            versioned(unknown).invalid("unsupported_version", "/dataversion");
+        }
+    }
+}
+
+#[test]
+fn a_content_type_is_not_given_in_two_ways() {
+    for api in servers() {
+        api.set_up_order(json!({}));
+        let typed = |name| binary(&api, json!({"id": "o-1"})).header("ce-datacontenttype", name);
+        typed("application/json; charset=utf-8").valid();
+        typed("text/xml").invalid("envelope", "/datacontenttype");
+    }
+}
