@@ -31,7 +31,7 @@ pub use compare::{compare, widened};
 pub use document::{Document, Node, NotJson, text_of};
 pub use example::{Demand, Extent, SAMPLE_TIME, SAMPLE_UUID, Wanted, sample_text};
 pub use member::{Typing, is_literal};
-pub use number::as_u32;
+pub use number::{Decimal, as_u32};
 pub use parse::{DEFAULT_BASE, join_address, rounded_integer, rounded_literal};
 pub use render::render;
 

@@ -1,6 +1,6 @@
 //! Checks the canonical JSON mapping. The JSON parser has already bounded the depth.
 
-use std::{borrow::Cow, collections::HashSet};
+use std::{borrow::Cow, collections::HashSet, str::FromStr};
 
 use base64::{
     Engine,
@@ -10,10 +10,10 @@ use jsonschema::json::{Array as _, Node as _, Object as _};
 use prost_reflect::{
     DynamicMessage, EnumDescriptor, ExtensionDescriptor, Kind, MessageDescriptor, Syntax,
 };
-use serde_json::Value;
+use serde_json::{Number, Value};
 
 use super::{Report, Step};
-use crate::schema::json::{Node, text_of};
+use crate::schema::json::{Decimal, Node, text_of};
 
 pub fn check(report: &mut Report<'_>, message: &MessageDescriptor, value: Node<'_>) {
     single(report, &Kind::Message(message.clone()), value);
@@ -141,24 +141,12 @@ fn fits_number(kind: &Kind, text: &str) -> bool {
 }
 
 /// The integer that a decimal literal such as `12`, `12.0` or `1.2e1` spells, if `T` holds it.
-fn whole_number<T: TryFrom<i128>>(literal: &str) -> Option<T> {
-    let (mantissa, exponent) = literal.split_once(['e', 'E']).unwrap_or((literal, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    if !fraction.bytes().all(|digit| digit.is_ascii_digit()) {
-        return None;
-    }
-    let digits = [whole, fraction].concat();
-    let significant = digits.trim_end_matches('0');
-    let zeros = digits.len() - significant.len();
-    let power = exponent.parse::<i64>().ok()?.checked_add(zeros as i64 - fraction.len() as i64)?;
-    let number = match significant {
-        "" | "-" | "+" if zeros > 0 => 0,
-        _ => significant
-            .parse::<i128>()
-            .ok()?
-            .checked_mul(10_i128.checked_pow(power.try_into().ok()?)?)?,
-    };
-    number.try_into().ok()
+fn whole_number<T: FromStr>(literal: &str) -> Option<T> {
+    literal.parse().ok().or_else(|| {
+        // Quoted, it can be any text.
+        literal.parse::<Number>().ok()?;
+        Decimal::parse(literal).to_string().parse().ok()
+    })
 }
 
 fn fits_enum(declared: &EnumDescriptor, value: Node<'_>) -> bool {
