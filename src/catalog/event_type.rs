@@ -8,7 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::{
     CLOUDEVENTS, Definition, Deprecation, EventVersion, Refusal, VersionRange,
     deprecation::Part,
-    routing::{Routing, Segment},
+    routing::{Address, Routing, Segment},
     versions::split_suffix,
 };
 use crate::registry::{MAX_NAME_BYTES, Subject};
@@ -78,24 +78,13 @@ impl EventType {
         }
     }
 
-    /// The one version that a consumer reads, so that it gets no event twice.
-    pub fn version_read_by(&self, consumer: &str) -> EventVersion {
-        let EventTypeDefinition { consumer_versions, versions, .. } = &self.definition;
-        consumer_versions.get(consumer).copied().unwrap_or(versions.min)
+    /// Where its events are published. `None` if it has no routing.
+    pub(super) fn address(&self) -> Option<Address<'_>> {
+        Some(self.definition.routing.as_ref()?.address(&self.name))
     }
 
     pub fn is_published_by(&self, service: &str) -> bool {
         self.definition.publisher.iter().any(|publisher| is_same_name(publisher, service))
-    }
-
-    /// The service among its consumers, as it is spelt here.
-    pub fn consumer_called(&self, service: &str) -> Option<&String> {
-        self.definition.consumers.iter().find(|consumer| is_same_name(consumer, service))
-    }
-
-    /// The consumers that read a version.
-    pub fn readers(&self, version: EventVersion) -> impl Iterator<Item = &String> {
-        self.consumers_of(Part::Version(version))
     }
 
     /// Whether the whole type is.
@@ -112,13 +101,6 @@ impl EventType {
         let EventTypeDefinition { aliases, group, description, .. } = &self.definition;
         let texts = aliases.iter().chain(group).chain(description).map(String::as_str);
         [&*self.name].into_iter().chain(texts)
-    }
-
-    pub(super) fn consumers_of(&self, part: Part<'_>) -> impl Iterator<Item = &String> {
-        self.definition.consumers.iter().filter(move |consumer| match part {
-            Part::Version(version) => self.version_read_by(consumer) == version,
-            Part::WholeType | Part::Alias(_) => true,
-        })
     }
 
     /// Whether a deprecation that covers the part has reached its sunset.
@@ -152,13 +134,7 @@ impl EventTypeDefinition {
                 return Err(format!("aliases: {alias} is a name of this type already"));
             }
         }
-        let mut consumers = HashSet::new();
-        if let Some(repeated) = self.consumers.iter().find(|name| !consumers.insert(*name)) {
-            return Err(format!("consumers: {repeated} is listed twice"));
-        }
-        if let Some(unlisted) = self.consumer_versions.keys().find(|c| !consumers.contains(c)) {
-            return Err(format!("consumerVersions: {unlisted} is not among the consumers"));
-        }
+        self.check_consumers()?;
         let mut parts = HashSet::new();
         for deprecation in &self.deprecations {
             if deprecation.version.is_some() && deprecation.alias.is_some() {

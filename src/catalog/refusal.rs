@@ -33,11 +33,17 @@ pub enum Refusal {
     )]
     VersionWithoutSchema { version: EventVersion },
     #[error(
-        "This would stop events that pass today: {what}. Deprecate it and wait for the sunset, or \
-         have an admin add ?force=true. Consumers affected: {}.",
+        "Version {version} of '{name}' would be in the range with all its revisions deleted, so it \
+         would pass every payload. Register another revision first, or have an admin add \
+         ?force=true."
+    )]
+    NoRevisionLeft { name: String, version: EventVersion },
+    #[error(
+        "This would stop events that pass today: {what}. {advice} To override this, have an \
+         admin add ?force=true. Consumers affected: {}.",
         if consumers.is_empty() { "none declared".to_owned() } else { consumers.join(", ") }
     )]
-    StopsEvents { what: String, consumers: Vec<String>, findings: Vec<Finding> },
+    StopsEvents { what: String, advice: String, consumers: Vec<String>, findings: Vec<Finding> },
     #[error("The event type would take over the subject '{subject}', which {fault}.")]
     SubjectNotAdoptable { subject: String, fault: &'static str },
     #[error("{0}. Send it to a node of the newest release.")]

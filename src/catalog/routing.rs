@@ -1,3 +1,5 @@
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
@@ -26,7 +28,28 @@ pub enum Segment<'a> {
     Field(&'a str),
 }
 
+/// The part of a routing that producers and bindings depend on.
+#[derive(PartialEq, Eq)]
+pub(super) struct Address<'a> {
+    exchange: &'a str,
+    key: Vec<Segment<'a>>,
+}
+
+impl fmt::Display for Address<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.key.iter().try_for_each(|segment| match segment {
+            Segment::Text(text) => f.write_str(text),
+            Segment::Field(field) => write!(f, "{{{field}}}"),
+        })?;
+        write!(f, " on the exchange {}", self.exchange)
+    }
+}
+
 impl Routing {
+    pub(super) fn address<'a>(&'a self, type_name: &'a str) -> Address<'a> {
+        Address { exchange: &self.exchange, key: self.segments(type_name) }
+    }
+
     pub fn template<'a>(&'a self, type_name: &'a str) -> &'a str {
         self.routing_key.as_deref().unwrap_or(type_name)
     }

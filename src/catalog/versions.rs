@@ -60,6 +60,15 @@ impl VersionRange {
     /// Keeps every walk over a range short.
     const MAX_WIDTH: u32 = 1000;
 
+    /// Every version that a type could ever have. It is too wide to walk over.
+    pub(super) const ALL: Self = Self { min: EventVersion::FIRST, max: EventVersion(u32::MAX) };
+
+    /// The narrowest range that holds all the versions, if there are any.
+    pub(super) fn spanning(versions: impl Iterator<Item = EventVersion>) -> Option<Self> {
+        let each = versions.map(|version| Self { min: version, max: version });
+        each.reduce(|span, next| Self { min: span.min.min(next.min), max: span.max.max(next.max) })
+    }
+
     pub fn contains(self, version: EventVersion) -> bool {
         (self.min..=self.max).contains(&version)
     }

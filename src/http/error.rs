@@ -99,6 +99,7 @@ impl Code {
             Refusal::InvalidDefinition(_) => Self::InvalidDefinition,
             Refusal::NameTaken { .. } => Self::NameTaken,
             Refusal::VersionWithoutSchema { .. } => Self::VersionWithoutSchema,
+            Refusal::NoRevisionLeft { .. } => Self::VersionWithoutSchema,
             Refusal::StopsEvents { .. } => Self::StopsEvents,
             Refusal::SubjectNotAdoptable { .. } => Self::SubjectNotAdoptable,
             Refusal::NeedsLaterRelease(_) => Self::NeedsLaterRelease,

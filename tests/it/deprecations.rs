@@ -97,6 +97,7 @@ fn a_sunset_refuses_no_events_by_itself() {
 
 #[test]
 fn what_would_stop_events_needs_a_sunset_that_covers_it_or_force() {
+    let all_on_second = json!({"Billing": 2, "Depot": 2});
     let drop_version = ("/versions", json!({"min": 2, "max": 2}));
     let drop_alias = ("/aliases", json!([]));
     let change_envelope = ("/envelope", json!("other"));
@@ -120,6 +121,7 @@ fn what_would_stop_events_needs_a_sunset_that_covers_it_or_force() {
         for ((pointer, value), deprecations, allowed) in &cases {
             let before = two_versions_and_an_alias().with("/deprecations", deprecations.clone());
             let after = before.with(pointer, value.clone());
+            let after = after.with("/consumerVersions", all_on_second.clone());
             api.declare(ORDER, &before).gives(201);
             if *allowed {
                 api.declare(ORDER, &after).gives(200);
@@ -147,5 +149,16 @@ fn a_type_past_its_sunset_can_be_deleted() {
     for api in servers() {
         api.set_up_order(json!({"deprecations": [{"sunset": PAST}]}));
         api.delete(&format!("/api/v1/event-types/{ORDER}")).gives(204);
+    }
+}
+
+#[test]
+fn a_new_notice_of_what_the_type_lacks_is_pointed_out() {
+    let notices = json!([{"alias": "legacy"}, {"alias": "lgacy"}, {"version": 3}]);
+    let definition = two_versions_and_an_alias().with("/deprecations", notices);
+    for api in servers() {
+        let declared = api.declare(ORDER, &definition).gives(201);
+        declared.warns(&["deprecation_unused"; 2]).mentions("the alias lgacy is deprecated");
+        api.declare(ORDER, &definition).gives(200).warns(&[]);
     }
 }

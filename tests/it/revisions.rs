@@ -128,3 +128,45 @@ fn a_bad_revision_is_undone_and_its_number_is_not_used_again() {
         assert_eq!(api.get(REVISIONS).gives(200).each("items", "revision"), ["1.0.0", "1.2.0"]);
     }
 }
+
+#[test]
+fn only_force_takes_back_the_last_check_of_a_version_in_the_range() {
+    let (only, broken) = (format!("{REVISIONS}/1.0.0"), order().with("/data/id", 7));
+    for api in servers() {
+        api.set_up_order(json!({}));
+        api.delete(&only).query("dryRun=true").problem(409);
+        api.delete(&only).problem(409).mentions("every payload").mentions("force=true");
+        for path in ["", "/versions/1", "/versions/latest", "?permanent=true"] {
+            api.delete(&format!("/subjects/{ORDER}{path}")).fails(42206);
+            api.delete(&format!("/subjects/:.:{ORDER}{path}")).fails(42206);
+        }
+        api.configure("nickname", json!({"alias": ORDER}));
+        api.delete("/subjects/nickname").fails(42206);
+        api.put(&format!("/config/{ORDER}"), json!({"alias": "other"})).fails(42205);
+        api.put_mode(ORDER, "IMPORT").fails(42205);
+        api.validate(&broken).invalid("payload", "/data/id");
+
+        api.delete(&only).query("force=true").gives(204);
+        api.validate(&broken).valid().warns(&["no_payload_schema"]);
+        let trail = api.get("/api/v1/changes").gives(200);
+        assert_eq!(trail["items"].as_array().unwrap().last().unwrap()["forced"], true);
+    }
+}
+
+#[test]
+fn only_force_brings_a_version_back_into_the_range_without_its_revisions() {
+    let range = |min: u32| json!({"versions": {"min": min, "max": 2}});
+    for api in servers() {
+        api.set_up_order(json!({}));
+        api.revise(ORDER, 2, order_schema()).gives(201);
+        api.declare(ORDER, range(2)).query("force=true").gives(200);
+        api.delete(&format!("{REVISIONS}/1.0.0")).gives(204);
+
+        api.declare(ORDER, range(1)).problem(409).mentions("every payload");
+        let bundle = json!({"eventTypes": [{"name": ORDER, "definition": range(1)}]});
+        api.post("/api/v1/apply", bundle).problem(409).mentions("every payload");
+        api.delete(&format!("/subjects/{ORDER}?permanent=true")).gives(200);
+        api.declare(ORDER, range(1)).problem(409).mentions("every payload");
+        api.declare(ORDER, range(1)).query("force=true").gives(200);
+    }
+}

@@ -31,9 +31,9 @@ pub fn by_version(
     let send = publisher.map(|service| Operation { service, action: Action::Send });
     let mut versions: BTreeMap<_, _> =
         definition.versions.iter().map(|version| (version, Vec::from_iter(send))).collect();
-    for service in definition.consumers.iter().filter(|service| is_wanted(service)) {
-        if let Some(operations) = versions.get_mut(&event_type.version_read_by(service)) {
-            operations.push(Operation { service, action: Action::Receive });
+    for reading in event_type.readings().filter(|reading| is_wanted(reading.consumer)) {
+        if let Some(operations) = versions.get_mut(&reading.version) {
+            operations.push(Operation { service: reading.consumer, action: Action::Receive });
         }
     }
     versions

@@ -1,10 +1,21 @@
 use std::sync::Arc;
 
-use super::{Disruption, Force, Saved, Transaction};
+use super::{
+    Force, Saved, Transaction,
+    disruption::{Disruption, Remedy},
+};
 use crate::{
     catalog::{Action, CLOUDEVENTS, Envelope, EventType, Refusal, Role, deprecation::Part},
     schema::{Finding, Level, Policy, Rule, Source, Warning, json},
 };
+
+impl Envelope {
+    /// Whether `new` finds an event's type, version and payload wherever this envelope does.
+    pub(super) fn is_laid_out_like(&self, new: &Self) -> bool {
+        // Only CloudEvents can carry the payload in `data_base64`.
+        self.layout == new.layout && (new.is_cloudevents() || !self.is_cloudevents())
+    }
+}
 
 impl Transaction<'_> {
     pub fn put_envelope(
@@ -41,24 +52,30 @@ impl Transaction<'_> {
         new: &Envelope,
     ) -> Result<Disruption, Refusal> {
         let users = self.state.catalog.types().filter(|user| user.definition.envelope == new.name);
-        let mut users: Vec<Arc<EventType>> = users.cloned().collect();
+        let users: Vec<Arc<EventType>> = users.cloned().collect();
         users.iter().try_for_each(|user| new.check_type_name(&user.name))?;
-        users.retain(|user| !user.has_retired(Part::WholeType, self.today()));
+        let (retired, live): (Vec<_>, Vec<_>) =
+            users.iter().partition(|user| user.has_retired(Part::WholeType, self.today()));
 
         let mut disruption = Disruption::default();
-        if users.is_empty() {
-            return Ok(disruption);
+        let mut causes = Vec::new();
+        if !old.is_laid_out_like(new) {
+            causes.push(format!("the envelope {} looks for parts elsewhere", new.name));
+            for user in retired.iter().filter(|user| !user.definition.consumers.is_empty()) {
+                let cause = format!("the events of {} are laid out differently", user.name);
+                disruption.add(cause, Remedy::DropConsumers, user.consumers_of(Part::WholeType));
+            }
         }
-        // Only CloudEvents can carry the payload in `data_base64`.
-        if old.layout != new.layout || old.is_cloudevents() && !new.is_cloudevents() {
-            disruption.causes.push(format!("the envelope {} looks for parts elsewhere", new.name));
+        if live.is_empty() {
+            return Ok(disruption);
         }
         disruption.findings = self.envelope_findings(old, new, Level::Backward)?;
         let tightened = |finding| format!("the envelope {} is tightened: {finding}", new.name);
-        disruption.causes.extend(disruption.findings.iter().map(tightened));
-        disruption
-            .consumers
-            .extend(users.iter().flat_map(|user| user.definition.consumers.clone()));
+        causes.extend(disruption.findings.iter().map(tightened));
+        if !causes.is_empty() {
+            let consumers = live.iter().flat_map(|user| user.consumers_of(Part::WholeType));
+            disruption.add(causes.join("; "), Remedy::AwaitSunset, consumers);
+        }
         Ok(disruption)
     }
 

@@ -2,7 +2,12 @@ use std::sync::Arc;
 
 use jiff::ToSpan;
 
-use super::{Disruption, Force, Saved, Transaction};
+use super::{
+    Force, Saved, Transaction,
+    consumers::{ConsumerChanges, require_consumers_in_range},
+    disruption::{Disruption, Remedy},
+    schemas::permit_no_revision,
+};
 use crate::{
     catalog::{Action, Deprecation, EventType, News, Refusal, State, deprecation::Part},
     registry::{Subject, Version},
@@ -27,14 +32,21 @@ impl Transaction<'_> {
             .iter()
             .filter(is_claimed)
             .try_for_each(|it| self.caller.require_prefix(it))?;
+        self.permit_routing(old, event_type)?;
         let mut new = event_type.clone();
         self.require_fitting_envelope(&new)?;
         self.require_free_names(&new)?;
         let mut warnings = self.announce_deprecations(old, &mut new)?;
+        warnings.extend(unused_deprecations(old, &new));
         warnings.extend(old.and_then(|old| self.unchecked_default(old, &new)));
-        self.require_schemas_for_new_versions(old, &new)?;
-        let disruption = old.map(|old| self.disruption(old, Some(&new)));
-        let forced = disruption.unwrap_or_default().permit(force)?;
+        let mut forced = self.require_schemas_for_new_versions(old, &new, force)?;
+        if let Some(old) = old {
+            let consumers = ConsumerChanges::between(old, &new);
+            let mut disruption = self.disruption_of_change(old, &new, &consumers)?;
+            consumers.add_side_effects(&mut disruption);
+            forced |= disruption.permit(force)?;
+            warnings.extend(consumers.warnings());
+        }
         require_consumers_in_range(&new)?;
 
         let new = Arc::new(new);
@@ -58,7 +70,7 @@ impl Transaction<'_> {
     pub fn delete_event_type(&mut self, name: &str, force: Force) -> Result<(), Refusal> {
         self.permit_change(name, force)?;
         let old = self.state.catalog.require_type(name)?.clone();
-        let forced = self.disruption(&old, None).permit(force)?;
+        let forced = self.disruption_of_deletion(&old).permit(force)?;
         self.state.catalog.remove_type(name);
         self.announce(Action::EventTypeDeleted, name, forced, News::TypeDeleted(old));
         Ok(())
@@ -116,20 +128,29 @@ impl Transaction<'_> {
         Ok(announced.iter().filter(is_withdrawn).map(warning).collect())
     }
 
+    /// Refuses to accept a version whose payloads would go unchecked. Says whether force was needed.
     fn require_schemas_for_new_versions(
         &self,
         old: Option<&EventType>,
         new: &EventType,
-    ) -> Result<(), Refusal> {
+        force: Force,
+    ) -> Result<bool, Refusal> {
         let has_schema = |version| self.state.newest_revision(new, version).is_some();
-        let lowest = self.state.versions_with_subject(new).into_iter().find(|n| has_schema(*n));
+        let with_subject = self.state.versions_with_subject(new);
+        let lowest = with_subject.iter().copied().find(|version| has_schema(*version));
         let is_added = |version| old.is_none_or(|old| !old.definition.versions.contains(version));
-        let unchecked = new.definition.versions.iter().find(|&version| {
-            is_added(version)
-                && lowest.is_some_and(|lowest| lowest < version)
-                && !has_schema(version)
-        });
-        unchecked.map_or(Ok(()), |version| Err(Refusal::VersionWithoutSchema { version }))
+        let mut forced = false;
+        for version in new.definition.versions.iter().filter(|n| is_added(*n) && !has_schema(*n)) {
+            let is_above_a_schema = lowest.is_some_and(|lowest| lowest < version);
+            let was_checked = with_subject.contains(&version)
+                || self.state.registry.erased_revisions(&new.subject(version)).next().is_some();
+            if was_checked && (old.is_some() || is_above_a_schema) {
+                forced = permit_no_revision(new, version, force)?;
+            } else if is_above_a_schema {
+                return Err(Refusal::VersionWithoutSchema { version });
+            }
+        }
+        Ok(forced)
     }
 
     /// Callers that name no version get the lowest, so lowering it can turn their checks off.
@@ -142,25 +163,22 @@ impl Transaction<'_> {
             .then(|| Warning::new("no_payload_schema", message))
     }
 
-    /// What goes away when `old` becomes `new`, or is deleted, and has not reached its sunset.
-    fn disruption(&self, old: &EventType, new: Option<&EventType>) -> Disruption {
-        let today = self.today();
-        let is_retired = |part| [old].into_iter().chain(new).any(|t| t.has_retired(part, today));
+    /// What goes away when `old` becomes `new`, and has not reached its sunset.
+    fn disruption_of_change(
+        &self,
+        old: &EventType,
+        new: &EventType,
+        consumers: &ConsumerChanges,
+    ) -> Result<Disruption, Refusal> {
+        let is_retired = |part| [old, new].iter().any(|of| of.has_retired(part, self.today()));
         let mut disruption = Disruption::default();
         let mut lose = |part, cause| {
             if !is_retired(part) {
-                disruption.causes.push(cause);
-                disruption.consumers.extend(old.consumers_of(part).cloned());
+                disruption.add(cause, Remedy::AwaitSunset, old.consumers_of(part));
             }
         };
 
-        let before = &old.definition;
-        let Some(after) = new.map(|new| &new.definition) else {
-            if !before.versions.iter().all(|version| is_retired(Part::Version(version))) {
-                lose(Part::WholeType, format!("{} is deleted", old.name));
-            }
-            return disruption;
-        };
+        let (before, after) = (&old.definition, &new.definition);
         for version in before.versions.iter().filter(|version| !after.versions.contains(*version)) {
             lose(Part::Version(version), format!("version {version} leaves the range"));
         }
@@ -170,6 +188,26 @@ impl Transaction<'_> {
         if before.envelope != after.envelope {
             let cause = format!("the envelope {} becomes {}", before.envelope, after.envelope);
             lose(Part::WholeType, cause);
+            let envelope = |name| self.state.catalog.require_envelope(name);
+            if consumers.kept().next().is_some()
+                && !envelope(&before.envelope)?.is_laid_out_like(envelope(&after.envelope)?)
+            {
+                let cause = "its events are laid out differently".to_owned();
+                disruption.add(cause, Remedy::DropConsumers, consumers.kept());
+            }
+        }
+        Ok(disruption)
+    }
+
+    fn disruption_of_deletion(&self, old: &EventType) -> Disruption {
+        let mut disruption = Disruption::default();
+        let is_retired = |version| old.has_retired(Part::Version(version), self.today());
+        if !old.definition.versions.iter().all(is_retired) {
+            disruption.add(format!("{} is deleted", old.name), Remedy::AwaitSunset, []);
+        }
+        if !old.definition.consumers.is_empty() {
+            let cause = format!("{} still has consumers", old.name);
+            disruption.add(cause, Remedy::DropConsumers, old.consumers_of(Part::WholeType));
         }
         disruption
     }
@@ -224,12 +262,19 @@ impl Transaction<'_> {
     }
 }
 
-fn require_consumers_in_range(new: &EventType) -> Result<(), Refusal> {
-    let range = new.definition.versions;
-    match new.definition.consumer_versions.iter().find(|(_, version)| !range.contains(**version)) {
-        Some((consumer, version)) => Err(Refusal::InvalidDefinition(format!(
-            "consumerVersions: {consumer} reads version {version}, which is outside the range {range}"
-        ))),
-        None => Ok(()),
-    }
+/// A new notice of something that the type does not have warns no producer, and may be a typo.
+fn unused_deprecations(old: Option<&EventType>, new: &EventType) -> Vec<Warning> {
+    let announced = old.map_or(&[][..], |old| &old.definition.deprecations);
+    let is_unused = |part: &Part| match *part {
+        Part::WholeType => false,
+        Part::Version(version) => !new.definition.versions.contains(version),
+        Part::Alias(alias) => new.definition.aliases.iter().all(|known| known != alias),
+    };
+    let parts = new.definition.deprecations.iter().map(Deprecation::part).filter(is_unused);
+    let is_new = |part: &Part| announced.iter().all(|before| before.part() != *part);
+    let warning = |part| {
+        let message = format!("{part} is deprecated, but the type does not accept it");
+        Warning::new("deprecation_unused", message)
+    };
+    parts.filter(is_new).map(warning).collect()
 }

@@ -2,16 +2,19 @@
 //! routes and a dry run all come through here, so they cannot disagree.
 
 mod apply;
+mod consumers;
+mod disruption;
 mod envelopes;
 mod event_types;
 mod judgement;
 mod keys;
 mod reserved;
 mod schemas;
+mod shared_exchange;
 mod subjects;
 mod subscriptions;
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use jiff::{Timestamp, civil::Date, tz::Offset};
 
@@ -22,7 +25,7 @@ pub use schemas::Registered;
 use super::{Action, Announcement, Caller, Change, News, Refusal, Role, State};
 use crate::{
     registry::{Checks, Stamp},
-    schema::{Finding, Warning},
+    schema::Warning,
 };
 
 /// The operator's choices that decisions depend on.
@@ -153,27 +156,5 @@ impl<'a> Transaction<'a> {
 
     fn today(&self) -> Date {
         Offset::UTC.to_datetime(self.now).date()
-    }
-}
-
-/// The ways in which a write would stop events that pass today, without due notice.
-#[derive(Default)]
-struct Disruption {
-    causes: Vec<String>,
-    consumers: BTreeSet<String>,
-    findings: Vec<Finding>,
-}
-
-impl Disruption {
-    /// Refuses the write unless it is harmless or forced. Says whether force was needed.
-    fn permit(self, force: Force) -> Result<bool, Refusal> {
-        if self.causes.is_empty() || force == Force::Yes {
-            return Ok(!self.causes.is_empty());
-        }
-        Err(Refusal::StopsEvents {
-            what: self.causes.join("; "),
-            consumers: self.consumers.into_iter().collect(),
-            findings: self.findings,
-        })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Against, Force, Transaction, judgement::LevelCheck};
 use crate::{
-    catalog::{Action, EventVersion, News, Refusal, Role},
+    catalog::{Action, EventType, EventVersion, News, Refusal, Role},
     registry::{
         Admission, Deletion, Match, Registration, RegistryError, Requested, Subject, Submission,
         Version, VersionSelector,
@@ -148,6 +148,7 @@ impl Transaction<'_> {
         type_name: &str,
         version: EventVersion,
         revision: &semver::Version,
+        force: Force,
     ) -> Result<(), Refusal> {
         self.permit(Role::Admin)?;
         let event_type = self.state.catalog.require_type(type_name)?;
@@ -157,6 +158,9 @@ impl Transaction<'_> {
             name: event_type.subject(version),
             wanted: revision.to_string(),
         })?;
+        let is_last_check = event_type.definition.versions.contains(version)
+            && self.state.revisions(event_type, version).count() == 1;
+        let forced = is_last_check && permit_no_revision(event_type, version, force)?;
         let selector = VersionSelector::Number(found.number);
         self.state.registry.delete_version(
             &found.subject,
@@ -165,7 +169,19 @@ impl Transaction<'_> {
             &self.stamp(),
         )?;
         let news = News::Deleted { versions: vec![found.number], deletion: Deletion::Soft };
-        self.announce(Action::RevisionDeleted, &found.subject, false, news);
+        self.announce(Action::RevisionDeleted, &found.subject, forced, news);
         Ok(())
+    }
+}
+
+/// Only force leaves a version in the range with all its revisions deleted. Says that it was needed.
+pub(super) fn permit_no_revision(
+    event_type: &EventType,
+    version: EventVersion,
+    force: Force,
+) -> Result<bool, Refusal> {
+    match force {
+        Force::Yes => Ok(true),
+        Force::No => Err(Refusal::NoRevisionLeft { name: event_type.name.to_string(), version }),
     }
 }

@@ -158,6 +158,9 @@ impl Plan {
                 self.problems
                     .push(Obstacle { example, ..Obstacle::new(item, Cause::Breaking, refusal) });
             }
+            Refusal::NoRevisionLeft { .. } => {
+                self.problems.push(Obstacle::new(item, Cause::Breaking, refusal))
+            }
             Refusal::Forbidden(_) => {
                 self.problems.push(Obstacle::new(item, Cause::Forbidden, refusal))
             }

@@ -9,6 +9,8 @@ use super::names::RESERVED_PREFIX;
 pub const MAX_TTL_SECONDS: u64 = 3650 * 86_400;
 /// One policy applies to a queue, and a catch-all usually has priority 0.
 const POLICY_PRIORITY: u8 = 1;
+/// RabbitMQ 4 takes -1 for "no limit", but RabbitMQ 3 refuses a whole file that has it.
+const ENDLESS_DELIVERIES: i32 = i32::MAX;
 
 /// What `rabbitmqctl import_definitions` and the management API take.
 #[derive(Default, Serialize)]
@@ -84,9 +86,19 @@ impl Definitions {
         if let Some(seconds) = retention_seconds {
             definition["message-ttl"] = milliseconds(seconds).into();
         }
+        self.add_policy(name, name, POLICY_PRIORITY, &definition);
+
+        // From RabbitMQ 4, a quorum queue drops a message that is looked at and put back 21 times.
+        // A classic queue passes over any policy with this key, and so takes the one above.
+        definition["delivery-limit"] = ENDLESS_DELIVERIES.into();
+        self.add_policy(&format!("{name}.quorum"), name, POLICY_PRIORITY + 1, &definition);
+    }
+
+    fn add_policy(&mut self, name: &str, queue: &str, priority: u8, definition: &Value) {
+        // Older brokers refuse `quorum_queues` and `classic_queues` in `apply-to`.
         self.policies.push(json!({
-            "vhost": self.vhost, "name": name, "pattern": format!("^{}$", regex::escape(name)),
-            "apply-to": "queues", "priority": POLICY_PRIORITY, "definition": definition,
+            "vhost": self.vhost, "name": name, "pattern": format!("^{}$", regex::escape(queue)),
+            "apply-to": "queues", "priority": priority, "definition": definition,
         }));
     }
 

@@ -21,8 +21,7 @@ const MAX_DISTINCT_DELAYS: usize = 32;
 pub struct Exchange<'a> {
     routes: Vec<Route<'a>>,
     consumers: BTreeMap<String, Consumer>,
-    /// One entry a type, where `None` is for ever.
-    retention_seconds: Vec<Option<u64>>,
+    routings: Vec<&'a Routing>,
     warnings: Vec<Warning>,
 }
 
@@ -33,7 +32,7 @@ struct Consumer {
 }
 
 impl<'a> Exchange<'a> {
-    pub fn add(&mut self, event_type: &'a EventType, routing: &Routing) {
+    pub fn add(&mut self, event_type: &'a EventType, routing: &'a Routing) {
         let name = &event_type.name;
         let mut delays =
             IndexSet::<u32>::from_iter(routing.retry_delays_seconds.iter().flatten().copied());
@@ -43,14 +42,14 @@ impl<'a> Exchange<'a> {
                 "only the first {MAX_DISTINCT_DELAYS} distinct delays of {name} have queues"
             )));
         }
-        let retention = routing.dead_letter_days.map(|days| u64::from(days) * 86_400);
+        let retention = routing.dead_letter_days.map(days_in_seconds);
         let mut times = delays.iter().map(|delay| u64::from(*delay)).chain(retention);
         if times.any(|seconds| seconds > MAX_TTL_SECONDS) {
             self.warnings.push(WarningCode::TooLong.says(format!(
                 "a delay or the retention of {name} is cut to RabbitMQ's limit of ten years"
             )));
         }
-        self.retention_seconds.push(retention);
+        self.routings.push(routing);
         for route in Route::all_of(event_type, routing) {
             self.add_route(route, &delays);
         }
@@ -85,9 +84,7 @@ impl<'a> Exchange<'a> {
         definitions.warnings.extend(overlap::warnings(&self.routes));
         definitions.add_exchange(name);
 
-        // The longest, so that no type's dead letters go before their time.
-        let retention =
-            self.retention_seconds.into_iter().try_fold(0, |max, it| Some(it?.max(max)));
+        let retention = dead_letter_days(self.routings).map(days_in_seconds);
         let dead_letters = names::dead_letter_queue(name);
         definitions.add_dead_letter_queue(&dead_letters, retention);
 
@@ -101,4 +98,15 @@ impl<'a> Exchange<'a> {
             }
         }
     }
+}
+
+/// How long an exchange with these routings keeps dead letters, where `None` is for ever. It is the
+/// longest that any asks for, so that no type's dead letters go before their time.
+pub fn dead_letter_days<'a>(routings: impl IntoIterator<Item = &'a Routing>) -> Option<u32> {
+    let mut routings = routings.into_iter();
+    routings.try_fold(0, |longest, routing| Some(routing.dead_letter_days?.max(longest)))
+}
+
+fn days_in_seconds(days: u32) -> u64 {
+    u64::from(days) * 86_400
 }

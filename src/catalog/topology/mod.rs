@@ -1,7 +1,9 @@
 //! The exchanges, queues and bindings that the catalog asks of RabbitMQ.
 
+mod binding;
 mod definitions;
 mod exchange;
+mod key_set;
 mod names;
 mod overlap;
 mod pattern;
@@ -14,6 +16,7 @@ pub use self::{
     names::{consumer_queue, dead_letter_queue, delay_queue},
 };
 use self::{definitions::WarningCode, exchange::Exchange};
+pub(super) use self::{exchange::dead_letter_days, key_set::KeySet};
 use super::Catalog;
 
 impl Catalog {

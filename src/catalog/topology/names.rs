@@ -8,6 +8,7 @@ use crate::catalog::routing::MAX_KEY_BYTES;
 
 /// RabbitMQ keeps such names for itself.
 pub(super) const RESERVED_PREFIX: &str = "amq.";
+const HASH_BYTES: usize = 16;
 
 /// Where a consumer gets one exchange's events. Letter case does not count in its name.
 pub fn consumer_queue(exchange: &str, consumer: &str) -> String {
@@ -29,14 +30,19 @@ fn word(consumer: &str) -> String {
     String::from_iter(form_urlencoded::byte_serialize(consumer.as_bytes())).replace('.', "%2E")
 }
 
-/// A name that is too long or reserved is altered, and a hash keeps it apart from others.
+/// A name that is too long or reserved is altered, and a hash keeps it apart from others. So is one
+/// that looks altered, or it could be another's.
 fn fit(stem: &str, purpose: &str) -> String {
     let name = format!("{stem}.{purpose}");
     let is_reserved = name.starts_with(RESERVED_PREFIX);
-    if name.len() <= MAX_KEY_BYTES && !is_reserved {
+    let is_hash = |text: &str| {
+        text.len() == 2 * HASH_BYTES && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+    };
+    let looks_altered = stem.rsplit_once('~').is_some_and(|(_, end)| is_hash(end));
+    if name.len() <= MAX_KEY_BYTES && !is_reserved && !looks_altered {
         return name;
     }
-    let hash = Sha256::digest(stem).into_iter().take(16).map(|byte| format!("{byte:02x}"));
+    let hash = Sha256::digest(stem).into_iter().take(HASH_BYTES).map(|byte| format!("{byte:02x}"));
     let head = if is_reserved { "_" } else { "" };
     let tail = format!("~{}.{purpose}", String::from_iter(hash));
     let end = stem.floor_char_boundary(MAX_KEY_BYTES - head.len() - tail.len());
@@ -53,8 +59,9 @@ mod tests {
     fn names_are_legal_and_distinct() {
         let long = "é".repeat(127);
         let parts = ["a", "a.b", "b", "a b", "a+b", "a%2Eb", "dlq", "a.b.queue", "amq", "_amq"];
-        let parts =
-            Vec::from_iter(parts.map(String::from).into_iter().chain([long.clone(), long + "x"]));
+        let lookalike = dead_letter_queue("amq").replace(".dlq", "");
+        let odd = [long.clone(), long + "x", lookalike];
+        let parts = Vec::from_iter(parts.map(String::from).into_iter().chain(odd));
         let mut names = Vec::from_iter(parts.iter().map(|exchange| dead_letter_queue(exchange)));
         for exchange in &parts {
             for consumer in &parts {

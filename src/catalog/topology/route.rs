@@ -21,11 +21,8 @@ impl<'a> Route<'a> {
         let definition = &event_type.definition;
         let accepted = definition.versions.iter().map(|version| (version, BTreeSet::new()));
         let mut versions = BTreeMap::from_iter(accepted);
-        // Two spellings of a name are one consumer, which must not get two versions.
-        let mut seen = BTreeSet::new();
-        for consumer in definition.consumers.iter().filter(|it| seen.insert(it.to_lowercase())) {
-            let readers = versions.entry(event_type.version_read_by(consumer)).or_default();
-            readers.insert(consumer.to_lowercase());
+        for reading in event_type.readings() {
+            versions.entry(reading.version).or_default().insert(reading.consumer.to_lowercase());
         }
         let route = |(version, readers)| {
             let pattern = Pattern::new(routing, &event_type.name, version);

@@ -76,7 +76,9 @@ impl<'a> Work<'a> {
         let revision = &self.held.versions.get(&row.place()).unwrap_or(row).revision;
         let path = match self.held.owner(&row.subject).zip(revision.as_ref()) {
             Some(((name, n), revision)) => {
-                format!("{}/versions/{n}/schemas/{revision}", path("/api/v1/event-types", name))
+                // The source has taken it back, even if it was its version's only one.
+                let event_type = path("/api/v1/event-types", name);
+                format!("{event_type}/versions/{n}/schemas/{revision}?force=true")
             }
             None => format!("{}/versions/{}", path("/subjects", &row.subject), row.version),
         };

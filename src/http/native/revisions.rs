@@ -33,7 +33,7 @@ pub(super) struct VersionPath {
     #[param(example = "com.example.parcel.sent")]
     name: String,
     /// The event version.
-    #[param(value_type = u32, minimum = 1, example = 1)]
+    #[param(value_type = u32, minimum = 1, example = 2)]
     n: NonZeroU32,
 }
 
@@ -192,9 +192,10 @@ pub(super) async fn find_revision(
 
 /// Undo a revision
 ///
-/// Its id still resolves, and its number is never used again.
+/// Its id still resolves, and its number is never used again. The only revision of a version in
+/// the range is 409, unless it is forced.
 #[utoipa::path(delete, path = "/event-types/{type}/versions/{n}/schemas/{revision}", tag = TAG,
-    params(VersionPath, ("revision" = String, Path, example = "1.0.0"), ("dryRun" = Option<bool>, Query)),
+    params(VersionPath, ("revision" = String, Path, example = "2.0.0"), WriteOptions),
     responses((status = 204, description = "Deleted")))]
 pub(super) async fn delete_revision(
     author: Author,
@@ -203,6 +204,9 @@ pub(super) async fn delete_revision(
 ) -> Result<StatusCode, ApiError> {
     let version = EventVersion(n.get());
     let target = version.append_to(&name);
-    options.run(&author, &target, move |tx| tx.delete_revision(&name, version, &revision)).await?;
+    let force = options.force.into();
+    options
+        .run(&author, &target, move |tx| tx.delete_revision(&name, version, &revision, force))
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -105,7 +105,9 @@ fn a_changed_policy_is_imported_over_the_old() {
             api.declare("a", json!({"consumers": ["C"], "routing": routing})).send().status < 300
         );
         broker.import(&api).warns(if delay == u32::MAX { &["too_long"] } else { &[] });
-        assert_eq!(broker.exported("policies")[0]["definition"]["message-ttl"], json!(ttl));
+        let policies = broker.exported("policies");
+        let ttls = policies.iter().map(|policy| &policy["definition"]["message-ttl"]);
+        assert_eq!(Vec::from_iter(ttls), [&json!(ttl); 2]);
         let delay_queue = format!("x.c.retry-{delay}s");
         assert!(broker.exported("queues").iter().any(|queue| queue["name"] == delay_queue));
     }
@@ -126,6 +128,49 @@ fn the_broker_applies_the_retention() {
         }
         broker.drain() == ["kept.dlq"]
     });
+}
+
+#[test]
+fn a_dead_letter_outlasts_being_looked_at_and_has_its_retention_on_each_type_of_queue() {
+    let api = empty_registry();
+    api.declare("a", json!({"routing": {"exchange": "x", "deadLetterDays": 1}})).gives(201);
+    for queue_type in ["classic", "quorum"] {
+        // Before version 3.11, a virtual host has no default type.
+        let machines_own = Vhost::create().inspect(|own| own.declare_queue("x.dlq", queue_type));
+        for broker in machines_own.into_iter().chain(Vhost::on_version_4(queue_type)) {
+            broker.import(&api);
+            let policy = || broker.queue("x.dlq")["effective_policy_definition"].take();
+            eventually("the retention applies", || policy()["message-ttl"] == 86_400_000);
+            assert_eq!(broker.queue("x.dlq")["type"], queue_type);
+
+            broker.publish("amq.default", "x.dlq", "dead", json!({}));
+            for look in 1..=30 {
+                eventually(&format!("look {look} finds it"), || broker.peek("x.dlq").len() == 1);
+            }
+            assert_eq!(broker.take_one("x.dlq")["payload"], "dead");
+        }
+    }
+}
+
+#[test]
+fn a_routing_key_changes_in_the_safe_order_and_no_event_is_lost() {
+    let Some(broker) = Vhost::create() else { return };
+    let api = empty_registry();
+    api.declare("a", routed("old", &["C"])).gives(201);
+    broker.import(&api);
+    let arrives = || {
+        publish(&api, &broker, cloud_event("a", json!({})));
+        assert_eq!(broker.drain(), ["x.c.queue"]);
+    };
+
+    api.declare("a", routed("new", &["C"])).problem(409);
+    arrives();
+    broker.bind("x.c.queue", "x", "new");
+    api.declare("a", routed("new", &["C"])).query("force=true").gives(200);
+    arrives();
+    broker.import(&api);
+    broker.unbind("x.c.queue", "x", "old");
+    arrives();
 }
 
 #[test]
@@ -161,12 +206,12 @@ fn a_binding_that_catches_another_key_is_reported() {
         ("order.#", "order.placed.late", "B", 0),
         ("order.{x}", "stock.{x}", "B", 0),
     ] {
-        api.declare("one", routed(one, &["A"])).gives(200);
-        api.declare("two", routed(two, &[reader_of_two])).gives(200);
+        api.declare("one", routed(one, &["A"])).query("force=true").gives(200);
+        api.declare("two", routed(two, &[reader_of_two])).query("force=true").gives(200);
         definitions().warns(&vec!["overlap"; overlaps]);
     }
 
-    api.declare("one", routed("a.{x}.{y}", &["A"])).gives(200);
+    api.declare("one", routed("a.{x}.{y}", &["A"])).query("force=true").gives(200);
     let mut two = routed("a.{x}", &["A"]);
     two["versions"] = json!({"min": 1, "max": 2});
     api.declare("two", two).gives(200);

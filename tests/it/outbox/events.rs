@@ -23,7 +23,7 @@ fn each_change_is_one_event_that_its_published_schema_accepts() {
         api.set_level("plain", "NONE");
 
         let of_order = format!("/api/v1/event-types/{ORDER}");
-        api.delete(&format!("{of_order}/versions/1/schemas/1.0.0")).gives(204);
+        api.delete(&format!("{of_order}/versions/1/schemas/1.0.0?force=true")).gives(204);
         api.delete(&of_order).query("force=true").gives(204);
         api.register("plain", numbered(1)).gives(200);
         api.delete("/subjects/plain/versions/1").gives(200);

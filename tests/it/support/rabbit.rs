@@ -36,12 +36,24 @@ impl Rabbit {
 
     /// `None` if RabbitMQ is not installed.
     pub fn shared() -> Option<&'static Self> {
-        static NODE: LazyLock<Option<Rabbit>> = LazyLock::new(Rabbit::start);
+        static NODE: LazyLock<Option<Rabbit>> = LazyLock::new(|| {
+            find_programs().map(|programs| Rabbit::start(programs, search_path()))
+        });
         NODE.as_ref().or_else(|| skip("RabbitMQ", "rabbitmq-server"))
     }
 
-    fn start() -> Option<Self> {
-        let programs = find_programs()?;
+    /// A second node, from the conda environment in `TEST_RABBITMQ_4`. `None` if that is not set.
+    pub fn version_4() -> Option<&'static Self> {
+        static NODE: LazyLock<Option<Rabbit>> = LazyLock::new(|| {
+            let prefix = PathBuf::from(env::var_os("TEST_RABBITMQ_4")?);
+            // It needs the environment's own Erlang.
+            let path = [vec![prefix.join("bin")], search_path()].concat();
+            Some(Rabbit::start(prefix.join("lib/rabbitmq/sbin"), path))
+        });
+        NODE.as_ref().or_else(|| skip("RabbitMQ 4", "TEST_RABBITMQ_4"))
+    }
+
+    fn start(programs: PathBuf, search_path: Vec<PathBuf>) -> Self {
         let folder = tempfile::TempDir::with_prefix("eventry-rabbit-").unwrap().keep();
         let [amqp_port, management_port, distribution_port, epmd_port] = free_ports();
         let password = Uuid::new_v4().to_string();
@@ -54,7 +66,7 @@ impl Rabbit {
         fs::write(folder.join("rabbitmq.conf"), settings).unwrap();
         fs::write(folder.join("plugins"), "[rabbitmq_management].").unwrap();
 
-        let site = Site { programs, folder, epmd_port };
+        let site = Site { programs, search_path, folder, epmd_port };
         let log = fs::File::create(site.folder.join("log")).unwrap();
         let mut janitor = site.command(Path::new("/bin/sh"));
         janitor.args(["-c", JANITOR, "janitor"]).arg(site.programs.join("rabbitmq-server"));
@@ -67,7 +79,7 @@ impl Rabbit {
 
         site.wait_for([amqp_port, management_port]);
         let management = Client::new(&format!("http://127.0.0.1:{management_port}/api"));
-        Some(Self { site, password, amqp_port, management, _janitor })
+        Self { site, password, amqp_port, management, _janitor }
     }
 
     #[track_caller]
@@ -81,6 +93,7 @@ impl Rabbit {
 /// Where RabbitMQ's programs run, apart from any other node and its settings.
 struct Site {
     programs: PathBuf,
+    search_path: Vec<PathBuf>,
     folder: PathBuf,
     epmd_port: u16,
 }
@@ -89,7 +102,7 @@ impl Site {
     fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.folder).env_clear().env("HOME", &self.folder);
-        command.env("PATH", env::var_os("PATH").unwrap_or_default());
+        command.env("PATH", env::join_paths(&self.search_path).unwrap());
         command.env("ERL_EPMD_PORT", self.epmd_port.to_string()).envs([
             ("LC_ALL", "C.UTF-8"),
             ("ERL_EPMD_ADDRESS", "127.0.0.1"),
@@ -135,7 +148,10 @@ fn free_ports() -> [u16; 4] {
 
 /// What Debian has on the `PATH` are wrappers, which switch to the system node's user and files.
 fn find_programs() -> Option<PathBuf> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let mut folders = ["/usr/lib/rabbitmq/bin".into()].into_iter().chain(env::split_paths(&path));
+    let mut folders = ["/usr/lib/rabbitmq/bin".into()].into_iter().chain(search_path());
     folders.find(|folder: &PathBuf| folder.join("rabbitmq-server").is_file())
+}
+
+fn search_path() -> Vec<PathBuf> {
+    env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect()
 }

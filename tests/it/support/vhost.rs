@@ -18,11 +18,20 @@ pub struct Vhost {
 impl Vhost {
     /// `None` if RabbitMQ is not installed.
     pub fn create() -> Option<Self> {
-        let vhost = Self { node: Rabbit::shared()?, name: Uuid::new_v4().to_string() };
-        vhost.put("vhosts", &[], json!({}));
+        Some(Self::on(Rabbit::shared()?, json!({})))
+    }
+
+    /// One on RabbitMQ 4, whose queues are `classic` or `quorum` unless they say otherwise.
+    pub fn on_version_4(queue_type: &str) -> Option<Self> {
+        Some(Self::on(Rabbit::version_4()?, json!({"default_queue_type": queue_type})))
+    }
+
+    fn on(node: &'static Rabbit, settings: Value) -> Self {
+        let vhost = Self { node, name: Uuid::new_v4().to_string() };
+        vhost.put("vhosts", &[], settings);
         let everything = json!({"configure": ".*", "write": ".*", "read": ".*"});
         vhost.put("permissions", &[Rabbit::USER], everything);
-        Some(vhost)
+        vhost
     }
 
     pub fn password(&self) -> &str {
@@ -63,8 +72,22 @@ impl Vhost {
         export[kind].as_array().unwrap().clone()
     }
 
+    pub fn declare_queue(&self, queue: &str, queue_type: &str) {
+        let settings = json!({"durable": true, "arguments": {"x-queue-type": queue_type}});
+        self.put("queues", &[queue], settings);
+    }
+
+    /// What the broker reports of a queue, some seconds late.
+    pub fn queue(&self, queue: &str) -> Value {
+        self.call(self.node.management.get(&self.path("queues", &[queue])))
+    }
+
     pub fn bind_new_queue(&self, queue: &str, exchange: &str, key: &str) {
         self.put("queues", &[queue], json!({"durable": true}));
+        self.bind(queue, exchange, key);
+    }
+
+    pub fn bind(&self, queue: &str, exchange: &str, key: &str) {
         self.post("bindings", &["e", exchange, "q", queue], json!({"routing_key": key}));
     }
 
@@ -85,6 +108,11 @@ impl Vhost {
     /// Takes the messages that are in a queue now.
     pub fn take(&self, queue: &str) -> Vec<Value> {
         self.get_messages(queue, "ack_requeue_false")
+    }
+
+    /// Looks at the messages and puts them back, as the management UI does.
+    pub fn peek(&self, queue: &str) -> Vec<Value> {
+        self.get_messages(queue, "reject_requeue_true")
     }
 
     pub fn reject(&self, queue: &str) -> Vec<Value> {
