@@ -49,6 +49,16 @@ impl Caches {
         names
     }
 
+    pub(super) fn cached(&self, source: &Source) -> Option<Arc<Schema>> {
+        self.parsed.get(&source.fingerprint())
+    }
+
+    /// Puts a schema into the cache. Threads that miss it together wait for one parse.
+    pub(super) fn keep(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
+        self.parsed
+            .get_or_insert_with(&source.fingerprint(), || Schema::parse(source).map(Arc::new))
+    }
+
     fn known(&self, key: Fingerprint) -> Option<Arc<Schema>> {
         let in_hand = || IN_HAND.with_borrow(|last| last.clone().filter(|it| it.0 == key));
         self.parsed.get(&key).or_else(|| Some(in_hand()?.1))
@@ -64,12 +74,10 @@ impl Caches {
 
 impl Loader for Caches {
     fn load(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
-        let key = source.fingerprint();
-        let parse = || Schema::parse(source).map(Arc::new);
-        match self.known(key) {
+        match self.known(source.fingerprint()) {
             Some(schema) => Ok(schema),
-            // Requests that miss together wait for one parse, off the async threads.
-            None => tokio::task::block_in_place(|| self.parsed.get_or_insert_with(&key, parse)),
+            // The caller may be an async thread, whose other tasks must go on meanwhile.
+            None => tokio::task::block_in_place(|| self.keep(source)),
         }
     }
 

@@ -1,5 +1,6 @@
 //! One running instance: the snapshot in memory, the tasks that keep it current, and the caches.
 
+mod attempt;
 mod caches;
 mod command;
 mod error;
@@ -17,6 +18,7 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::{sync::watch, task::JoinSet};
 
+pub use attempt::Attempt;
 pub use caches::Caches;
 pub use command::Decision;
 pub use error::{NodeError, Trouble};

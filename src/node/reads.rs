@@ -2,13 +2,13 @@
 
 use std::{future::ready, sync::Arc};
 
-use super::{Caches, Node, NodeError};
+use super::{Attempt, Caches, Node, NodeError, attempt::Effort};
 use crate::{
     catalog::{Refusal, State},
     store::Snapshot,
 };
 
-/// Validating this much takes about as long as handing the work to another thread.
+/// Reading this much takes about as long as handing the work to another thread.
 const INLINE_BYTES: usize = 64 << 10;
 const INLINE_ENTRIES: usize = 1000;
 
@@ -82,21 +82,53 @@ impl Node {
         self.settle(|snapshot| ready(Ok(answer(&snapshot.state)))).await
     }
 
-    /// The same for an answer that has to get through an input: off the async threads if it is large.
+    /// As [`Self::recall`], for a validation. It is tried on this thread if its input is small, and
+    /// starts again on another if it proves slow or needs a schema that is not compiled.
     pub async fn recall_over<T: Send + 'static>(
         &self,
         input_bytes: usize,
-        answer: impl Fn(&State) -> Result<Reply<T>, Refusal> + Send + Sync + 'static,
+        answer: impl Fn(&State, &Attempt) -> Result<Reply<T>, Refusal> + Send + Sync + 'static,
     ) -> Result<T, NodeError> {
-        if input_bytes <= INLINE_BYTES {
-            return self.recall(answer).await;
-        }
-        let answer = Arc::new(answer);
+        let answer = &Arc::new(answer);
         self.settle(|snapshot| {
-            let (answer, snapshot) = (answer.clone(), snapshot.clone());
-            self.validations.run(move || answer(&snapshot.state))
+            let inline = |attempt: &Attempt| answer(&snapshot.state, attempt);
+            let outcome = match input_bytes {
+                ..=INLINE_BYTES => Attempt::make(&self.caches, Effort::Inline, inline),
+                _ => Err(Effort::Full),
+            };
+            let outcome = outcome.map_err(|effort| (effort, snapshot.clone()));
+            async move {
+                match outcome {
+                    Ok(reply) => Ok(reply),
+                    Err((effort, snapshot)) => {
+                        let answer = answer.clone();
+                        self.hand_over(effort, move |attempt| answer(&snapshot.state, attempt))
+                            .await
+                    }
+                }
+            }
         })
         .await
+    }
+
+    async fn hand_over<T: Send + 'static>(
+        &self,
+        mut effort: Effort,
+        work: impl Fn(&Attempt) -> T + Send + Sync + 'static,
+    ) -> Result<T, NodeError> {
+        let work = Arc::new(work);
+        loop {
+            // A small event's first validation does not wait behind the slow ones.
+            let workers = if effort == Effort::Full { &self.validations } else { &self.renderers };
+            let (work, caches) = (work.clone(), self.caches.clone());
+            match workers
+                .run(move || Attempt::make(&caches, effort, |attempt| work(attempt)))
+                .await?
+            {
+                Ok(result) => return Ok(result),
+                Err(needed) => effort = needed,
+            }
+        }
     }
 
     /// Asks about the snapshot in memory, and again about a newer one if that can change the answer.

@@ -8,11 +8,27 @@ pub struct Budget(Cell<usize>);
 pub struct Exhausted;
 
 impl Budget {
+    /// What validating has beyond the share of a payload's size: some tens of milliseconds.
+    pub const RESERVE: usize = 2_000_000;
+    /// An ordinary payload takes about one of these.
+    const STEPS_PER_BYTE: usize = 32;
+
+    /// The share of the steps of validation that comes with so many bytes of a payload.
+    pub fn steps_for(bytes: usize) -> usize {
+        bytes * Self::STEPS_PER_BYTE
+    }
+
+    /// The budget for validating one payload by itself.
+    pub fn for_payload(bytes: usize) -> Self {
+        Self::new(Self::RESERVE + Self::steps_for(bytes))
+    }
+
     pub fn new(steps: usize) -> Self {
         Self(Cell::new(steps))
     }
 
     /// Takes the steps, or none if there are too few: cheaper work may still go ahead.
+    #[inline]
     pub fn spend(&self, steps: usize) -> Result<(), Exhausted> {
         self.0.set(self.left().checked_sub(steps).ok_or(Exhausted)?);
         Ok(())
@@ -40,6 +56,20 @@ impl Budget {
         result
     }
 
+    /// Runs work whose steps are so large that each makes `ratio` of these.
+    pub fn coarsely<T>(&self, ratio: usize, work: impl FnOnce(&Self) -> T) -> T {
+        let coarse = Self::new(self.left() / ratio);
+        let result = work(&coarse);
+        self.0.set(coarse.left() * ratio + self.left() % ratio);
+        result
+    }
+
+    /// Starts on the next payload of several, which gets its share and what is left of the reserve.
+    pub fn renew_for(&self, bytes: usize) {
+        self.0.set(self.left().min(Self::RESERVE) + Self::steps_for(bytes));
+    }
+
+    #[inline]
     pub fn left(&self) -> usize {
         self.0.get()
     }

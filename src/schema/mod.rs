@@ -21,6 +21,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+pub use budget::Budget;
 pub use comparison::{Comparison, Finding, FindingRule, Verdict, compare, compare_submitted};
 pub use counterexample::Counterexample;
 pub use difference::{Difference, Edit, definition_differences, differences};
@@ -32,6 +33,8 @@ pub use source::{Fingerprint, Import, Source};
 
 /// The stack that a thread needs to parse, compare or validate anything within the limits.
 pub const STACK_BYTES: usize = 64 << 20;
+
+const DECODING_STEPS_PER_BYTE: usize = 8;
 
 /// Why a text is not a usable schema, in words for its author.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -80,7 +83,8 @@ impl Schema {
     pub fn strict_fault(&self) -> Option<InvalidSchema> {
         match self {
             Self::Avro(schema) => schema.strict_fault(),
-            Self::Json(_) | Self::Protobuf(_) => None,
+            Self::Json(schema) => schema.strict_fault(),
+            Self::Protobuf(_) => None,
         }
     }
 
@@ -122,11 +126,25 @@ impl Schema {
         }
     }
 
-    /// The first `limit` ways in which the payload is invalid.
+    /// The first `limit` ways in which the payload is invalid, within a budget of its own.
     pub fn violations(&self, payload: Payload<'_>, limit: usize) -> Vec<Violation> {
+        self.violations_within(payload, limit, &Budget::for_payload(payload.bytes()))
+    }
+
+    /// The first `limit` ways in which the payload is invalid. If the steps run out, the budget is
+    /// left empty and the last violation has the keyword [`Violation::BUDGET`].
+    pub fn violations_within(
+        &self,
+        payload: Payload<'_>,
+        limit: usize,
+        budget: &Budget,
+    ) -> Vec<Violation> {
+        // The work for Avro and Protobuf follows the payload's size, so they pay in advance.
+        let is_paid = || budget.spend(payload.bytes() * DECODING_STEPS_PER_BYTE).is_ok();
         match self {
+            Self::Avro(_) | Self::Protobuf(_) if !is_paid() => vec![Violation::unchecked(budget)],
             Self::Avro(schema) => schema.violations(payload, limit),
-            Self::Json(schema) => schema.check(payload, limit),
+            Self::Json(schema) => schema.check(payload, limit, budget),
             Self::Protobuf(schema) => schema.violations(payload, limit),
         }
     }

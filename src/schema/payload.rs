@@ -1,4 +1,7 @@
-use super::json::Node;
+use super::{
+    Budget,
+    json::{Node, bytes_of},
+};
 
 /// Data to check against a schema.
 #[derive(Clone, Copy)]
@@ -25,6 +28,13 @@ impl<'a> Payload<'a> {
     pub fn new(encoding: Encoding<'a>) -> Self {
         Self { encoding, strict: false, message: None }
     }
+
+    pub fn bytes(&self) -> usize {
+        match self.encoding {
+            Encoding::Json(node) => bytes_of(node).len(),
+            Encoding::Binary(bytes) | Encoding::Framed(bytes) => bytes.len(),
+        }
+    }
 }
 
 /// One way in which a payload misses its schema.
@@ -39,4 +49,18 @@ pub struct Violation {
 impl Violation {
     /// The keyword for a field that only a strict check refuses.
     pub const UNDECLARED: &str = "undeclared";
+    /// The keyword for a check that ran out of steps.
+    pub const BUDGET: &str = "budget";
+
+    /// The violation of a payload that has no verdict. See [`Self::out_of_steps`].
+    pub(super) fn unchecked(budget: &Budget) -> Self {
+        Self::out_of_steps("it is refused without a verdict, since checking it", budget)
+    }
+
+    /// Says that a task ran out of steps, and empties the budget so that its owner can tell.
+    pub(super) fn out_of_steps(task: &str, budget: &Budget) -> Self {
+        budget.drain(usize::MAX);
+        let message = format!("{task} takes more steps than the limit for its size");
+        Self { path: String::new(), keyword: Self::BUDGET.to_owned(), message }
+    }
 }

@@ -10,6 +10,18 @@ pub fn brief(text: impl Display) -> String {
     cut(&text.to_string(), MAX_CHARS)
 }
 
+/// Two texts, cut if they are long, but so that each shows where they start to differ.
+pub fn contrasted(one: &str, other: &str) -> [String; 2] {
+    let shared = one.chars().zip(other.chars()).take_while(|(ours, theirs)| ours == theirs).count();
+    let are_short = [one, other].iter().all(|text| text.chars().nth(MAX_CHARS).is_none());
+    [one, other].map(|text| match text.char_indices().nth(shared.saturating_sub(MAX_CHARS / 4)) {
+        Some((start, _)) if !are_short && shared > MAX_CHARS / 2 => {
+            format!("…{}", brief(&text[start..]))
+        }
+        _ => brief(text),
+    })
+}
+
 pub fn cut(text: &str, max_chars: usize) -> String {
     match text.char_indices().nth(max_chars) {
         Some((end, _)) => format!("{}…", &text[..end]),

@@ -4,7 +4,7 @@ use super::{ErrorCode, EventError, Validator, Verdict};
 use crate::{
     catalog::Refusal,
     registry::{SchemaId, Version},
-    schema::{Encoding, json::Node},
+    schema::{Encoding, Payload, json::Node},
 };
 
 #[derive(Clone, Copy)]
@@ -33,6 +33,7 @@ impl<'a> Validator<'a> {
             BarePayload::Json(node) => (Encoding::Json(node), None),
             BarePayload::Binary(bytes) => (Encoding::Binary(bytes), unframe(bytes)),
         };
+        self.meter.start_event(Payload::new(plain).bytes());
         let framed = frame.filter(|(id, _)| *id == schema.id());
         let framed = framed
             .map(|(_, rest)| self.violations(Encoding::Framed(rest), schema, limit))

@@ -13,6 +13,8 @@ use crate::{
 /// Past this many errors in a batch, each event gets only its first. Otherwise small events with
 /// many errors would make the answer a hundred times the size of the request.
 const DETAILED_ERRORS: usize = 20_000;
+/// Reading an event and writing its verdict take as long as so many steps of checking it.
+const STEPS_PER_EVENT: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BatchFormat {
@@ -88,6 +90,9 @@ impl<'a> Validator<'a> {
     ) -> Result<BatchVerdict<'a>, Refusal> {
         let (mut results, mut errors, mut outcomes) = (Vec::new(), 0, BTreeMap::new());
         for (index, text) in events.iter().enumerate() {
+            if !self.meter.allows(STEPS_PER_EVENT) {
+                break;
+            }
             let mut verdict = self.event_text(text, max_event_bytes)?;
             *outcomes.entry(verdict.outcome()).or_default() += 1;
             errors += verdict.errors.len();

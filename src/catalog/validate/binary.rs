@@ -12,7 +12,7 @@ use crate::{
     catalog::{Envelope, Refusal},
     schema::{
         Encoding, Payload, Schema, Warning,
-        json::{Document, Node, Typing, is_literal},
+        json::{Document, Node, Typing, bytes_of, is_literal},
         pointer::pointer_to,
     },
 };
@@ -119,6 +119,7 @@ impl<'a> Validator<'a> {
         binary: &BinaryEvent<'_>,
         untyped: Node<'_>,
     ) -> Result<Verdict<'a>, Refusal> {
+        self.meter.start_event(bytes_of(untyped).len());
         let typed = match self.identify(untyped, &mut Verdict::new(0))? {
             Some(Identity { envelope, .. }) => self.typed_attributes(binary, envelope)?,
             None => Vec::new(),
@@ -166,7 +167,11 @@ impl<'a> Validator<'a> {
         }
         let mut best = (usize::MAX, Vec::new());
         for mix in mixes {
-            let faults = self.count_violations(&binary.structured(&mix)?, envelope)?;
+            let event = binary.structured(&mix)?;
+            if !self.meter.allows(event.len()) {
+                break;
+            }
+            let faults = self.count_violations(&event, envelope)?;
             if faults < best.0 {
                 best = (faults, mix);
             }
@@ -184,14 +189,19 @@ impl<'a> Validator<'a> {
         }
         // The rules of CloudEvents let any extension have any type, which types none of them.
         Ok(match &*self.loader.load(&envelope.own_source)? {
-            Schema::Json(schema) => schema.typing(name, literal),
-            Schema::Avro(_) | Schema::Protobuf(_) => Typing::Text,
+            Schema::Json(schema) if self.meter.allows(schema.typing_steps(name)) => {
+                schema.typing(name, literal)
+            }
+            _ => Typing::Text,
         })
     }
 
     fn count_violations(&self, event: &[u8], envelope: &Envelope) -> Result<usize, Refusal> {
         let event = Document::parse(event).map_err(Refusal::not_json)?;
         let (whole, limit) = (Payload::new(Encoding::Json(event.root())), self.options.max_errors);
-        Ok(self.envelope_schema.violations(self.loader, &envelope.source, whole, limit)?.len())
+        Ok(self
+            .envelope_schema
+            .violations(self.loader, &envelope.source, whole, limit, &self.meter)?
+            .len())
     }
 }

@@ -11,6 +11,9 @@ use crate::{
     schema::json::{self, Node},
 };
 
+/// The search for a near name takes at most about as long as so many steps of checking.
+const STEPS_PER_HINT: usize = 60_000;
+
 static TOP_LEVEL_TYPE: LazyLock<Pointer> = LazyLock::new(|| Pointer::field("type"));
 
 /// What an event's `type` turned out to mean.
@@ -103,7 +106,9 @@ impl<'a> Validator<'a> {
             );
         }
         let mut message = format!("no event type is declared as {name:?}");
-        if let Some(left) = self.hints_left.get().checked_sub(1) {
+        if let Some(left) = self.hints_left.get().checked_sub(1)
+            && self.meter.allows(STEPS_PER_HINT)
+        {
             self.hints_left.set(left);
             message.extend(self.nearest_name(name).map(|near| format!("; did you mean {near:?}?")));
         }

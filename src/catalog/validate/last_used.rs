@@ -1,5 +1,6 @@
 use std::{cell::RefCell, sync::Arc};
 
+use super::meter::Meter;
 use crate::schema::{Fingerprint, InvalidSchema, Loader, Payload, Schema, Source, Violation};
 
 /// The schema that the event before had. A batch's events mostly share theirs, and threads that
@@ -14,12 +15,13 @@ impl LastUsed {
         source: &Source,
         payload: Payload<'_>,
         limit: usize,
+        meter: &Meter<'_>,
     ) -> Result<Vec<Violation>, InvalidSchema> {
         let (mut last, wanted) = (self.0.borrow_mut(), source.fingerprint());
         let (_, schema) = match &mut *last {
             Some(last) if last.0 == wanted => last,
             other => other.insert((wanted, loader.load(source)?)),
         };
-        Ok(schema.violations(payload, limit))
+        Ok(meter.run(|budget| schema.violations_within(payload, limit, budget)))
     }
 }

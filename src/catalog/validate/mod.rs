@@ -5,6 +5,7 @@ mod batch;
 mod binary;
 mod identify;
 mod last_used;
+mod meter;
 mod normalize;
 mod payload;
 mod verdict;
@@ -19,11 +20,14 @@ pub use batch::{BatchFormat, BatchVerdict, read_event};
 pub use binary::BinaryEvent;
 pub use verdict::{ErrorCode, EventError, Outcome, Verdict};
 
-use self::{identify::Identity, last_used::LastUsed};
+use self::{identify::Identity, last_used::LastUsed, meter::Meter};
 use super::{Envelope, EventType, EventVersion, Refusal, State, deprecation::Part};
 use crate::{
     registry::Version,
-    schema::{Encoding, Loader, Payload, Warning, json::Node},
+    schema::{
+        Budget, Encoding, Loader, Payload, Warning,
+        json::{Node, bytes_of},
+    },
 };
 
 pub const DEFAULT_MAX_EVENT_BYTES: usize = 4 << 20;
@@ -58,6 +62,7 @@ pub struct Validator<'a> {
     options: Options<'a>,
     /// The search for a near name is slow, so a batch of unknown types soon goes without.
     hints_left: Cell<usize>,
+    meter: Meter<'a>,
     envelope_schema: LastUsed,
     payload_schema: LastUsed,
 }
@@ -65,11 +70,19 @@ pub struct Validator<'a> {
 impl<'a> Validator<'a> {
     pub fn new(state: &'a State, loader: &'a dyn Loader, options: Options<'a>) -> Self {
         let (envelope_schema, payload_schema) = Default::default();
-        Self { state, loader, options, hints_left: Cell::new(100), envelope_schema, payload_schema }
+        let (hints_left, meter) = (Cell::new(100), Meter::new(None));
+        Self { state, loader, options, hints_left, meter, envelope_schema, payload_schema }
+    }
+
+    /// Gives up when the allowance is spent. The verdicts of a validator that has emptied its
+    /// allowance are void; any others are those that it would give without one.
+    pub fn within(self, allowance: Option<&'a Budget>) -> Self {
+        Self { meter: Meter::new(allowance), ..self }
     }
 
     /// Checks a whole event: its type and version, then its envelope, then its payload.
     pub fn event(&self, event: Node<'_>) -> Result<Verdict<'a>, Refusal> {
+        self.meter.start_event(bytes_of(event).len());
         self.check_event(event, self.options.normalize)
     }
 
@@ -88,6 +101,7 @@ impl<'a> Validator<'a> {
             &envelope.source,
             whole,
             verdict.room(),
+            &self.meter,
         )?;
         verdict.reject_all(ErrorCode::Envelope, "", violations);
 
@@ -121,6 +135,7 @@ impl<'a> Validator<'a> {
         version: Option<EventVersion>,
     ) -> Result<Verdict<'a>, Refusal> {
         let event_type = self.state.catalog.require_type_called(type_name)?;
+        self.meter.start_event(bytes_of(payload).len());
         let version = version.unwrap_or(event_type.definition.versions.min);
         let mut verdict = Verdict::new(self.options.max_errors);
         verdict.r#type = Some(&event_type.name);

@@ -35,6 +35,11 @@ impl<'a> Validator<'a> {
         generators: Generators,
         verdict: &mut Verdict<'a>,
     ) -> Result<(), Refusal> {
+        // Each default reads and writes the whole event.
+        if !self.meter.allows(identity.envelope.definition.defaults.len() * text_of(sent).len() / 4)
+        {
+            return Ok(());
+        }
         let text = match completed(sent, identity, generators, &mut verdict.warnings) {
             Ok(text) => text,
             Err(fault) => {

@@ -105,6 +105,6 @@ impl Validator<'_> {
         let Options { strict, message, .. } = self.options;
         let (source, payload) =
             (self.state.registry.source(schema), schema::Payload { encoding, strict, message });
-        Ok(self.payload_schema.violations(self.loader, source, payload, limit)?)
+        Ok(self.payload_schema.violations(self.loader, source, payload, limit, &self.meter)?)
     }
 }

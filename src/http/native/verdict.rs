@@ -18,7 +18,7 @@ use crate::{
         validate::{BatchVerdict, Generators, Options, Outcome, Validator, Verdict},
     },
     http::{ApiError, App, json::Json},
-    node::Reply,
+    node::{Attempt, Reply},
     registry::Requested,
     schema::json::Document,
 };
@@ -59,11 +59,18 @@ impl ValidateOptions {
         + 'static,
     ) -> Result<Response, ApiError> {
         let shared = app.clone();
-        let answer = move |state: &State| judge(self.validator(&shared, state), state);
+        let answer = move |state: &State, attempt: &Attempt| {
+            judge(self.validator(&shared, state, attempt), state)
+        };
         Ok(app.node.recall_over(body_bytes, answer).await?.counted(app))
     }
 
-    fn validator<'a>(&'a self, app: &'a App, state: &'a State) -> Result<Validator<'a>, Refusal> {
+    fn validator<'a>(
+        &'a self,
+        app: &App,
+        state: &'a State,
+        attempt: &'a Attempt,
+    ) -> Result<Validator<'a>, Refusal> {
         let envelope = self.envelope.as_deref().filter(|name| !name.is_empty());
         let envelope = envelope.map(|name| state.catalog.require_envelope(name)).transpose()?;
         let options = Options {
@@ -75,7 +82,7 @@ impl ValidateOptions {
                 .then(|| Generators { now: Timestamp::now(), uuid: Uuid::new_v4 }),
             max_errors: app.limits.max_errors,
         };
-        Ok(Validator::new(state, app.node.caches(), options))
+        Ok(Validator::new(state, attempt, options).within(attempt.allowance()))
     }
 }
 

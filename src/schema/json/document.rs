@@ -33,8 +33,14 @@ impl From<serde_json::Error> for NotJson {
 
 /// A value exactly as its document spells it.
 pub fn text_of(node: Node<'_>) -> &str {
+    str::from_utf8(bytes_of(node)).expect("a document is UTF-8")
+}
+
+/// A value's text as bytes, which takes no time however long it is.
+#[inline]
+pub fn bytes_of(node: Node<'_>) -> &[u8] {
     match node.lazy_value() {
-        LazyInstance::Deferred { bytes, .. } => str::from_utf8(bytes).expect("a document is UTF-8"),
+        LazyInstance::Deferred { bytes, .. } => bytes,
         LazyInstance::Ready(_) => unreachable!("a node of JSON text defers to that text"),
     }
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{
     Document, JsonSchema,
     graph::{Choice, Graph, Id, Subschema, Types},
+    pattern::Pattern,
     text_of,
 };
 
@@ -29,6 +30,12 @@ pub fn is_literal(text: &str) -> bool {
 }
 
 impl JsonSchema {
+    /// The most steps that [`Self::typing`] takes for a key.
+    pub fn typing_steps(&self, key: &str) -> usize {
+        let patterns = |id| self.graph[id].pattern_properties.len();
+        self.graph.ids().map(|id| 32 + patterns(id) * Pattern::name_steps(key)).sum()
+    }
+
     /// How to read `literal`, for which [`is_literal`] holds, as the root's member `key`.
     pub fn typing(&self, key: &str, literal: &str) -> Typing {
         let spelled = match literal {

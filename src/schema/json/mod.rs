@@ -4,6 +4,7 @@
 //! Everything else reads that graph, so `validate` and `compare` cannot take a schema to mean
 //! different things. `reading` defines which fields a schema declares, for both of them. `search`
 //! finds a value with given properties, or proves that there is none, which is how `compare` decides.
+//! `pattern` is the one reading of regular expressions.
 
 mod compare;
 mod document;
@@ -16,8 +17,8 @@ mod graph;
 mod member;
 mod merged;
 mod number;
-mod options;
 mod parse;
+mod pattern;
 mod reading;
 mod render;
 mod search;
@@ -25,10 +26,8 @@ mod search;
 mod tests;
 mod validate;
 
-use std::sync::OnceLock;
-
 pub use compare::{compare, widened};
-pub use document::{Document, Node, NotJson, text_of};
+pub use document::{Document, Node, NotJson, bytes_of, text_of};
 pub use example::{Demand, Extent, SAMPLE_TIME, SAMPLE_UUID, Wanted, sample_text};
 pub use member::{Typing, is_literal};
 pub use number::{Decimal, as_u32};
@@ -38,35 +37,40 @@ pub use render::render;
 use super::{
     Encoding, FieldTable, InvalidSchema, Payload, Source, Violation, Warning, budget, wording,
 };
-use graph::{Graph, Pattern};
-use options::Validator;
+use budget::Budget;
+use graph::Graph;
+use pattern::Pattern;
 
-/// Registering a schema does not need its validator, so the first payload compiles it. Above this
-/// weight that would stall the payload's thread, and parsing does it.
-const MAX_WEIGHT_COMPILED_LATE: usize = 512 << 10;
+/// A schema above this weight is slow to tell about, even with its patterns compiled.
+const MAX_WEIGHT_AT_A_GLANCE: usize = 512 << 10;
 
 /// The warnings of a schema that is usable, if that can be told without compiling anything.
 pub fn check_at_a_glance(source: &Source) -> Option<Vec<Warning>> {
     let parsed = parse::parse(source, Pattern::recall).ok()?;
-    (parsed.weight <= MAX_WEIGHT_COMPILED_LATE).then_some(parsed.warnings)
+    (parsed.weight <= MAX_WEIGHT_AT_A_GLANCE).then_some(parsed.warnings)
 }
 
 /// A JSON Schema that is checked, with every reference resolved.
 pub struct JsonSchema {
     graph: Graph,
-    validator: OnceLock<Result<Validator, InvalidSchema>>,
     warnings: Vec<Warning>,
     weight: usize,
 }
 
 impl JsonSchema {
     pub fn parse(source: &Source) -> Result<Self, InvalidSchema> {
-        let parse::Parsed { graph, warnings, weight } = parse::parse(source, Pattern::compile)?;
-        let schema = Self { graph, validator: OnceLock::new(), warnings, weight };
-        if weight > MAX_WEIGHT_COMPILED_LATE {
-            schema.validator().map_err(Clone::clone)?;
-        }
-        Ok(schema)
+        let parse::Parsed { mut graph, warnings, weight } = parse::parse(source, Pattern::compile)?;
+        graph.prepare();
+        Ok(Self { graph, warnings, weight })
+    }
+
+    /// Why the schema can be used but should not be registered anew.
+    pub fn strict_fault(&self) -> Option<InvalidSchema> {
+        let mut patterns = self.graph.ids().map(|id| &self.graph[id]).flat_map(|schema| {
+            let of_keys = schema.pattern_properties.iter().map(|(pattern, _)| pattern);
+            schema.assertions.iter().filter_map(|assertion| assertion.pattern()).chain(of_keys)
+        });
+        patterns.find_map(|pattern| pattern.strict_fault())
     }
 
     /// What is legal in the schema but probably not meant.
@@ -74,7 +78,7 @@ impl JsonSchema {
         &self.warnings
     }
 
-    /// Roughly the bytes of memory that the schema holds once it has validated a payload.
+    /// Roughly the bytes of memory that the schema holds.
     pub fn weight(&self) -> usize {
         self.weight
     }
@@ -85,21 +89,26 @@ impl JsonSchema {
 
     /// The names that its root declares.
     pub fn field_names(&self) -> Vec<String> {
-        let root = reading::Place::root().merged(&self.graph, &budget::Budget::new(usize::MAX));
+        let root = reading::Place::root().merged(&self.graph, &Budget::new(usize::MAX));
         root.iter().flat_map(reading::Case::names).map(str::to_owned).collect()
     }
 
     /// The first `limit` violations and, if the check is strict, as many undeclared fields. The
     /// binary encoding of JSON is its text.
-    pub fn check(&self, payload: Payload<'_>, limit: usize) -> Vec<Violation> {
+    pub fn check(&self, payload: Payload<'_>, limit: usize, budget: &Budget) -> Vec<Violation> {
         match payload.encoding {
-            Encoding::Json(node) if payload.strict => {
-                [self.violations(node, limit), self.undeclared(node, limit)].concat()
+            Encoding::Json(node) => {
+                let mut found = validate::violations(&self.graph, node, limit.max(1), budget);
+                if payload.strict && !found.iter().any(|found| found.keyword == Violation::BUDGET) {
+                    found.extend(validate::undeclared(&self.graph, node, limit.max(1), budget));
+                }
+                found
             }
-            Encoding::Json(node) => self.violations(node, limit),
             Encoding::Binary(bytes) | Encoding::Framed(bytes) => match Document::parse(bytes) {
-                Ok(document) => self
-                    .check(Payload { encoding: Encoding::Json(document.root()), ..payload }, limit),
+                Ok(document) => {
+                    let encoding = Encoding::Json(document.root());
+                    self.check(Payload { encoding, ..payload }, limit, budget)
+                }
                 Err(fault) => {
                     vec![validate::at_root("encoding", &format!("it is not JSON: {fault}"))]
                 }
@@ -107,21 +116,15 @@ impl JsonSchema {
         }
     }
 
-    /// The first `limit` ways in which the payload is invalid. An invalid payload always gets one.
+    /// The first `limit` ways in which the payload is invalid, within a budget of its own.
     pub fn violations(&self, payload: Node<'_>, limit: usize) -> Vec<Violation> {
-        match self.validator() {
-            Ok(validator) if validator.is_valid(payload) => Vec::new(),
-            Ok(_) => validate::explain(&self.graph, payload, limit.max(1)),
-            Err(error) => vec![validate::at_root("schema", &error.0)],
-        }
+        let budget = Budget::for_payload(bytes_of(payload).len());
+        validate::violations(&self.graph, payload, limit.max(1), &budget)
     }
 
-    /// The first `limit` fields of the payload that the schema does not declare.
+    /// The first `limit` fields that the schema does not declare, within a budget of its own.
     pub fn undeclared(&self, payload: Node<'_>, limit: usize) -> Vec<Violation> {
-        validate::undeclared(&self.graph, payload, limit.max(1))
-    }
-
-    fn validator(&self) -> Result<&Validator, &InvalidSchema> {
-        self.validator.get_or_init(|| options::compile(&self.graph.to_json())).as_ref()
+        let budget = Budget::for_payload(bytes_of(payload).len());
+        validate::undeclared(&self.graph, payload, limit.max(1), &budget)
     }
 }

@@ -1,6 +1,7 @@
 //! The verdict on an event or a payload.
 
 mod batches;
+mod budget;
 mod cloudevents;
 mod events;
 mod formats;

@@ -6,12 +6,12 @@ use super::{changes::MAX_FINDINGS, proof::Claim};
 use crate::schema::{
     Counterexample, Policy,
     json::{
-        Document,
+        Document, JsonSchema,
         budget::Budget,
         example::graft,
         graph::Graph,
         reading::Place,
-        validate::{Judge, Reason, reasons},
+        validate::{JUDGE_STEPS, Judge, Reason, reasons},
     },
 };
 
@@ -26,9 +26,16 @@ impl<'a> Example<'a> {
     pub fn confirmed(claim: Claim<'a>, text: &'a str, budget: &'a Budget) -> Option<Self> {
         budget.spend(text.len() / 4).ok()?;
         let document = Document::parse(text.as_bytes()).ok()?;
-        let (payload, judge) = (document.root(), Judge::wary(&claim.writer.graph, budget));
-        let shows_a_break = claim.writer.validator().ok()?.is_valid(payload)
-            && !claim.reader.validator().ok()?.is_valid(payload)
+        let (payload, judge) = (document.root(), Judge::new(&claim.writer.graph, budget));
+        let verdict = |schema: &JsonSchema| {
+            budget
+                .finely(JUDGE_STEPS, |budget| {
+                    Judge::new(&schema.graph, budget).holds(Graph::ROOT, payload)
+                })
+                .ok()
+        };
+        let shows_a_break = verdict(claim.writer)?
+            && !verdict(claim.reader)?
             && (claim.policy == Policy::Strict
                 || judge.is_declared(&Place::root(), payload).ok()?);
         shows_a_break.then_some(Self { claim, text, budget })
@@ -37,7 +44,7 @@ impl<'a> Example<'a> {
     /// Why the reader rejects it.
     pub fn reasons(&self) -> Vec<Reason> {
         let Ok(document) = Document::parse(self.text.as_bytes()) else { return Vec::new() };
-        reasons(&Judge::wary(&self.claim.reader.graph, self.budget), document.root(), MAX_FINDINGS)
+        reasons(&Judge::new(&self.claim.reader.graph, self.budget), document.root(), MAX_FINDINGS)
     }
 
     /// The payload with as much of the schema's own example in it as leaves the reason standing.

@@ -13,6 +13,7 @@ use crate::schema::{
         budget::{Budget, Exhausted},
         evident,
         graph::{Choice, Conditional, Graph, Id, Types},
+        pattern,
         reading::{Case, Place, Step},
     },
     pointer::pointer_to,
@@ -164,7 +165,7 @@ impl<'a> Walk<'a> {
             self.budget.spend(old.breadth() + new.breadth())?;
             let field = old.child(Step::Matching(pattern));
             // A pattern that was respelled or widened still matches a key of the old one.
-            let key = jsonschema_regex::pattern_example(pattern.text());
+            let key = pattern::example(pattern.text());
             let same = new_patterns.iter().find(|it| it.text() == pattern.text());
             let similar = || new_patterns.iter().find(|it| key.iter().all(|key| it.matches(key)));
             match same.or_else(similar) {

@@ -15,7 +15,7 @@ use crate::schema::json::{
     search::Need,
     text_of,
     validate::{Judge, Reason},
-    wording::{brief, listed},
+    wording::{brief, contrasted, listed},
 };
 use crate::schema::pointer::unescaped;
 
@@ -34,7 +34,7 @@ struct Scene<'g, 'v> {
 pub fn describe(example: &Example<'_>, reason: &Reason, direction: Direction) -> (String, String) {
     let (writer, reader) = (&example.claim.writer.graph, &example.claim.reader.graph);
     let document = Document::parse(example.text.as_bytes()).expect("a confirmed payload is JSON");
-    let judges = [writer, reader].map(|graph| Judge::wary(graph, example.budget));
+    let judges = [writer, reader].map(|graph| Judge::new(graph, example.budget));
     let scene = scene(&judges, document.root(), &reason.violation.path).ok();
     let change = scene
         .as_ref()
@@ -188,7 +188,11 @@ fn constraint_change(scene: &Scene, asked: &Assertion, direction: Direction) -> 
                 (old, new) if old < new => "rose",
                 _ => "fell",
             };
-            format!("the {noun} {verb} from {} to {}", shown(old), shown(new))
+            let [old, new] = match old.value.as_str().zip(new.value.as_str()) {
+                Some((old, new)) => contrasted(old, new).map(|text| format!("`{text}`")),
+                None => [old, new].map(shown),
+            };
+            format!("the {noun} {verb} from {old} to {new}")
         }
         (None, new) => format!("the {noun} {} was added", shown(new?)),
         (old, None) => format!("the {noun} {} was removed", shown(old?)),

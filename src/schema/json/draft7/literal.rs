@@ -78,28 +78,3 @@ fn exactly(value: &Value) -> Value {
         _ => json!({ "const": value }),
     }
 }
-
-/// Whether a pattern does without the flags, groups, anchors and stacked quantifiers that our
-/// engine knows and JavaScript's does not.
-pub fn is_portable(pattern: &str) -> bool {
-    let (mut rest, mut in_class, mut after_quantifier) = (pattern.chars(), false, false);
-    while let Some(next) = rest.next() {
-        let is_foreign = match next {
-            '\\' => matches!(rest.next(), Some('A' | 'Z' | 'z')),
-            '[' | ']' => {
-                in_class = next == '[';
-                false
-            }
-            _ if in_class => false,
-            '(' => (rest.as_str().strip_prefix('?'))
-                .is_some_and(|group| !group.starts_with([':', '=', '!', '<'])),
-            '+' | '*' => after_quantifier,
-            _ => false,
-        };
-        if is_foreign {
-            return false;
-        }
-        after_quantifier = !in_class && matches!(next, '+' | '*' | '?');
-    }
-    true
-}

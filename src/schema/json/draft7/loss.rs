@@ -1,7 +1,10 @@
 //! Which subschemas accept more in draft 7 than they should.
 
-use super::{literal::is_portable, unevaluated::Evaluators};
-use crate::schema::json::graph::{Graph, Id, Keyword};
+use super::unevaluated::Evaluators;
+use crate::schema::json::{
+    graph::{Graph, Id, Keyword},
+    pattern::is_portable,
+};
 
 /// What draft 7 cannot say in full of one subschema's own keywords.
 pub fn lost_keywords(graph: &Graph, id: Id) -> Vec<&'static str> {

@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 
-use super::literal::is_portable;
 use crate::schema::json::graph::{Choice, Graph, Id, Subschema};
+use crate::schema::json::pattern::is_portable;
 
 /// Keeps the work, and the names that are written twice, in proportion to the schema.
 const MAX_SIZE: usize = 2000;

@@ -5,11 +5,14 @@ use serde_json::{Value, json};
 
 use super::{
     annotations::{annotations, properties_as_written},
-    literal::{self, confuses_tools, is_portable, set_pattern, set_property},
+    literal::{self, confuses_tools, set_pattern, set_property},
     loss,
     unevaluated::Evaluators,
 };
-use crate::schema::json::graph::{Choice, Conditional, Graph, Id, Keyword, Subschema, Types};
+use crate::schema::json::{
+    graph::{Choice, Conditional, Graph, Id, Keyword, Subschema, Types},
+    pattern::is_portable,
+};
 
 pub fn definitions(graph: &Graph, base: &str, name: &str) -> Vec<(String, Value)> {
     let mut users = vec![Vec::new(); graph.ids().len()];

@@ -111,7 +111,7 @@ fn passes(graph: &Graph, ids: &[Id], value: &Value, budget: &Budget) -> bool {
     let text = value.to_string();
     budget.drain(1 + text.len() / 16);
     Document::parse(text.as_bytes()).is_ok_and(|document| {
-        let judge = Judge::wary(graph, budget);
+        let judge = Judge::new(graph, budget);
         ids.iter().all(|id| judge.holds(*id, document.root()) == Ok(true))
     })
 }

@@ -9,8 +9,6 @@ mod table;
 mod tests;
 mod time;
 
-use jsonschema::{ValidationOptions, json::Json};
-
 use table::FORMATS;
 
 pub struct Format {
@@ -32,11 +30,4 @@ impl Format {
     pub fn named(name: &str) -> Option<&'static Self> {
         FORMATS.iter().find(|format| format.name == name)
     }
-}
-
-/// Makes the library's validator read each format as it is defined here.
-pub fn with_formats<R, F: Json>(
-    options: ValidationOptions<'_, R, F>,
-) -> ValidationOptions<'_, R, F> {
-    FORMATS.iter().fold(options, |options, format| options.with_format(format.name, format.accepts))
 }

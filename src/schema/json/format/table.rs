@@ -3,6 +3,7 @@
 use jsonschema::formats;
 
 use super::{Format, address, time};
+use crate::schema::json::{budget::Budget, pattern};
 
 /// A pattern that must match the whole string, from parts.
 macro_rules! whole {
@@ -235,5 +236,10 @@ pub const FORMATS: &[Format] = &[
         outer: "^[0-9]",
         ..LOOSE
     },
-    Format { name: "regex", accepts: formats::is_valid_regex, sample: "^[a-z]+$", ..LOOSE },
+    Format {
+        name: "regex",
+        accepts: |text| pattern::is_regex(text, &Budget::new(usize::MAX)) == Ok(true),
+        sample: "^[a-z]+$",
+        ..LOOSE
+    },
 ];

@@ -1,28 +1,28 @@
-use std::{collections::HashSet, slice, sync::OnceLock};
+use std::{
+    collections::HashSet,
+    slice,
+    sync::{Arc, OnceLock},
+};
 
+use jsonschema::JsonType;
 use serde_json::{Value, json};
 use strum::{EnumString, IntoStaticStr};
 
-use super::{Types, ValueIndex};
+use super::{Types, check::Check};
 use crate::schema::json::{
     Node,
-    number::{Decimal, Limit, Relation, Test, are_unique, equals, holds_number},
-    options::{self, Validator},
+    budget::{Budget, Exhausted},
+    format::Format,
+    number::{Decimal, Limit, Relation},
+    pattern::Pattern,
 };
-
-/// Up to this size a double holds each integer.
-const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 /// A keyword that tests a value without any subschema.
 pub struct Assertion {
     pub keyword: Keyword,
     /// A bound or a divisor may be rounded here. [`Self::limit`] has it exactly.
     pub value: Value,
-    limit: Option<Box<Limit>>,
-    /// The library's validator for this keyword alone, made when a payload first needs explaining.
-    validator: OnceLock<Option<Box<Validator>>>,
-    /// An `enum` by its values, since it may be asked about each of another's thousands of values.
-    index: OnceLock<Box<ValueIndex>>,
+    check: Check,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr)]
@@ -51,17 +51,6 @@ impl Keyword {
         self.into()
     }
 
-    fn relation(self) -> Option<Relation> {
-        match self {
-            Self::Minimum => Some(Relation::AtLeast),
-            Self::ExclusiveMinimum => Some(Relation::Above),
-            Self::Maximum => Some(Relation::AtMost),
-            Self::ExclusiveMaximum => Some(Relation::Below),
-            Self::MultipleOf => Some(Relation::MultipleOf),
-            _ => None,
-        }
-    }
-
     /// The values that it can refuse.
     pub fn applies_to(self) -> Types {
         use Keyword::*;
@@ -79,17 +68,50 @@ impl Keyword {
 impl Assertion {
     /// `literal` is the number as it was written, if the value is a rounded one.
     pub fn new(keyword: Keyword, value: Value, literal: Option<&str>) -> Self {
-        let limit = keyword.relation().map(|relation| {
-            Box::new(Limit::new(
-                relation,
-                &literal.map_or_else(|| value.to_string(), str::to_owned),
-            ))
-        });
-        Self { keyword, value, limit, validator: OnceLock::new(), index: OnceLock::new() }
+        let limit = |relation| {
+            let literal = literal.map_or_else(|| value.to_string(), str::to_owned);
+            Check::Limit(Box::new(Limit::new(relation, &literal)))
+        };
+        let count = value.as_u64().unwrap_or_default();
+        let at_least = |of| Check::Size { of, min: count, max: u64::MAX };
+        let at_most = |of| Check::Size { of, min: 0, max: count };
+        let check = match keyword {
+            Keyword::Const | Keyword::Enum => Check::Listed(OnceLock::new()),
+            Keyword::Minimum => limit(Relation::AtLeast),
+            Keyword::ExclusiveMinimum => limit(Relation::Above),
+            Keyword::Maximum => limit(Relation::AtMost),
+            Keyword::ExclusiveMaximum => limit(Relation::Below),
+            Keyword::MultipleOf => limit(Relation::MultipleOf),
+            Keyword::MinLength => at_least(JsonType::String),
+            Keyword::MaxLength => at_most(JsonType::String),
+            Keyword::MinItems => at_least(JsonType::Array),
+            Keyword::MaxItems => at_most(JsonType::Array),
+            Keyword::MinProperties => at_least(JsonType::Object),
+            Keyword::MaxProperties => at_most(JsonType::Object),
+            Keyword::UniqueItems => Check::UniqueItems,
+            Keyword::Format if value == "regex" => Check::Regex,
+            Keyword::Format => {
+                Check::Format(value.as_str().and_then(Format::named).expect("a known format"))
+            }
+            Keyword::Pattern => unreachable!("a pattern is compiled first, for `of_pattern`"),
+        };
+        Self { keyword, value, check }
+    }
+
+    pub fn of_pattern(pattern: Arc<Pattern>) -> Self {
+        Self {
+            keyword: Keyword::Pattern,
+            value: pattern.text().into(),
+            check: Check::Pattern(pattern),
+        }
     }
 
     pub fn limit(&self) -> Option<&Limit> {
-        self.limit.as_deref()
+        if let Check::Limit(limit) = &self.check { Some(limit) } else { None }
+    }
+
+    pub fn pattern(&self) -> Option<&Arc<Pattern>> {
+        if let Check::Pattern(pattern) = &self.check { Some(pattern) } else { None }
     }
 
     /// Its value as JSON, with every digit.
@@ -102,30 +124,14 @@ impl Assertion {
         }
     }
 
-    pub fn holds(&self, value: Node<'_>) -> bool {
-        if let Some(limit) = self.limit() {
-            return limit.admits(value);
-        }
-        if self.keyword == Keyword::UniqueItems {
-            return are_unique(value);
-        }
-        if self.keyword == Keyword::Const {
-            // A union may have thousands of tags, and none of them needs an index.
-            return equals(&value, &self.value);
-        }
-        if let Some(listed) = self.listed_values() {
-            let index = self.index.get_or_init(|| Box::new(listed.iter().zip(0..).collect()));
-            return index.near(&value).iter().any(|at| equals(&value, &listed[*at]));
-        }
-        let compile = || options::compile(&self.to_json()).ok().map(Box::new);
-        self.validator.get_or_init(compile).as_ref().is_some_and(|alone| alone.is_valid(value))
+    /// Does now what the first value would otherwise wait for.
+    pub fn prepare(&self) {
+        self.check.prepare(self.listed_values().unwrap_or_default());
     }
 
-    /// Whether it is a pattern with look-around or a back-reference, which can be slow to match.
-    pub fn may_backtrack(&self) -> bool {
-        let pattern = self.value.as_str().filter(|_| self.keyword == Keyword::Pattern);
-        let marks = ["(?=", "(?!", "(?<=", "(?<!", r"\k", r"\1", r"\2", r"\3"];
-        pattern.is_some_and(|pattern| marks.iter().any(|mark| pattern.contains(mark)))
+    #[inline]
+    pub fn holds(&self, value: Node<'_>, budget: &Budget) -> Result<bool, Exhausted> {
+        self.check.holds(|| self.listed_values().unwrap_or_default(), value, budget)
     }
 
     /// Whether the other is the same, lists more values, or is a looser bound.
@@ -161,25 +167,6 @@ impl Assertion {
         }
     }
 
-    /// Adds it to a schema object that is meant for the library, which is trusted with no number.
-    pub fn add_to(&self, schema: &mut Value) {
-        if let Some(limit) = self.limit() {
-            return Test::Limit(limit.clone()).add_to(schema);
-        }
-        if self.keyword == Keyword::UniqueItems {
-            return Test::UniqueItems.add_to(schema);
-        }
-        if let Some(listed) = self.listed_values().filter(|_| holds_number(&self.value, |_| true)) {
-            Test::Among(listed.to_vec()).add_to(schema);
-        }
-        // With small numbers the library accepts too much at worst, and finds a tag's branch by them.
-        if self.listed_values().is_none()
-            || !holds_number(&self.value, |number| number.abs() > MAX_SAFE_INTEGER)
-        {
-            schema[self.keyword.name()] = self.value.clone();
-        }
-    }
-
     pub fn to_json(&self) -> Value {
         json!({ self.keyword.name(): self.value })
     }
@@ -187,6 +174,6 @@ impl Assertion {
 
 impl PartialEq for Assertion {
     fn eq(&self, other: &Self) -> bool {
-        self.keyword == other.keyword && self.value == other.value && self.limit == other.limit
+        self.keyword == other.keyword && self.value == other.value && self.limit() == other.limit()
     }
 }

@@ -1,14 +1,15 @@
 use std::{
     collections::HashMap,
-    hash::{DefaultHasher, Hash, Hasher},
+    hash::{BuildHasher, Hash, Hasher},
 };
 
+use foldhash::quality::FixedState;
 use jsonschema::json::{Json, JsonNumber as _, Node};
 use serde_json::Value;
 
 /// Finds the positions at which a value may stand, where `1` and `1.0` are the same value.
 #[derive(Default)]
-pub struct ValueIndex(HashMap<u64, Vec<usize>>);
+pub struct ValueIndex(HashMap<u64, Vec<usize>, FixedState>);
 
 impl ValueIndex {
     /// The positions of all values that equal this one, and seldom of others.
@@ -34,7 +35,7 @@ impl<'v> FromIterator<(&'v Value, usize)> for ValueIndex {
 fn digest<'a, F: Json>(value: &impl Node<'a, F>) -> u64 {
     use jsonschema::json::{Array as _, Object as _};
 
-    let mut hasher = DefaultHasher::new();
+    let mut hasher = FixedState::default().build_hasher();
     // Adding zero turns -0 into 0.
     let number =
         value.as_number().and_then(|number| number.as_f64()).map(|it| (it + 0.0).to_bits());

@@ -1,11 +1,13 @@
 //! What a schema means, free of drafts and URIs.
 
 mod assertion;
+mod check;
 mod index;
+mod members;
 mod notes;
-mod pattern;
+mod plan;
+mod tags;
 mod types;
-mod write;
 
 use std::{ops::Index, sync::Arc};
 
@@ -14,11 +16,17 @@ use indexmap::{IndexMap, IndexSet};
 pub use assertion::{Assertion, Keyword};
 pub use index::ValueIndex;
 pub use notes::Notes;
-pub use pattern::Pattern;
+pub use plan::Plan;
 pub use types::Types;
 
+use super::pattern::Pattern;
+
 /// The subschemas that a schema uses, its imports' included. A `$ref` is an edge like any other.
-pub struct Graph(Vec<Subschema>);
+pub struct Graph {
+    subschemas: Vec<Subschema>,
+    /// Empty until [`Graph::prepare`].
+    plans: Vec<Plan>,
+}
 
 /// A subschema's position in its [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -88,17 +96,17 @@ impl Graph {
 
     pub fn new(mut subschemas: Vec<Subschema>) -> Self {
         subschemas.shrink_to_fit();
-        Self(subschemas)
+        Self { subschemas, plans: Vec::new() }
     }
 
     /// Records that a reference leads to a subschema.
     pub fn share(&mut self, id: Id) {
         let target = self.target(id);
-        self.0[target.0].shared = true;
+        self.subschemas[target.0].shared = true;
     }
 
     pub fn ids(&self) -> impl ExactSizeIterator<Item = Id> + use<> {
-        (0..self.0.len()).map(Id)
+        (0..self.subschemas.len()).map(Id)
     }
 
     /// The key and the values of a subschema that does nothing but test one member against a list.
@@ -126,8 +134,9 @@ impl Graph {
 impl Index<Id> for Graph {
     type Output = Subschema;
 
+    #[inline]
     fn index(&self, id: Id) -> &Subschema {
-        &self.0[id.0]
+        &self.subschemas[id.0]
     }
 }
 
@@ -192,8 +201,11 @@ impl Subschema {
     }
 
     fn is_only_all_of(&self) -> bool {
-        self.types == Types::ANY
-            && self.assertions.is_empty()
+        self.types == Types::ANY && self.has_only_types_and_all_of()
+    }
+
+    fn has_only_types_and_all_of(&self) -> bool {
+        self.assertions.is_empty()
             && self.required.is_empty()
             && self.dependent_required.is_empty()
             && self.choices.is_empty()

@@ -7,9 +7,8 @@ use jsonschema::{
     JsonType,
     json::{Json, Node},
 };
-use serde_json::Value;
 
-use crate::schema::json::number::{Test, is_integer};
+use crate::schema::json::number::is_integer;
 
 /// A set of JSON types, in which `integer` is a part of `number`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,13 +51,6 @@ impl Types {
             JsonType::Null => Self::NULL,
             _ if is_integer(value) => Self::INTEGER,
             _ => Self::NUMBER,
-        }
-    }
-
-    /// The library's `type` takes a fraction for an integer if a double does.
-    pub fn add_exact_test(self, schema: &mut Value) {
-        if self & Self::NUMBER == Self::INTEGER {
-            Test::NoFraction.add_to(schema);
         }
     }
 

@@ -11,6 +11,9 @@ use serde_json::Value;
 use super::{Decimal, may_round};
 use crate::schema::json::document::{self, text_of};
 
+/// Up to this many elements, the library compares each pair.
+const MAX_COMPARED: usize = 8;
+
 pub fn equals<'a, F: Json>(value: &impl Node<'a, F>, expected: &Value) -> bool {
     match expected {
         Value::Number(wanted) => {
@@ -36,19 +39,12 @@ pub fn equals<'a, F: Json>(value: &impl Node<'a, F>, expected: &Value) -> bool {
     }
 }
 
-/// Whether a number that passes the test is anywhere in the value.
-pub fn holds_number(value: &Value, test: fn(f64) -> bool) -> bool {
-    match value {
-        Value::Array(items) => items.iter().any(|item| holds_number(item, test)),
-        Value::Object(members) => members.values().any(|member| holds_number(member, test)),
-        _ => value.as_f64().is_some_and(test),
-    }
-}
-
 /// Whether no two elements are equal. A value that is no array passes.
 pub fn are_unique(value: document::Node<'_>) -> bool {
     let Some(array) = value.as_array() else { return true };
-    if array.elements().all(|element| element.is_string()) || !may_round(text_of(value)) {
+    // The library is quicker, but it rounds, and many other values share each of its hashes.
+    let is_plain = || array.len() <= MAX_COMPARED && !may_round(text_of(value));
+    if array.len() < 2 || array.elements().all(|element| element.is_string()) || is_plain() {
         return array.is_unique();
     }
     let mut seen = HashSet::new();

@@ -1,14 +1,12 @@
 use std::cmp::Ordering;
 
 use jsonschema::json::Node as _;
-use serde::{Deserialize, Serialize};
 
 use super::Decimal;
 use crate::schema::json::document::Node;
 
-/// A bound or a divisor. It is serialized with its digits in a string, where nothing rounds them.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(from = "(Relation, String)", into = "(Relation, String)")]
+/// A bound or a divisor.
+#[derive(Clone, PartialEq)]
 pub struct Limit {
     pub relation: Relation,
     pub number: Decimal,
@@ -18,7 +16,7 @@ pub struct Limit {
 }
 
 /// How a value must stand to the number of a [`Limit`].
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Relation {
     AtLeast,
     Above,
@@ -67,17 +65,5 @@ impl Limit {
             Ordering::Equal => Some(Decimal::of(&value)?.cmp(&self.number)),
             order => Some(order),
         }
-    }
-}
-
-impl From<(Relation, String)> for Limit {
-    fn from((relation, literal): (Relation, String)) -> Self {
-        Self::new(relation, &literal)
-    }
-}
-
-impl From<Limit> for (Relation, String) {
-    fn from(limit: Limit) -> Self {
-        (limit.relation, limit.number.to_string())
     }
 }

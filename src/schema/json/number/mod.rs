@@ -5,15 +5,13 @@
 
 mod decimal;
 mod equality;
-mod keyword;
 mod limit;
 
 use jsonschema::json::{Json, JsonNumber as _, Node};
 use serde_json::Number;
 
 pub use decimal::Decimal;
-pub use equality::{are_unique, equals, holds_number};
-pub use keyword::{Test, with_exact_keyword};
+pub use equality::{are_unique, equals};
 pub use limit::{Limit, Relation};
 
 /// Whether a value is a number without a fraction, as `2.0` and `1e30` are.

@@ -155,7 +155,14 @@ impl<'l, 'a> Reader<'l, 'a> {
                 self.notes().unknown_format = Some(brief(name));
                 return Ok(());
             }
-            (Pattern, Value::String(text)) => (keyword, self.linker.pattern(text)?.text().into()),
+            (Pattern, Value::String(text)) => {
+                self.out.assertions.push(Assertion::of_pattern(self.linker.pattern(text)?));
+                return Ok(());
+            }
+            // A meta-schema does not reach every place that a subschema can stand in.
+            (Pattern | Format, _) if !value.is_string() => {
+                return Err(InvalidSchema(format!("`{}` must be a string", keyword.name())));
+            }
             _ => (keyword, value.clone()),
         };
         self.out.assertions.push(Assertion::new(keyword, value, literal.as_deref()));

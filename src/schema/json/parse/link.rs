@@ -19,7 +19,8 @@ use super::{
 use crate::schema::{
     InvalidSchema,
     json::{
-        graph::{Graph, Id, Pattern, Subschema},
+        graph::{Graph, Id, Subschema},
+        pattern::Pattern,
         wording::brief,
     },
 };

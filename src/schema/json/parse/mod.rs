@@ -18,7 +18,7 @@ pub use numbers::{rounded_integer, rounded_literal};
 use resources::Resources;
 pub use resources::{DEFAULT_BASE, join as join_address};
 
-/// An estimate, for the graph and the library's validator together.
+/// An estimate, for the graph and its plans together.
 const WEIGHT_PER_SUBSCHEMA: usize = 1200;
 const WEIGHT_PER_TEXT_BYTE: usize = 4;
 const MAX_WARNINGS: usize = 20;

@@ -5,7 +5,8 @@ use indexmap::IndexSet;
 use super::Place;
 use crate::schema::json::{
     budget::{Budget, Exhausted},
-    graph::{Choice, Graph, Id, Keyword, Pattern, Subschema, Types},
+    graph::{Choice, Graph, Id, Keyword, Subschema, Types},
+    pattern::Pattern,
 };
 
 /// A place whose references, `allOf`s and settled choices are all followed.

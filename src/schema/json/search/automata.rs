@@ -10,14 +10,13 @@ use regex_automata::{
     nfa::thompson::{self, WhichCaptures},
     util::start,
 };
-use regex_syntax::hir::Hir;
+use regex_syntax::hir::{Hir, Look};
 
-use super::{
-    alphabet,
-    conjuncts::{any_of, conjuncts},
-    need::Span,
+use super::{alphabet, need::Span};
+use crate::schema::json::{
+    budget::{Budget, Exhausted},
+    pattern::conjuncts,
 };
-use crate::schema::json::budget::{Budget, Exhausted};
 
 const MAX_AUTOMATON_BYTES: usize = 4 << 20;
 /// Building an automaton takes about a step for so many of its bytes.
@@ -64,6 +63,12 @@ pub fn shortest(
     }
     let alphabet = alphabet::of(&trees, budget)?;
     walk.run(&alphabet, lengths).map(|found| found.unwrap_or(Shortest::Unknown))
+}
+
+/// The tree that matches these strings and no others.
+fn any_of(strings: &[&str]) -> Hir {
+    let literals = strings.iter().map(|string| Hir::literal(string.as_bytes())).collect();
+    Hir::concat(vec![Hir::look(Look::Start), Hir::alternation(literals), Hir::look(Look::End)])
 }
 
 /// One pattern: whether it must match, and which of its automata must match for that.

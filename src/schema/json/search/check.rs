@@ -13,11 +13,8 @@ use crate::schema::json::{
     budget::{Budget, Exhausted},
     graph::Types,
     number::{are_unique, equals},
-    validate::Judge,
+    validate::{JUDGE_STEPS, Judge},
 };
-
-/// So many steps of a judge take as long as one of the search.
-const JUDGE_STEPS: usize = 16;
 
 type Holds = Result<bool, Exhausted>;
 
@@ -57,7 +54,7 @@ impl<'g> Search<'g> {
     ) -> Result<Option<Found>, Exhausted> {
         for text in candidates {
             let fits = self.examine(text.as_ref(), |value, budget| {
-                let judge = Judge::wary(self.writer, budget);
+                let judge = Judge::new(self.writer, budget);
                 Ok(Types::of(&value) == state.kind
                     && all(&state.facts, |fact| holds(fact, value, budget))?
                     && all(state.assertions(), |assertion| judge.asserts(assertion, value))?)
@@ -91,13 +88,13 @@ impl<'g> Search<'g> {
     }
 
     fn is_valid(&self, goal: &Goal<'g>, value: Node<'_>, budget: &Budget) -> Holds {
-        let judge = Judge::wary(self.writer, budget);
+        let judge = Judge::new(self.writer, budget);
         Ok(all(goal.needs.iter().rev(), |need| holds(need, value, budget))?
             && all(&goal.sent.applied, |id| judge.holds(*id, value))?)
     }
 
     fn is_sent(&self, goal: &Goal<'g>, value: Node<'_>, budget: &Budget) -> Holds {
-        Judge::wary(self.writer, budget).is_declared(&goal.sent, value)
+        Judge::new(self.writer, budget).is_declared(&goal.sent, value)
     }
 
     /// A text that nests too deeply for a payload passes nothing.
@@ -113,9 +110,9 @@ fn holds(need: &Need<'_>, value: Node<'_>, budget: &Budget) -> Holds {
     if !need.suits(Types::of(&value)) {
         return Ok(false);
     }
-    let passes = |sub: &Sub<'_>, value| Judge::wary(sub.graph, budget).holds(sub.id, value);
+    let passes = |sub: &Sub<'_>, value| Judge::new(sub.graph, budget).holds(sub.id, value);
     let passed = |of: &ChoiceOf<'_>, branches, most| {
-        Judge::wary(of.owner.graph, budget).passed(branches, value, most).map(|it| it.len())
+        Judge::new(of.owner.graph, budget).passed(branches, value, most).map(|it| it.len())
     };
     let member = |key: &str| value.as_object().and_then(|object| object.get(&key.to_owned()));
     let members = || value.as_object().into_iter().flat_map(|object| object.members());
@@ -125,7 +122,7 @@ fn holds(need: &Need<'_>, value: Node<'_>, budget: &Budget) -> Holds {
         Need::Pass(sub) => passes(sub, value)?,
         Need::Fail(sub) => !passes(sub, value)?,
         Need::Choose(of) => {
-            Judge::wary(of.owner.graph, budget).choice_fault(of.choice(), value)?.is_none()
+            Judge::new(of.owner.graph, budget).choice_fault(of.choice(), value)?.is_none()
         }
         Need::NoBranch { union, except } => {
             let (before, after) = union.branches().split_at(except.unwrap_or(0));
@@ -139,7 +136,7 @@ fn holds(need: &Need<'_>, value: Node<'_>, budget: &Budget) -> Holds {
         Need::Is(other) => equals(&value, other),
         Need::IsNot(other) => !equals(&value, other),
         Need::Breaks(sub, keyword) => {
-            let judge = Judge::wary(sub.graph, budget);
+            let judge = Judge::new(sub.graph, budget);
             !all(sub.assertion(*keyword), |assertion| judge.asserts(assertion, value))?
         }
         Need::Size(_, sizes) => {
@@ -178,7 +175,7 @@ fn holds(need: &Need<'_>, value: Node<'_>, budget: &Budget) -> Holds {
 }
 
 fn name_passes(names: Sub<'_>, key: &str, budget: &Budget) -> Holds {
-    let judge = Judge::wary(names.graph, budget);
+    let judge = Judge::new(names.graph, budget);
     JsonText::with_string_node(&mut Default::default(), key, |name| judge.holds(names.id, name))
 }
 

@@ -16,7 +16,6 @@ mod array;
 mod automata;
 mod branch;
 mod check;
-mod conjuncts;
 mod flaws;
 mod implication;
 mod need;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Found, MAX_VALUE_BYTES, Need, Outcome, Search, automata, need::Span, state::State};
-use crate::schema::json::{format::Format, graph::Keyword};
+use crate::schema::json::{format::Format, graph::Keyword, pattern};
 
 const PLACEHOLDER: &str = "example";
 
@@ -48,7 +48,7 @@ impl<'g> Search<'g> {
         let matching = patterns.iter().filter(|(_, wanted)| *wanted);
         let likely = (required().map(|format| format.sample.to_owned()))
             .chain(placeholder(lengths, excluded.len()))
-            .chain(matching.filter_map(|(pattern, _)| jsonschema_regex::pattern_example(pattern)));
+            .chain(matching.filter_map(|(text, _)| pattern::example(text)));
         if let Some(found) = self.first_fit(state, likely.map(quoted))? {
             return Ok(found);
         }

@@ -102,12 +102,6 @@ fn a_million_errors_are_cut_at_the_limit() {
 }
 
 #[test]
-fn backtracking_is_bounded() {
-    let schema = parsed(json!({"pattern": r"^(?=a)(a+)+\1b$"}));
-    assert!(!accepts(&schema, json!("a".repeat(200))));
-}
-
-#[test]
 fn a_long_history_is_checked_within_the_budget() {
     let revision = |count: usize| {
         let mut fields =

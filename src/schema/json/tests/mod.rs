@@ -1,12 +1,15 @@
+mod budget;
 mod compatibility;
 mod event_rules;
 mod examples;
 mod fields;
 mod findings;
 mod generated;
+mod javascript;
 mod limits;
 mod numbers;
 mod parsing;
+mod patterns;
 mod properties;
 mod reasoning;
 mod rendering;

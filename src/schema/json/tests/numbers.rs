@@ -4,13 +4,22 @@ use num_bigint::BigInt;
 use proptest::{collection::vec, prelude::*, sample::select};
 
 use super::*;
-use crate::schema::json::{Extent, number::Decimal, validate::explain};
+use crate::schema::{
+    Budget,
+    json::{
+        Extent,
+        number::Decimal,
+        validate::{Judge, reasons},
+    },
+};
 
 /// The validator's verdict, which the walk that explains it must share.
 #[track_caller]
 fn is_valid(schema: &JsonSchema, payload: &str) -> bool {
     let document = Document::parse(payload.as_bytes()).unwrap();
-    let is_unexplained = explain(&schema.graph, document.root(), 1)[0].keyword == "schema";
+    let budget = Budget::for_payload(payload.len());
+    let is_unexplained =
+        reasons(&Judge::new(&schema.graph, &budget), document.root(), 1).is_empty();
     assert_eq!(accepts(schema, payload), is_unexplained, "{payload}");
     is_unexplained
 }

@@ -6,7 +6,13 @@ use proptest::{collection::vec, prelude::*};
 use serde_json::json;
 
 use super::{generated::*, *};
-use crate::schema::json::{Extent, render};
+use crate::schema::{
+    Budget,
+    json::{
+        Extent, render,
+        validate::{self, Judge},
+    },
+};
 
 proptest! {
     #![proptest_config(seeded())]
@@ -45,10 +51,14 @@ proptest! {
         for payload in payloads {
             let text = payload.to_string();
             let document = Document::parse(text.as_bytes()).unwrap();
-            let reasons = crate::schema::json::validate::explain(&ours.graph, document.root(), 9);
+            let reasons = {
+let budget = Budget::for_payload(0);
+let judge = Judge::new(&ours.graph, &budget);
+validate::reasons(&judge, document.root(), 9)
+};
             let valid = library.is_valid(&payload);
             prop_assert_eq!(accepts(&ours, &payload), valid, "{}", payload);
-            prop_assert_eq!(reasons[0].keyword == "schema", valid, "{}", payload);
+            prop_assert_eq!(reasons.is_empty(), valid, "{}", payload);
         }
     }
 

@@ -1,12 +1,14 @@
 //! Follows the faults of an invalid payload down to the values that cause them.
 
-use std::collections::HashSet;
+use std::{
+    collections::{HashMap, HashSet},
+    rc::Rc,
+};
 
 use jsonschema::json::{Node as _, NodeIdentity, Object as _};
 use serde_json::Value;
 
 use super::{
-    at_root,
     fault::{Child, Fault, Stop},
     judge::Judge,
     message,
@@ -15,7 +17,8 @@ use crate::schema::{
     Violation,
     json::{
         Node,
-        budget::Budget,
+        budget::Exhausted,
+        document::bytes_of,
         graph::{Graph, Id, Types},
         number::equals,
         reading::Outline,
@@ -24,29 +27,34 @@ use crate::schema::{
     pointer::pointer_to,
 };
 
+/// Following a fault and wording it takes as long as so many steps of the judge.
+const STEPS_PER_FAULT: usize = 24;
+const STEPS_PER_OUTLINE: usize = 4;
+
 /// A violation, and the subschema that it comes from.
 pub struct Reason {
     pub violation: Violation,
     pub by: Id,
 }
 
-/// At least one and at most `limit` violations, for a payload that the validator has refused.
-pub fn explain(graph: &Graph, payload: Node<'_>, limit: usize) -> Vec<Violation> {
-    let found = reasons(&Judge::new(graph, &Budget::new(super::MAX_STEPS)), payload, limit);
-    if found.is_empty() {
-        let message = "the payload is invalid, and finding where would take too long";
-        return vec![at_root("schema", message)];
-    }
-    found.into_iter().map(|reason| reason.violation).collect()
-}
-
 /// The first `limit` reasons that the judge's budget is enough to find.
 pub fn reasons<'j>(judge: &'j Judge<'j>, payload: Node<'_>, limit: usize) -> Vec<Reason> {
-    let (path, seen, found) = Default::default();
-    let mut explainer = Explainer { judge, limit, path, at: Graph::ROOT, seen, found };
-    // However the search ends, what it has found is the answer.
-    let _ = explainer.visit(Graph::ROOT, payload);
-    explainer.found
+    search(judge, payload, limit).0
+}
+
+/// The first `limit` reasons, and whether the budget ran out before they were all found.
+pub fn search<'j>(
+    judge: &'j Judge<'j>,
+    payload: Node<'_>,
+    limit: usize,
+) -> (Vec<Reason>, Result<(), Exhausted>) {
+    let (path, seen, outlines, found) = Default::default();
+    let mut explainer = Explainer { judge, limit, path, at: Graph::ROOT, seen, outlines, found };
+    let outcome = match explainer.visit(Graph::ROOT, payload) {
+        Ok(()) | Err(Stop::Enough) => Ok(()),
+        Err(Stop::Exhausted) => Err(Exhausted),
+    };
+    (explainer.found, outcome)
 }
 
 struct Explainer<'j> {
@@ -55,15 +63,19 @@ struct Explainer<'j> {
     path: String,
     at: Id,
     seen: HashSet<(Id, Option<NodeIdentity>)>,
+    /// By the branches of each union that a value has failed.
+    outlines: HashMap<Vec<Id>, Rc<[Outline<'j>]>>,
     found: Vec<Reason>,
 }
 
-impl Explainer<'_> {
+impl<'j> Explainer<'j> {
     fn visit(&mut self, id: Id, value: Node<'_>) -> Result<(), Stop> {
+        self.judge.budget.spend(STEPS_PER_FAULT)?;
         if !self.seen.insert((id, value.identity())) {
             return Ok(());
         }
-        self.judge.faults(id, value, &mut |fault| {
+        self.judge.faults(id, value, &mut |fault: Fault<'_>| {
+            self.judge.budget.spend(STEPS_PER_FAULT)?;
             self.at = id;
             self.fault(fault, value)
         })
@@ -77,7 +89,11 @@ impl Explainer<'_> {
             Fault::NoBranch { keyword, branches } => self.union(keyword, branches, value),
             Fault::Type(Types::NONE) => self.add("false", "no value is allowed here".to_owned()),
             Fault::Type(types) => self.add("type", message::wrong_type(types, value)),
-            Fault::Assertion(it) => self.add(it.keyword.name(), message::failed(it, value)),
+            Fault::Assertion(assertion) => {
+                // A message may count the characters of the value.
+                self.judge.budget.spend(bytes_of(value).len() / 16)?;
+                self.add(assertion.keyword.name(), message::failed(assertion, value))
+            }
             Fault::Missing { key, because_of } => {
                 let (keyword, message) = message::missing(key, because_of);
                 self.below(key, |this| this.add(keyword, message))
@@ -111,42 +127,66 @@ impl Explainer<'_> {
     /// its tags, and then by the keys that it has.
     fn union(&mut self, keyword: &str, branches: &[Id], value: Node<'_>) -> Result<(), Stop> {
         let graph = self.judge.graph;
-        let outlines = Outline::of_each(graph, branches, self.judge.budget)?;
-        let mut meant: Vec<_> = branches.iter().copied().zip(&outlines).collect();
+        let candidates = self.judge.candidates(branches, value)?;
+        if let Some(&[tagged]) = candidates.as_deref()
+            && graph.plan(branches[0]).union.as_ref().is_some_and(|index| index.untagged.is_empty())
+        {
+            return self.visit(tagged, value);
+        }
+        let outlines = self.outlines(branches)?;
+        let mut meant: Vec<_> = branches.iter().copied().zip(&*outlines).collect();
 
         meant.retain(|(_, outline)| outline.types.includes(Types::of(&value)));
         if meant.is_empty() {
             return self.fault(Fault::Type(outlines.iter().map(|it| it.types).collect()), value);
         }
         if let Some(object) = value.as_object().filter(|_| meant.len() > 1) {
-            self.judge.budget.spend(meant.len() * (1 + object.len() / 16))?;
-            let member = |key: &str| object.get(&key.to_owned());
-            let misses = |key: &str, allowed: &[Value]| {
-                member(key).is_some_and(|tag| !allowed.iter().any(|listed| equals(&tag, listed)))
-            };
+            let walk = 1 + object.len() / 4 + bytes_of(value).len() / 64;
             for (key, _) in &meant[0].1.tags {
+                self.judge
+                    .budget
+                    .spend(meant.iter().map(|(_, outline)| 1 + outline.tags.len() / 4).sum())?;
                 // A tag is a key that every branch restricts, and not each in the same way.
                 let allowed: Option<Vec<_>> = meant.iter().map(|(_, it)| it.tag(key)).collect();
                 let Some(allowed) = allowed.filter(|all| all.iter().any(|it| *it != all[0])) else {
                     continue;
                 };
-                if let Some(tag) = member(key).filter(|_| allowed.iter().all(|it| misses(key, it)))
-                {
+                self.judge.budget.spend(walk)?;
+                let Some(tag) = object.get(&(*key).to_owned()) else { continue };
+                let values: usize = allowed.iter().map(|values| values.len()).sum();
+                self.judge.budget.spend(values * (1 + bytes_of(tag).len() / 4))?;
+                let misses = |allowed: &[Value]| !allowed.iter().any(|listed| equals(&tag, listed));
+                if allowed.iter().all(|allowed| misses(allowed)) {
                     let message = message::not_among(&allowed.concat(), tag);
                     return self.below(key, |this| this.add("enum", message));
                 }
-                meant.retain(|(_, it)| !it.tag(key).is_some_and(|allowed| misses(key, allowed)));
+                meant.retain(|(_, outline)| !outline.tag(key).is_some_and(misses));
             }
             if meant.len() > 1 {
-                meant.retain(|(id, _)| {
-                    graph[graph.target(*id)].required.iter().all(|key| object.get(key).is_some())
-                });
+                let mut paid = Ok(());
+                let mut has = |key| {
+                    paid = paid.and_then(|()| self.judge.budget.spend(walk));
+                    paid.is_ok() && object.get(key).is_some()
+                };
+                meant.retain(|(id, _)| graph[graph.target(*id)].required.iter().all(&mut has));
+                paid?;
             }
         }
         match meant[..] {
             [(branch, _)] => self.visit(branch, value),
             _ => self.add(keyword, message::no_alternative(branches.len(), value)),
         }
+    }
+
+    fn outlines(&mut self, branches: &[Id]) -> Result<Rc<[Outline<'j>]>, Exhausted> {
+        let Judge { graph, budget, .. } = *self.judge;
+        budget.spend(2 * branches.len())?;
+        if let Some(known) = self.outlines.get(branches) {
+            return Ok(known.clone());
+        }
+        let made = budget
+            .coarsely(STEPS_PER_OUTLINE, |budget| Outline::of_each(graph, branches, budget))?;
+        Ok(self.outlines.entry(branches.to_vec()).or_insert(made.into()).clone())
     }
 
     fn below<T>(&mut self, token: &str, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -159,7 +199,7 @@ impl Explainer<'_> {
 
     fn add(&mut self, keyword: &str, message: String) -> Result<(), Stop> {
         // Each violation repeats its path, which a payload can make megabytes long.
-        self.judge.budget.spend(self.path.len() + self.found.len())?;
+        self.judge.budget.spend(self.path.len() + self.found.len() / 4)?;
         let violation = Violation { path: self.path.clone(), keyword: keyword.to_owned(), message };
         if self.found.iter().all(|known| known.violation != violation) {
             self.found.push(Reason { violation, by: self.at });

@@ -19,6 +19,11 @@ pub enum Fault<'a> {
     Not,
 }
 
+/// Takes each fault that a judge finds, and says whether to go on.
+pub trait Report: FnMut(Fault<'_>) -> Result<(), Stop> {}
+
+impl<F: FnMut(Fault<'_>) -> Result<(), Stop>> Report for F {}
+
 /// A member or element, and a subschema that a keyword gives it.
 #[derive(Clone, Copy)]
 pub struct Child<'a> {

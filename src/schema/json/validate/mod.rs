@@ -1,22 +1,62 @@
-//! Says what is wrong with a payload.
-//!
-//! The library gives the verdict. Its errors cannot be cut short, so a payload with a million of
-//! them would hold a million in memory; the reasons come from a walk over the graph that can stop.
+//! The verdict on a payload, and what is wrong with it. The `judge` walks the graph, and all that it
+//! does for one event comes out of one budget.
 
+mod children;
 mod explain;
 mod fault;
+mod in_place;
 mod judge;
 mod message;
 mod undeclared;
 
-pub use explain::{Reason, explain, reasons};
+pub use explain::{Reason, reasons};
 pub use judge::Judge;
-pub use undeclared::undeclared;
 
+use super::{
+    Node,
+    budget::{Budget, Exhausted},
+    graph::Graph,
+};
 use crate::schema::Violation;
 
-/// The steps for explaining one payload: several times what the largest takes on a plain schema.
-const MAX_STEPS: usize = 20_000_000;
+/// So many steps of a judge take as long as one of the search.
+pub const JUDGE_STEPS: usize = 16;
+
+/// The first `limit` ways in which a payload is invalid. One that is not known to be valid always
+/// gets a violation.
+pub fn violations(
+    graph: &Graph,
+    payload: Node<'_>,
+    limit: usize,
+    budget: &Budget,
+) -> Vec<Violation> {
+    let judge = Judge::new(graph, budget);
+    match judge.holds(Graph::ROOT, payload) {
+        Ok(true) => Vec::new(),
+        Ok(false) => {
+            let (found, outcome) = explain::search(&judge, payload, limit);
+            let mut found = Vec::from_iter(found.into_iter().map(|reason| reason.violation));
+            if outcome.is_err() || found.is_empty() {
+                let task = "it is invalid, but finding all that is wrong with it";
+                found.push(Violation::out_of_steps(task, budget));
+            }
+            found
+        }
+        Err(Exhausted) => vec![Violation::unchecked(budget)],
+    }
+}
+
+/// The first `limit` fields of a payload that its schema does not declare.
+pub fn undeclared(
+    graph: &Graph,
+    payload: Node<'_>,
+    limit: usize,
+    budget: &Budget,
+) -> Vec<Violation> {
+    undeclared::search(&Judge::new(graph, budget), payload, limit).unwrap_or_else(|Exhausted| {
+        vec![Violation::out_of_steps("it is refused, since finding its undeclared fields", budget)]
+    })
+}
 
 /// A violation by the payload as a whole.
 pub fn at_root(keyword: &str, message: &str) -> Violation {

@@ -1,6 +1,6 @@
 //! Strict validation: the fields of a payload that the declared reading does not allow.
 
-use std::collections::HashMap;
+use std::{borrow::Cow, collections::HashMap};
 
 use jsonschema::json::{Array as _, Node as _, NodeIdentity, Object as _};
 
@@ -9,8 +9,9 @@ use crate::schema::{
     Violation,
     json::{
         Node,
-        budget::{Budget, Exhausted},
-        graph::{Choice, Graph},
+        budget::Exhausted,
+        graph::Choice,
+        pattern::Pattern,
         reading::{Case, Place, Step, Way, compatible_sets},
         wording::brief,
     },
@@ -19,14 +20,15 @@ use crate::schema::{
 
 const KEYWORD: &str = Violation::UNDECLARED;
 const MAX_CASES: usize = 64;
+/// What it costs to set up the reading of one value, beside the steps that the reading counts.
+const STEPS_PER_PLACE: usize = 32;
 
-pub fn undeclared(graph: &Graph, payload: Node<'_>, limit: usize) -> Vec<Violation> {
-    let budget = Budget::new(super::MAX_STEPS);
-    let judge = &Judge::new(graph, &budget);
-    let mut search = Search { judge, limit, known: HashMap::new() };
-    search.at(Place::root(), payload).unwrap_or_else(|Exhausted| {
-        vec![at_root(KEYWORD, "finding the undeclared fields of this payload would take too long")]
-    })
+pub fn search(
+    judge: &Judge<'_>,
+    payload: Node<'_>,
+    limit: usize,
+) -> Result<Vec<Violation>, Exhausted> {
+    Search { judge, limit, known: HashMap::new() }.at(Place::root(), payload)
 }
 
 impl<'g> Judge<'g> {
@@ -73,6 +75,7 @@ struct Search<'j, 'g> {
 impl Search<'_, '_> {
     /// The violations in the case that has the fewest, with paths that start at the value.
     fn at(&mut self, place: Place, value: Node<'_>) -> Result<Vec<Violation>, Exhausted> {
+        self.judge.budget.spend(STEPS_PER_PLACE)?;
         let cases = self.judge.cases(&place, value)?;
         if let [only] = &cases[..] {
             return self.within(only, value);
@@ -94,12 +97,31 @@ impl Search<'_, '_> {
         Ok(self.known.entry(key).or_insert(fewest.unwrap_or_default()).clone())
     }
 
+    /// A case matches a key without a budget. This pays for that, and makes sure that it can tell.
+    #[expect(clippy::ptr_arg, reason = "the cost depends on whether the key is owned")]
+    fn pay_for_name(&self, case: &Case<'_>, key: &Cow<'_, str>) -> Result<(), Exhausted> {
+        let budget = self.judge.budget;
+        for schema in case.all() {
+            self.judge.pay_for_key(key)?;
+            budget.spend(schema.dependency_names().count())?;
+            for (pattern, _) in &schema.pattern_properties {
+                let before = budget.left();
+                budget.share(Pattern::name_steps(key), || pattern.test(key, budget))?;
+                budget.spend(before - budget.left())?;
+            }
+        }
+        Ok(())
+    }
+
     fn within(&mut self, case: &Case<'_>, value: Node<'_>) -> Result<Vec<Violation>, Exhausted> {
         let mut found = Vec::new();
         if case.applied.is_empty() || case.is_spelled_out() {
             return Ok(found);
         }
         let (record, breadth) = (case.is_record(), case.breadth());
+        if value.as_object().is_some() {
+            self.judge.pay_for_walk(value)?;
+        }
         let members = value.as_object().into_iter().flat_map(|object| object.members());
         let elements = value.as_array().into_iter().flat_map(|array| array.elements());
         let children =
@@ -107,6 +129,9 @@ impl Search<'_, '_> {
 
         for (index, (key, child)) in children.enumerate() {
             self.judge.budget.spend(breadth)?;
+            if let Some(key) = &key {
+                self.pay_for_name(case, key)?;
+            }
             let below = match key.as_deref() {
                 Some(key) if record && !case.declares(key) => {
                     vec![at_root(KEYWORD, &format!("the field `{}` is not declared", brief(key)))]

@@ -1,0 +1,81 @@
+//! What `properties` and `required` say about a key, in one lookup.
+
+use std::collections::HashMap;
+
+use foldhash::fast::RandomState;
+
+use super::{Id, Subschema};
+
+#[derive(Clone, Copy, Default)]
+pub struct Member {
+    pub schema: Option<Id>,
+    pub is_required: bool,
+}
+
+/// The members of one subschema that have short keys, as most have. Those are compared as numbers.
+pub struct Members(HashMap<u128, Member, RandomState>);
+
+impl Members {
+    pub fn of(schema: &Subschema) -> Self {
+        let keys = schema.properties.keys().chain(&schema.required);
+        Self(keys.filter_map(|key| Some((packed(key)?, look_up(schema, key)))).collect())
+    }
+
+    #[inline]
+    pub fn get(&self, schema: &Subschema, key: &str) -> Member {
+        match packed(key) {
+            Some(packed) => self.0.get(&packed).copied().unwrap_or_default(),
+            None => look_up(schema, key),
+        }
+    }
+}
+
+fn look_up(schema: &Subschema, key: &str) -> Member {
+    Member {
+        schema: schema.properties.get(key).copied(),
+        is_required: schema.required.contains(key),
+    }
+}
+
+/// A number for a key of up to 15 bytes, which no other key has: its two ends, and its length.
+#[inline]
+fn packed(key: &str) -> Option<u128> {
+    let bytes = key.as_bytes();
+    let (head, tail) = match bytes.len() {
+        0 => (0, 0),
+        length @ 1..4 => {
+            (u32::from_le_bytes([bytes[0], bytes[length / 2], bytes[length - 1], 0]).into(), 0)
+        }
+        4..8 => (
+            u32::from_le_bytes(*bytes.first_chunk()?).into(),
+            u32::from_le_bytes(*bytes.last_chunk()?).into(),
+        ),
+        8..16 => (
+            u64::from_le_bytes(*bytes.first_chunk()?),
+            u64::from_le_bytes(*bytes.last_chunk()?) >> 8,
+        ),
+        _ => return None,
+    };
+    Some((u128::from(head) << 64) | u128::from((tail << 8) | bytes.len() as u64))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::packed;
+
+    #[test]
+    fn keys_that_differ_in_one_byte_or_in_length_are_packed_apart() {
+        let mut keys = HashSet::new();
+        for length in 0..16 {
+            keys.insert("\0".repeat(length));
+            keys.extend(
+                (0..length)
+                    .map(|at| format!("{}a{}", "\0".repeat(at), "\0".repeat(length - at - 1))),
+            );
+        }
+        let numbers = HashSet::<u128>::from_iter(keys.iter().filter_map(|key| packed(key)));
+        assert_eq!(numbers.len(), keys.len());
+    }
+}

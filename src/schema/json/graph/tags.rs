@@ -1,0 +1,74 @@
+//! Finds the few branches of a wide union that a value can pass, by the value or by one member.
+
+use serde_json::Value;
+
+use super::{Graph, Id, Subschema, ValueIndex};
+
+const MIN_BRANCHES: usize = 4;
+// These keep the work in step with the union's width, also where all branches share a large part.
+const MAX_PARTS: usize = 8;
+const MAX_PROPERTIES_READ: usize = 256;
+const MAX_KEYS_TRIED: usize = 4;
+const MAX_TAG_VALUES: usize = 16;
+
+pub struct TagIndex {
+    pub branches: Box<[Id]>,
+    /// The member that tells the branches apart, or `None` if the value itself does.
+    pub key: Option<String>,
+    /// The positions of the branches that list their tags.
+    pub tagged: ValueIndex,
+    pub untagged: Vec<usize>,
+}
+
+impl TagIndex {
+    pub fn of(graph: &Graph, branches: &[Id]) -> Option<Self> {
+        if branches.len() < MIN_BRANCHES {
+            return None;
+        }
+        let properties =
+            parts(graph, branches[branches.len() / 2]).flat_map(|part| &part.properties);
+        let keys =
+            properties.take(MAX_PROPERTIES_READ).filter(|(_, id)| listed(graph, **id).is_some());
+        let keys = keys.take(MAX_KEYS_TRIED).map(|(key, _)| Some(key));
+        let indexes = keys.chain([None]).map(|key| Self::by(graph, branches, key));
+        let best = indexes.min_by_key(|index| {
+            index.untagged.len() + branches.len() / index.tagged.distinct_values().max(1)
+        });
+        best.filter(|index| index.tagged.distinct_values() > 1)
+    }
+
+    fn by(graph: &Graph, branches: &[Id], key: Option<&String>) -> Self {
+        let (mut tagged, mut untagged) = (Vec::new(), Vec::new());
+        for (position, branch) in branches.iter().enumerate() {
+            let tags = match key {
+                Some(key) => {
+                    parts(graph, *branch).find_map(|part| listed(graph, *part.properties.get(key)?))
+                }
+                None => listed(graph, *branch),
+            };
+            match tags {
+                Some(tags) => tagged.extend(tags.iter().map(|tag| (tag, position))),
+                None => untagged.push(position),
+            }
+        }
+        let tagged = tagged.into_iter().collect();
+        Self { branches: branches.into(), key: key.cloned(), tagged, untagged }
+    }
+}
+
+/// A subschema, and the first few that apply wherever it does.
+fn parts(graph: &Graph, id: Id) -> impl Iterator<Item = &Subschema> {
+    let schema = &graph[graph.plan(id).target];
+    let below = schema.all_of.iter().map(|id| &graph[graph.plan(*id).target]);
+    [schema].into_iter().chain(below).take(MAX_PARTS)
+}
+
+/// The only values that a subschema admits, if they are few and short.
+fn listed(graph: &Graph, id: Id) -> Option<&[Value]> {
+    let is_short = |value: &Value| match value {
+        Value::String(text) => text.len() <= 256,
+        other => !other.is_array() && !other.is_object(),
+    };
+    let values = parts(graph, id).find_map(Subschema::listed_values)?;
+    (values.len() <= MAX_TAG_VALUES && values.iter().all(is_short)).then_some(values)
+}
