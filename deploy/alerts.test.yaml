@@ -38,6 +38,17 @@ tests:
         eval_time: 5m
         exp_samples: [{labels: '{alertname="EventryAbsent"}', value: 1}]
 
+  - name: the disk is full
+    interval: 1m
+    input_series:
+      - {series: eventry_sequence, values: 10+0x5}
+      - {series: eventry_database_up, values: 1+0x5}
+      - {series: eventry_database_writable, values: 1 0+0x4}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 5m
+        exp_samples: [{labels: '{alertname="EventryWritesRefused"}', value: 1}]
+
   - name: one node loses the database
     interval: 1m
     input_series:

@@ -16,6 +16,15 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot reach the database. Writes fail."
 
+      - alert: EventryWritesRefused
+        expr: eventry_database_writable == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            The database refuses the writes of {{ $labels.instance }}: its disk is full, it is read-only, or
+            a right is missing. /health/ready says which.
+
       - alert: EventryStale
         expr: eventry_sequence_age_seconds > 300
         labels: {severity: warning}

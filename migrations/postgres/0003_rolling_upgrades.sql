@@ -2,6 +2,10 @@
 -- it stores what older ones would get wrong.
 ALTER TABLE head ADD COLUMN required_migration bigint NOT NULL DEFAULT 0;
 
+-- Whether the registry has ever had a key, or a node with access control. Then no node is open.
+ALTER TABLE head ADD COLUMN closed boolean NOT NULL DEFAULT false;
+UPDATE head SET closed = EXISTS (SELECT FROM changes WHERE action = 'key_created');
+
 -- Revisions that no row of `subject_versions` holds any more. Their numbers are not given out again.
 CREATE TABLE erased_revisions (
     subject text COLLATE "C" NOT NULL,

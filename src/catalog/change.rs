@@ -38,7 +38,6 @@ pub enum Action {
     ModeDeleted,
     ContextDeleted,
     IdsReserved,
-    RegistryClosed,
     RevisionsReserved,
     KeyCreated,
     KeyDeleted,

@@ -40,9 +40,9 @@ impl State {
         self.registry.subject_count() + self.catalog.types.len()
     }
 
-    /// Whether the registry has never been written to, except to close it.
+    /// Whether the registry has never been written to.
     pub fn is_new(&self) -> bool {
-        self.sequence == i64::from(self.catalog.is_closed && !self.catalog.has_keys())
+        self.sequence == 0
     }
 
     /// The records written or removed since the last call.

@@ -162,7 +162,8 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     let settings = Settings { deprecation_notice_days: args.deprecation_notice_days };
     let file = SqliteFile::open(&database).await;
     let file = file.map_err(|cause| anyhow!("cannot open {database}: {cause}"))?;
-    let started = Node::start(database.clone(), settings, args.limits.max_waiting).await;
+    let started =
+        Node::start(database.clone(), settings, args.limits.max_waiting, access.restricts()).await;
     let (node, mut tasks) = started.map_err(|cause| anyhow!("cannot open {database}: {cause}"))?;
     if !address.ip().is_loopback()
         && !access.is_configured()
@@ -175,7 +176,9 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     if let Some(directory) = &args.seed {
         load_seed(&node, directory, &args.limits).await.context("cannot load the seed")?;
     }
-    close_registry(&node, &access).await.context("cannot record that the registry is closed")?;
+    if let Some(advice) = access.lockout(&node) {
+        tracing::warn!(advice, "no one can get in");
+    }
 
     let keep_delivered = Duration::from_secs(args.keep_delivered_seconds.into());
     let mut deliveries =
@@ -201,21 +204,6 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     timeout(DELIVERY_GRACE, deliveries).await.ok();
     OptionFuture::from(file.map(SqliteFile::close)).await;
     tracing::info!("stopped");
-    Ok(())
-}
-
-/// So that a later start without the options, or another node without them, is not open.
-async fn close_registry(node: &Node, access: &Access) -> anyhow::Result<()> {
-    if access.restricts() && !node.peek(|state| state.catalog.is_closed()) {
-        let closed = node.write(Caller::admin("serve"), "", |tx| {
-            tx.close_registry();
-            Ok(())
-        });
-        closed.await?;
-    }
-    if let Some(advice) = access.lockout(node) {
-        tracing::warn!(advice, "no one can get in");
-    }
     Ok(())
 }
 

@@ -198,7 +198,7 @@ impl From<NodeError> for ApiError {
     fn from(error: NodeError) -> Self {
         let code = match error {
             NodeError::Refused(refusal) => return refusal.into(),
-            NodeError::Unavailable => Code::DatabaseUnavailable,
+            NodeError::Unavailable | NodeError::Unwritable(_) => Code::DatabaseUnavailable,
             NodeError::OutOfService(_) => Code::OutOfService,
             NodeError::Overloaded => Code::Overloaded,
             NodeError::Internal(_) => Code::Internal,

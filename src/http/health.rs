@@ -38,7 +38,7 @@ impl Health {
 #[schema(as = HealthStatus)]
 enum Status {
     Ok,
-    /// The database is out of reach. Reads and validation go on, and writes fail.
+    /// The database is out of reach, or takes no writes. Reads and validation go on, and writes fail.
     Degraded,
     /// The node cannot honour what is stored, and serves nothing.
     Failing,

@@ -36,6 +36,7 @@ pub struct Metrics {
     sequence: Gauge,
     sequence_age: Gauge<f64, AtomicU64>,
     database_up: Gauge,
+    database_writable: Gauge,
     ready: Gauge,
 }
 
@@ -91,6 +92,7 @@ impl Default for Metrics {
             sequence,
             sequence_age,
             database_up,
+            database_writable: Gauge::default(),
             ready: Gauge::default(),
         };
         let registry = &mut all.registry;
@@ -122,6 +124,11 @@ impl Default for Metrics {
             all.sequence_age.clone(),
         );
         registry.register("database_up", "1 while the database answers", all.database_up.clone());
+        registry.register(
+            "database_writable",
+            "0 while the database refuses writes",
+            all.database_writable.clone(),
+        );
         registry.register("ready", "1 while the node is in service", all.ready.clone());
         all
     }
@@ -182,6 +189,7 @@ pub(super) async fn scrape(app: AppState) -> Result<impl IntoResponse, ApiError>
     metrics.sequence.set(node.sequence());
     metrics.sequence_age.set(node.unconfirmed_for().as_secs_f64());
     metrics.database_up.set((node.trouble() != Some(Trouble::Unreachable)).into());
+    metrics.database_writable.set(node.is_writable().into());
     metrics.ready.set(node.require_service().is_ok().into());
     for (outcome, count) in node.delivery_counts() {
         metrics

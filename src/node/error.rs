@@ -10,6 +10,9 @@ pub enum Trouble {
     /// An outage. Reads and validation go on from memory.
     #[error("The database cannot be reached.")]
     Unreachable,
+    /// Reads go on as usual.
+    #[error("The database takes no writes: {0}.")]
+    WritesRefused(Arc<str>),
     /// The database answers, so others may be changing what this node holds, or revoking its keys.
     #[error("This node is out of service, because it cannot follow the database: {0}.")]
     CannotFollow(Arc<str>),
@@ -33,6 +36,8 @@ pub enum NodeError {
     Unavailable,
     #[error(transparent)]
     OutOfService(Trouble),
+    #[error(transparent)]
+    Unwritable(Trouble),
     #[error("Too many requests are waiting (--max-waiting). Try again shortly.")]
     Overloaded,
     #[error("The server failed. Its log has the cause under the id {0}.")]

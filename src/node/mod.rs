@@ -54,13 +54,20 @@ pub struct Node {
 
 impl Node {
     /// Migrates the database and loads it. The tasks run until the node is dropped.
+    ///
+    /// A node with access control closes the registry, so that a later start without the options, or
+    /// another node without them, is not open.
     pub async fn start(
         database: Database,
         settings: Settings,
         max_waiting: usize,
+        has_access_control: bool,
     ) -> Result<(Self, JoinSet<()>), StoreError> {
         let mut connection = Connection::open(&database).await?;
         connection.migrate().await?;
+        if has_access_control {
+            connection.close_registry().await?;
+        }
         let replica = Arc::new(Replica::new(connection.catch_up(Arc::default()).await?));
 
         let mut tasks = JoinSet::new();
@@ -88,12 +95,17 @@ impl Node {
     }
 
     pub fn trouble(&self) -> Option<Trouble> {
-        self.replica.trouble()
+        self.replica.trouble().or_else(|| self.replica.write_refusal())
+    }
+
+    /// False from a write that the database has refused, as for a full disk, until it takes one.
+    pub fn is_writable(&self) -> bool {
+        self.replica.write_refusal().is_none()
     }
 
     /// Fails while the node cannot honour what is stored.
     pub fn require_service(&self) -> Result<(), NodeError> {
-        let trouble = self.trouble().filter(Trouble::ends_service);
+        let trouble = self.replica.trouble().filter(Trouble::ends_service);
         trouble.map(NodeError::OutOfService).map_or(Ok(()), Err)
     }
 

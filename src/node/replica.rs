@@ -23,18 +23,21 @@ pub(super) struct Replica {
     /// The same as `current`, for tasks that wait. Requests would contend for its lock.
     watched: watch::Sender<Arc<Snapshot>>,
     trouble: ArcSwapOption<Trouble>,
+    /// Why the database takes no writes. It is apart from `trouble`, since reads stay confirmed.
+    write_refusal: ArcSwapOption<Trouble>,
     outages: AtomicU64,
     confirmed_at: Mutex<Instant>,
 }
 
 impl Replica {
     pub fn new(snapshot: Arc<Snapshot>) -> Self {
-        let (staged, trouble, outages) = Default::default();
+        let (staged, trouble, write_refusal, outages) = Default::default();
         Self {
             watched: watch::Sender::new(snapshot.clone()),
             current: ArcSwap::new(snapshot),
             staged,
             trouble,
+            write_refusal,
             outages,
             confirmed_at: Instant::now().into(),
         }
@@ -51,8 +54,9 @@ impl Replica {
 
     /// Moves forward only, since the writer and the follower both publish.
     pub fn publish(&self, snapshot: &Arc<Snapshot>) {
+        let progress = |state: &State| (state.sequence, state.catalog.is_closed());
         self.current.rcu(|current| {
-            let is_newer = snapshot.state.sequence > current.state.sequence;
+            let is_newer = progress(&snapshot.state) > progress(&current.state);
             Arc::clone(if is_newer { snapshot } else { current })
         });
         self.tell_watchers();
@@ -107,6 +111,19 @@ impl Replica {
 
     pub fn unreadable_row(&self) -> Option<Trouble> {
         self.peek(|state| state.unreadable().cloned()).map(Trouble::CannotFollow)
+    }
+
+    pub fn write_refusal(&self) -> Option<Trouble> {
+        self.write_refusal.load().as_deref().cloned()
+    }
+
+    /// Says whether that was news. Only the writer calls it.
+    pub fn set_write_refusal(&self, refusal: Option<&Trouble>) -> bool {
+        let is_news = self.write_refusal.load().as_deref() != refusal;
+        if is_news {
+            self.write_refusal.store(refusal.cloned().map(Arc::new));
+        }
+        is_news
     }
 
     /// How often the node has lost the database.

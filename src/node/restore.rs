@@ -23,6 +23,9 @@ pub(super) async fn recover(
     replica: &Replica,
 ) -> Result<(), StoreError> {
     let known = replica.current();
+    if known.state.catalog.is_closed() {
+        connection.close_registry().await?;
+    }
     let restored = connection.catch_up(Arc::default()).await?;
     let (from, to) = (known.state.sequence, restored.state.sequence);
     let restored = carry_over(connection, restored, &known.state).await?;
@@ -51,7 +54,7 @@ fn with_unseen_ids(known: &Registry) -> Registry {
     used
 }
 
-/// Stores what no restore may undo: that ids are used, and that the registry is closed.
+/// Stores what no restore may undo: that ids and revision numbers are used.
 async fn carry_over(
     connection: &mut Connection,
     restored: Arc<Snapshot>,
@@ -63,9 +66,6 @@ async fn carry_over(
     let mut transaction =
         Transaction::new(locked.state.clone(), &mut checks, settings, Timestamp::now(), &caller);
     transaction.reserve_ids(&with_unseen_ids(&known.registry));
-    if known.catalog.is_closed() {
-        transaction.close_registry();
-    }
     let (state, changes) = transaction.finish();
     if changes.is_empty() {
         return connection.unlock().await.map(|()| locked);

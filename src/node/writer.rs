@@ -6,10 +6,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tokio::{runtime::Builder, sync::mpsc, task::JoinSet};
+use tokio::{runtime::Builder, sync::mpsc, task::JoinSet, time::timeout};
 
 use super::{
-    NodeError,
+    NodeError, Trouble,
     command::{Attempt, Command, Decision, Rehearsal},
     replica::Replica,
     responder::Responder,
@@ -23,6 +23,8 @@ use crate::{
 /// A write gets its 503 within 5 s, so a failure that takes longer than this leaves no time for
 /// another try.
 const RETRY_WINDOW: Duration = Duration::from_millis(500);
+/// How often an idle writer tries a database that has refused writes.
+const PROBE_INTERVAL: Duration = Duration::from_secs(5);
 
 /// The thread ends when this is dropped, after the commands that are waiting.
 pub(super) struct Writer {
@@ -98,7 +100,7 @@ struct Pending<T, F> {
 impl<T: Send, F: Decision<T>> Job for Pending<T, F> {
     fn decide(&mut self, locked: &Snapshot, state: &mut State) -> Vec<Change> {
         let still_stands = |rehearsal: &mut Rehearsal<T>| {
-            rehearsal.on.token == locked.token && rehearsal.on.state.sequence == state.sequence
+            std::ptr::eq(&*rehearsal.on, locked) && rehearsal.on.state.sequence == state.sequence
         };
         let decided = match self.rehearsal.take_if(still_stands) {
             Some(rehearsal) => Ok(rehearsal.decided),
@@ -133,7 +135,7 @@ struct Task {
 impl Task {
     async fn run(mut self, mut queue: mpsc::Receiver<Box<dyn Job>>) {
         let mut jobs = Vec::new();
-        while queue.recv_many(&mut jobs, usize::MAX).await > 0 {
+        while self.receive(&mut queue, &mut jobs).await > 0 {
             let start = Instant::now();
             match self.store(&mut jobs, || waiting_in(&mut queue)).await {
                 // One of them is to blame, and the others should not suffer for it.
@@ -157,6 +159,31 @@ impl Task {
         }
     }
 
+    /// Waits for jobs and counts them. Meanwhile it finds out when refused writes are taken again,
+    /// which would otherwise show only with the next one.
+    async fn receive(
+        &mut self,
+        queue: &mut mpsc::Receiver<Box<dyn Job>>,
+        jobs: &mut Jobs,
+    ) -> usize {
+        while self.replica.write_refusal().is_some() {
+            if let Ok(count) = timeout(PROBE_INTERVAL, queue.recv_many(jobs, usize::MAX)).await {
+                return count;
+            }
+            let probe = async { Connection::open(&self.database).await?.probe_writes().await };
+            if probe.await.is_ok() {
+                self.note_written();
+            }
+        }
+        queue.recv_many(jobs, usize::MAX).await
+    }
+
+    fn note_written(&self) {
+        if self.replica.set_write_refusal(None) {
+            tracing::info!("the database takes writes again");
+        }
+    }
+
     /// Stores the jobs, and with them those that have come by the time of the lock.
     async fn store(
         &mut self,
@@ -171,7 +198,10 @@ impl Task {
             Err(cause) if cause.is_rejection() => Err(NodeError::internal(cause)),
             Err(cause) => {
                 tracing::warn!(%cause, "a commit failed");
-                Err(NodeError::Unavailable)
+                let words = cause.write_refusal().ok_or(NodeError::Unavailable)?;
+                let refusal = Trouble::WritesRefused(words.into());
+                self.replica.set_write_refusal(Some(&refusal));
+                Err(NodeError::Unwritable(refusal))
             }
         }
     }
@@ -194,6 +224,7 @@ impl Task {
             self.replica.stage(&next);
             connection.commit(&locked.state, &next, &changes).await?;
             self.replica.publish(&next);
+            self.note_written();
             changes.iter().for_each(log);
         }
         self.connection = Some(connection);

@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use bytes::Bytes;
 use tokio::sync::{Mutex, MutexGuard};
 
 use super::{
@@ -22,6 +23,8 @@ use crate::{
 
 /// How often a write is checked anew, because rivals changed what it read, before it gives up.
 const MAX_ATTEMPTS: usize = 64;
+/// Decoding this much takes about as long as handing it to another thread.
+const INLINE_BODY_BYTES: usize = 64 << 10;
 
 /// What slow work is for. Each purpose has its own threads, so no check can hold up a write.
 #[derive(Clone, Copy)]
@@ -82,6 +85,19 @@ impl Node {
     ) -> Result<T, NodeError> {
         self.workers(purpose).admit()?;
         self.finish(purpose, work).await
+    }
+
+    /// Decodes a request's body: at once if it is small, and otherwise off the async threads. That
+    /// takes no longer than reading it did, so it may share the threads of writes.
+    pub async fn decode<T: Send + 'static>(
+        &self,
+        body: Bytes,
+        decode: impl FnOnce(&[u8]) -> T + Send + 'static,
+    ) -> Result<T, NodeError> {
+        match body.len() {
+            ..=INLINE_BODY_BYTES => Ok(decode(&body)),
+            _ => self.work(Purpose::Write, move |_| decode(&body)).await,
+        }
     }
 
     /// The same as [`Self::work`] for what no long queue may refuse, such as the answer to a write

@@ -14,6 +14,14 @@ impl Connection {
         self.run("ROLLBACK").await
     }
 
+    /// Makes every node refuse callers that it does not know, for good, whatever it is started with.
+    pub async fn close_registry(&mut self) -> Result<(), StoreError> {
+        if self.head().await?.is_closed {
+            return Ok(());
+        }
+        self.run("UPDATE head SET closed = true").await
+    }
+
     /// Stores the changes that lead from the locked state to `after`, and releases the lock.
     pub async fn commit(
         &mut self,
@@ -33,7 +41,10 @@ impl Connection {
         }
         // The values are the node's own number and UUID.
         let (sequence, token) = (after.state.sequence, &after.token);
-        let ending = format!("UPDATE head SET sequence = {sequence}, token = '{token}'; COMMIT");
+        let closed = after.state.catalog.is_closed();
+        let ending = format!(
+            "UPDATE head SET sequence = {sequence}, token = '{token}', closed = {closed}; COMMIT"
+        );
         Bulk::run_all(rows.into_statements(), Some(ending), self).await
     }
 }

@@ -76,7 +76,11 @@ impl Connection {
             if required > 0 && !self.engine.migrator().version_exists(required) {
                 return Err(StoreError::TooOld { required });
             }
-            Ok(Head { sequence: row.try_get(0)?, token: row.try_get(1)? })
+            Ok(Head {
+                sequence: row.try_get(0)?,
+                token: row.try_get(1)?,
+                is_closed: row.try_get("closed")?,
+            })
         })
     }
 

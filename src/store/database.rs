@@ -110,9 +110,9 @@ impl Engine {
     pub fn select_head(self) -> &'static str {
         match self {
             Self::Postgres => {
-                "SELECT sequence, token, pg_is_in_recovery(), required_migration FROM head"
+                "SELECT sequence, token, pg_is_in_recovery(), required_migration, closed FROM head"
             }
-            Self::Sqlite => "SELECT sequence, token, false, required_migration FROM head",
+            Self::Sqlite => "SELECT sequence, token, false, required_migration, closed FROM head",
         }
     }
 
@@ -144,10 +144,10 @@ impl Engine {
                  SET LOCAL idle_in_transaction_session_timeout = '3s'; \
                  SET LOCAL statement_timeout = '4s'; \
                  SET LOCAL tcp_user_timeout = '3s'; \
-                 SELECT sequence, token, false, required_migration FROM head FOR UPDATE"
+                 SELECT sequence, token, false, required_migration, closed FROM head FOR UPDATE"
             }
             Self::Sqlite => {
-                "BEGIN IMMEDIATE; SELECT sequence, token, false, required_migration FROM head"
+                "BEGIN IMMEDIATE; SELECT sequence, token, false, required_migration, closed FROM head"
             }
         }
     }

@@ -47,6 +47,20 @@ impl StoreError {
         }
     }
 
+    /// The database's own words, if it is up and would take no write at all: its disk is full or
+    /// failing, it is read-only, or a right is missing.
+    pub fn write_refusal(&self) -> Option<&str> {
+        let Self::Sql(sqlx::Error::Database(error)) = self else { return None };
+        let refuses = match &*error.code()? {
+            // The SQLSTATEs: read-only, no privilege, out of resources, disk full, I/O error.
+            "25006" | "42501" | "53000" | "53100" | "58030" => true,
+            sqlstate if sqlstate.len() == 5 => false,
+            // SQLite's primary codes: read-only, I/O error, full.
+            code => code.parse::<u16>().is_ok_and(|code| matches!(code & 0xff, 8 | 10 | 13)),
+        };
+        refuses.then(|| error.message())
+    }
+
     /// Whether the database is up and objects to the data. Nothing was committed then.
     pub fn is_rejection(&self) -> bool {
         let Self::Sql(sqlx::Error::Database(error)) = self else { return false };

@@ -88,8 +88,8 @@ impl Connection {
                 Part::Documents => self.load_documents(&mut state, since).await?,
             }
         }
-        if !state.catalog.is_closed() {
-            self.load_closure(&mut state, since).await?;
+        if head.is_closed {
+            state.catalog.close();
         }
         state.take_touched();
         state.sequence = head.sequence;
@@ -119,17 +119,6 @@ impl Connection {
         })
         .await?;
         if shares_history { Ok(is_complete.then_some(touched)) } else { Err(StoreError::Restored) }
-    }
-
-    /// The audit trail is what remembers that a registry was closed, also when no key is left.
-    async fn load_closure(&mut self, state: &mut State, since: i64) -> Result<(), StoreError> {
-        let sql = "SELECT sequence FROM changes \
-                   WHERE sequence > $1 AND action IN ('registry_closed', 'key_created') LIMIT 1";
-        self.each_row(sql, since, |_: (i64,)| {
-            state.catalog.close();
-            Ok(())
-        })
-        .await
     }
 
     async fn load_contexts(&mut self, state: &mut State, since: i64) -> Result<(), StoreError> {

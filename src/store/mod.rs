@@ -41,6 +41,8 @@ pub struct Snapshot {
 pub struct Head {
     pub sequence: i64,
     pub token: String,
+    /// It can turn true without a change of the sequence.
+    pub is_closed: bool,
 }
 
 impl Snapshot {
@@ -50,6 +52,8 @@ impl Snapshot {
     }
 
     pub fn is_at(&self, head: &Head) -> bool {
-        self.state.sequence == head.sequence && self.token == head.token
+        self.state.sequence == head.sequence
+            && self.token == head.token
+            && self.state.catalog.is_closed() >= head.is_closed
     }
 }

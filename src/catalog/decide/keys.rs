@@ -12,14 +12,6 @@ pub enum AdminAccess {
 }
 
 impl Transaction<'_> {
-    /// Makes every node refuse callers that it does not know, for good, whatever it is started with.
-    pub fn close_registry(&mut self) {
-        if !self.state.catalog.is_closed() {
-            self.state.catalog.close();
-            self.record(Action::RegistryClosed, "", false);
-        }
-    }
-
     pub fn create_key(
         &mut self,
         name: &str,

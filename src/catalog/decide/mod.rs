@@ -132,8 +132,7 @@ impl<'a> Transaction<'a> {
         announcement: Option<Announcement>,
     ) {
         let keys = self.state.take_touched();
-        // Closing touches no record: the change itself is all that is stored.
-        if !keys.is_empty() || action == Action::RegistryClosed {
+        if !keys.is_empty() {
             self.state.sequence += 1;
             let (sequence, time, actor) = (self.state.sequence, self.now, self.caller.name());
             let target = target.to_owned();

@@ -148,6 +148,7 @@ fn secret_in(header: &[u8]) -> Option<Vec<u8>> {
 pub(super) struct Author {
     pub app: Arc<App>,
     pub caller: Caller,
+    asks_for_dry_run: bool,
 }
 
 impl FromRequestParts<Arc<App>> for Author {
@@ -155,11 +156,12 @@ impl FromRequestParts<Arc<App>> for Author {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, ApiError> {
         let caller: Caller = parts.extensions.remove().ok_or(Refusal::Unauthorized)?;
+        let asks_for_dry_run = native::asks_for_dry_run(parts).await;
         // A reader is told so before any body is read.
-        if !parts.method.is_safe() && !native::asks_for_dry_run(parts).await {
+        if !parts.method.is_safe() && !asks_for_dry_run {
             caller.require(Role::Writer)?;
         }
-        Ok(Self { app: app.clone(), caller })
+        Ok(Self { app: app.clone(), caller, asks_for_dry_run })
     }
 }
 
@@ -169,7 +171,26 @@ impl Author {
         target: &str,
         decide: impl Decision<T>,
     ) -> Result<T, ApiError> {
-        Ok(self.app.node.write(self.caller.clone(), target, decide).await?)
+        Ok(self.app.node.write(self.writer()?, target, decide).await?)
+    }
+
+    /// See [`Node::register`].
+    pub async fn register<T: Send + 'static>(
+        &self,
+        subject: &str,
+        decide: impl Decision<T>,
+    ) -> Result<T, ApiError> {
+        Ok(self.app.node.register(self.writer()?, subject, decide).await?)
+    }
+
+    /// Confluent's routes ignore unknown parameters, but ignoring this one would do harm.
+    fn writer(&self) -> Result<Caller, ApiError> {
+        if self.asks_for_dry_run {
+            let message =
+                "This route has no dry run, so nothing was stored. Leave out dryRun to write.";
+            return Err(ApiError::new(Code::BadRequest, message));
+        }
+        Ok(self.caller.clone())
     }
 
     pub async fn dry_run<T: Send + 'static>(

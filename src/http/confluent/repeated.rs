@@ -24,7 +24,7 @@ impl FromRequest<Arc<App>> for Repeated {
         if let Some(known) = DECODED.get(&*body) {
             return Ok(Self(known));
         }
-        let request: SchemaRequest = decode(&body)?;
+        let request: SchemaRequest = app.node.decode(body.clone(), decode).await??;
         if request.is_plain() {
             DECODED.insert(body.to_vec(), request.clone());
         }

@@ -24,11 +24,11 @@ use crate::{
 /// A JSON object in the request's body.
 pub(super) struct Body<T>(pub T);
 
-impl<T: DeserializeOwned> FromRequest<Arc<App>> for Body<T> {
+impl<T: DeserializeOwned + Send + 'static> FromRequest<Arc<App>> for Body<T> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Self, ApiError> {
-        decode(&json_body(request, app).await?).map(Self)
+        app.node.decode(json_body(request, app).await?, decode).await?.map(Self)
     }
 }
 

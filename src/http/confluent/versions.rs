@@ -37,10 +37,8 @@ pub(super) async fn register(
         Presenter::new(&author.app, &params)?,
     );
     let (target, force) = (subject.to_string(), params.force());
-    let caller = author.caller.clone();
-    let registered = (author.node)
-        .register(caller, &target, move |tx| tx.register(&subject, &registration, force))
-        .await?;
+    let registered =
+        author.register(&target, move |tx| tx.register(&subject, &registration, force)).await?;
     let body = author.node.peek(|state| presenter.version(&state.registry, &registered.version))?;
     let mut body = body.undated_if(registered.is_exact);
     body.subject = None;

@@ -13,7 +13,6 @@ use super::{
 use crate::{
     catalog::{Bundle, Plan, Refusal},
     http::{ApiError, Author, Code, Limits, extract::Query, json::Json},
-    node::Purpose,
 };
 
 /// Apply a whole catalog
@@ -30,7 +29,7 @@ pub(super) async fn apply(
     let (node, force) = (&author.node, options.force.into());
     let body = json_body(request, author.limits.batch()).await?;
     let app = author.app.clone();
-    let purpose = if options.dry_run { Purpose::Check } else { Purpose::Write };
+    let purpose = options.purpose();
     let bundle = Arc::new(node.work(purpose, move |_| parse(&body, &app.limits)).await??);
 
     let planner = author.caller.for_dry_run();

@@ -52,11 +52,12 @@ pub(super) async fn compare(
     request: Request,
 ) -> Result<Json<CompareResponse>, ApiError> {
     let body = json_body(request, app.limits.quoted_schema()).await?;
-    let request: CompareRequest =
-        serde_json::from_slice(&body).map_err(|error| match error.is_data() {
-            true => ApiError::new(Code::Unprocessable, error.to_string()),
-            false => not_json(error),
-        })?;
+    let request =
+        app.node.decode(body, |body| serde_json::from_slice::<CompareRequest>(body)).await?;
+    let request = request.map_err(|error| match error.is_data() {
+        true => ApiError::new(Code::Unprocessable, error.to_string()),
+        false => not_json(error),
+    })?;
     let format =
         request.schema_type.as_deref().map_or(Ok(Format::Json), |name| name.to_uppercase().parse());
     let format = format.map_err(RegistryError::from)?;

@@ -57,7 +57,10 @@ pub(super) async fn put_envelope(
     Query(options): Query<WriteOptions>,
     request: Request,
 ) -> Result<Response, ApiError> {
-    let envelope = Arc::new(Envelope::new(&name, definition(&author, &name, request).await?)?);
+    let (own_name, definition) = (name.clone(), definition(&author, &name, request).await?);
+    // Compiling its `typePattern` can be slow.
+    let made = author.node.work(options.purpose(), move |_| Envelope::new(&own_name, definition));
+    let envelope = Arc::new(made.await??);
     let saved =
         options.run(&author, &name, move |tx| tx.put_envelope(&envelope, options.force.into()));
     Ok(saved_response(&saved.await?))

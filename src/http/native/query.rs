@@ -4,7 +4,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     http::{ApiError, Author, extract::Query},
-    node::Decision,
+    node::{Decision, Purpose},
 };
 
 /// A boolean as clients write it: Python sends `True`, and people leave the value out.
@@ -42,6 +42,10 @@ pub(in crate::http) async fn asks_for_dry_run(parts: &mut Parts) -> bool {
 }
 
 impl WriteOptions {
+    pub fn purpose(self) -> Purpose {
+        if self.dry_run { Purpose::Check } else { Purpose::Write }
+    }
+
     pub async fn run<T: Send + 'static>(
         self,
         author: &Author,

@@ -44,10 +44,13 @@ pub(super) async fn json_body(request: Request, limit: SizeLimit<'_>) -> Result<
 /// A body as a JSON value that holds all that was sent.
 pub(super) async fn document(app: &App, request: Request) -> Result<Value, ApiError> {
     let body = json_body(request, app.limits.schema()).await?;
-    let document = serde_json::from_slice(&body).map_err(not_json)?;
-    refuse_repeated_fields(&body)?;
-    refuse_rounded_numbers(&body)?;
-    Ok(document)
+    let decoded = app.node.decode(body, |body| {
+        let document = serde_json::from_slice(body).map_err(not_json)?;
+        refuse_repeated_fields(body)?;
+        refuse_rounded_numbers(body)?;
+        Ok(document)
+    });
+    decoded.await?
 }
 
 pub(super) async fn definition<T: Definition>(

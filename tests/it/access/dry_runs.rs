@@ -67,3 +67,19 @@ fn a_key_that_another_node_has_revoked_makes_no_dry_run_and_no_replay() {
         revoked.post(path, "{}").problem(401);
     }
 }
+
+#[test]
+fn a_route_without_a_dry_run_refuses_to_be_asked_for_one() {
+    let server = guarded().on(&Store::each().next().unwrap());
+    let api = server.with_key(KEY);
+    api.register("kept", order_schema()).gives(200);
+    let writes = [
+        api.register("new", order_schema()),
+        api.delete("/subjects/kept"),
+        api.put_mode("kept", "READONLY"),
+    ];
+    for write in writes {
+        write.query("dryRun=true").gives(400).mentions("no dry run");
+    }
+    api.get("/api/v1/changes").gives(200).has(json!({"total": 1}));
+}

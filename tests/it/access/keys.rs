@@ -244,17 +244,16 @@ fn the_audit_trail_says_who_changed_what() {
         writer.register("s", json!({"type": "integer"})).fails(40901);
         admin.register("s", json!({"type": "integer"})).query("force=true").gives(200);
 
-        let trail = writer.get("/api/v1/changes").gives(200).has(json!({"total": 4, "items": [
-            {"sequence": 1, "actor": "eventry:serve", "action": "registry_closed"},
-            {"sequence": 2, "actor": "eventry:admin-key", "action": "key_created", "target": "ci"},
-            {"sequence": 3, "actor": "ci", "action": "schema_registered", "target": "s", "forced": false},
-            {"sequence": 4, "actor": "eventry:admin-key", "action": "schema_registered", "target": "s", "forced": true},
+        let trail = writer.get("/api/v1/changes").gives(200).has(json!({"total": 3, "items": [
+            {"sequence": 1, "actor": "eventry:admin-key", "action": "key_created", "target": "ci"},
+            {"sequence": 2, "actor": "ci", "action": "schema_registered", "target": "s", "forced": false},
+            {"sequence": 3, "actor": "eventry:admin-key", "action": "schema_registered", "target": "s", "forced": true},
         ]}));
         assert!(
             trail.each("items", "time").iter().all(|time| time.parse::<jiff::Timestamp>().is_ok())
         );
         let page = writer.get("/api/v1/changes").query("after=1&limit=1").gives(200);
-        page.is(json!({"total": 3, "items": [trail["items"][1]]}));
+        page.is(json!({"total": 2, "items": [trail["items"][1]]}));
         writer
             .get("/api/v1/changes")
             .query("after=9")

@@ -99,10 +99,7 @@ fn claims_give_the_role_the_prefixes_and_the_actor() {
     writer.register("shop.a", numbered(1)).gives(200);
     writer.register("billing.a", numbered(1)).fails(403);
     writer.put_mode("shop.a", "READONLY").fails(403);
-    writer
-        .get("/api/v1/changes")
-        .gives(200)
-        .has(json!({"items": [{"action": "registry_closed"}, {"actor": "oidc:ci"}]}));
+    writer.get("/api/v1/changes").gives(200).has(json!({"items": [{"actor": "oidc:ci"}]}));
 
     api.with_key(&key.sign(&issuer.claims())).get("/subjects").fails(403).mentions("realm.roles");
     api.get("/subjects").fails(401);

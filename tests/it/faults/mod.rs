@@ -8,8 +8,10 @@ mod outage;
 mod pooler;
 mod restore;
 mod signals;
+mod standby;
 mod statements;
 mod tls;
+mod unwritable;
 
 use crate::support::{Client, Cluster, Fsync, eventually, skip};
 
