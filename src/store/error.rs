@@ -74,9 +74,9 @@ impl StoreError {
 
 fn is_outage_code(code: &str) -> bool {
     if code.len() == 5 {
-        // The SQLSTATE classes: connection, transaction state, no such database, rollback,
+        // The SQLSTATE classes: connection, transaction state, login, no such database, rollback,
         // resources, prerequisite state, operator intervention, system error.
-        matches!(&code[..2], "08" | "25" | "3D" | "40" | "53" | "55" | "57" | "58")
+        matches!(&code[..2], "08" | "25" | "28" | "3D" | "40" | "53" | "55" | "57" | "58")
     } else {
         // SQLite's primary codes: busy, locked, no memory, read-only, I/O, full, cannot open, protocol.
         code.parse::<u16>().is_ok_and(|code| matches!(code & 0xff, 5..=8 | 10 | 13..=15))

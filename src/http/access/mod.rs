@@ -186,6 +186,7 @@ impl Author {
     /// Confluent's routes ignore unknown parameters, but ignoring this one would do harm.
     fn writer(&self) -> Result<Caller, ApiError> {
         if self.asks_for_dry_run {
+            self.caller.require(Role::Writer)?;
             let message =
                 "This route has no dry run, so nothing was stored. Leave out dryRun to write.";
             return Err(ApiError::new(Code::BadRequest, message));
