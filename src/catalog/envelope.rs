@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::{Definition, Refusal, pointer::Pointer};
 use crate::{
-    registry::Subject,
+    registry::{Checks, Subject},
     schema::{Format, Import, Source},
 };
 
@@ -154,14 +154,15 @@ impl Envelope {
         self.name == CLOUDEVENTS || self.definition.extends.is_some()
     }
 
-    pub(super) fn check_type_name(&self, name: &str) -> Result<(), Refusal> {
-        match self.type_pattern()? {
-            Some(pattern) if !pattern.is_match(name) => Err(Refusal::InvalidDefinition(format!(
-                "{name} does not match {pattern}, the typePattern of the envelope {}",
-                self.name
-            ))),
-            _ => Ok(()),
+    pub(super) fn check_type_name(&self, name: &str, checks: &mut Checks) -> Result<(), Refusal> {
+        let Some(pattern) = self.type_pattern()? else { return Ok(()) };
+        if checks.once((pattern.as_str(), name), || pattern.is_match(name))? {
+            return Ok(());
         }
+        Err(Refusal::InvalidDefinition(format!(
+            "{name} does not match {pattern}, the typePattern of the envelope {}",
+            self.name
+        )))
     }
 
     fn type_pattern(&self) -> Result<Option<&Regex>, Refusal> {

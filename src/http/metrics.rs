@@ -188,7 +188,7 @@ pub(super) async fn scrape(app: AppState) -> Result<impl IntoResponse, ApiError>
     let (metrics, node) = (app.metrics.as_ref().ok_or_else(turned_off)?, &app.node);
     metrics.sequence.set(node.sequence());
     metrics.sequence_age.set(node.unconfirmed_for().as_secs_f64());
-    metrics.database_up.set((node.trouble() != Some(Trouble::Unreachable)).into());
+    metrics.database_up.set((!matches!(node.trouble(), Some(Trouble::Unreachable(_)))).into());
     metrics.database_writable.set(node.is_writable().into());
     metrics.ready.set(node.require_service().is_ok().into());
     for (outcome, count) in node.delivery_counts() {

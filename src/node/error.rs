@@ -8,8 +8,8 @@ use crate::catalog::Refusal;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Trouble {
     /// An outage. Reads and validation go on from memory.
-    #[error("The database cannot be reached.")]
-    Unreachable,
+    #[error("The database cannot be reached: {0}.")]
+    Unreachable(Arc<str>),
     /// Reads go on as usual.
     #[error("The database takes no writes: {0}.")]
     WritesRefused(Arc<str>),

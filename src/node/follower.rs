@@ -135,7 +135,8 @@ fn report(replica: &Replica, outcome: &Result<(), StoreError>) {
     let trouble = match outcome {
         Ok(()) => replica.unreadable_row(),
         // An outage does not put a node back into service.
-        Err(cause) if cause.is_outage() => replica.trouble().or(Some(Trouble::Unreachable)),
+        Err(cause) if cause.is_outage() => (replica.trouble().filter(Trouble::ends_service))
+            .or_else(|| Some(Trouble::Unreachable(cause.to_string().into()))),
         Err(cause) => Some(Trouble::CannotFollow(cause.to_string().into())),
     };
     if !replica.set_trouble(trouble.as_ref()) {

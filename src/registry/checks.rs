@@ -1,4 +1,5 @@
 use std::{
+    any::{Any, TypeId},
     collections::{HashMap, hash_map::Entry},
     hash::Hash,
     sync::Arc,
@@ -24,6 +25,7 @@ pub struct Checks {
     fields: Answers<Fingerprint, Vec<String>>,
     equivalents: Answers<(Fingerprint, Vec<Fingerprint>), Option<usize>>,
     comparisons: Answers<(Fingerprint, Vec<Fingerprint>, Rule), Comparison>,
+    others: Answers<Fingerprint, Arc<dyn Any + Send + Sync>>,
 }
 
 /// What is to be said about a usable schema.
@@ -131,6 +133,19 @@ impl Checks {
         };
         let question = (source.fingerprint(), fingerprints(others));
         answer(&mut self.equivalents, question, self.effort.loader().map(|it| || find(it)))
+    }
+
+    /// Any other slow work, whose answer depends on nothing but `question`.
+    pub fn once<A: Clone + Send + Sync + 'static>(
+        &mut self,
+        question: impl Hash,
+        work: impl FnOnce() -> A,
+    ) -> Result<A, RegistryError> {
+        let question = Fingerprint::of((TypeId::of::<A>(), question));
+        let work =
+            self.effort.loader().map(|_| || Ok(Arc::new(work()) as Arc<dyn Any + Send + Sync>));
+        let answer = answer(&mut self.others, question, work)?;
+        Ok(answer.downcast_ref::<A>().expect("its type is a part of the question").clone())
     }
 
     /// Judges `new` as the successor of `earlier`, which is newest first.

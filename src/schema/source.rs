@@ -1,6 +1,6 @@
 use std::{
     collections::HashSet,
-    hash::{BuildHasher, RandomState},
+    hash::{BuildHasher, Hash, RandomState},
     sync::{Arc, LazyLock},
 };
 
@@ -33,6 +33,15 @@ pub struct Fingerprint([u64; 4]);
 /// With a secret key no one can make a collision, and the hash is four times as fast as SHA-256.
 static FINGERPRINT_KEY: LazyLock<Key> =
     LazyLock::new(|| Key([0, 1, 2, 3].map(|part: u8| RandomState::new().hash_one(part))));
+
+impl Fingerprint {
+    /// The same kind of key for anything else that slow work depends on.
+    pub fn of(value: impl Hash) -> Self {
+        let mut hasher = HighwayHasher::new(*FINGERPRINT_KEY);
+        value.hash(&mut hasher);
+        Self(hasher.finalize256())
+    }
+}
 
 impl Source {
     pub fn new(format: Format, text: impl Into<Arc<str>>, imports: Vec<Import>) -> Self {

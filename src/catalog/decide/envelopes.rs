@@ -53,7 +53,7 @@ impl Transaction<'_> {
     ) -> Result<Disruption, Refusal> {
         let users = self.state.catalog.types().filter(|user| user.definition.envelope == new.name);
         let users: Vec<Arc<EventType>> = users.cloned().collect();
-        users.iter().try_for_each(|user| new.check_type_name(&user.name))?;
+        users.iter().try_for_each(|user| new.check_type_name(&user.name, self.checks))?;
         let (retired, live): (Vec<_>, Vec<_>) =
             users.iter().partition(|user| user.has_retired(Part::WholeType, self.today()));
 

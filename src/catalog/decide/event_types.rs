@@ -76,11 +76,11 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    fn require_fitting_envelope(&self, new: &EventType) -> Result<(), Refusal> {
+    fn require_fitting_envelope(&mut self, new: &EventType) -> Result<(), Refusal> {
         let envelope = self.state.catalog.require_envelope(&new.definition.envelope);
         let envelope =
             envelope.map_err(|missing| Refusal::InvalidDefinition(missing.to_string()))?;
-        envelope.check_type_name(&new.name)
+        envelope.check_type_name(&new.name, self.checks)
     }
 
     fn require_free_names(&self, new: &EventType) -> Result<(), Refusal> {

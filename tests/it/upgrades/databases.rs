@@ -99,8 +99,11 @@ fn a_role_that_may_create_nothing_serves_a_migrated_database() {
     database.cut_connections();
     eventually("the node names the cause", || {
         let health = node.get("/health/ready").send();
-        health.status == 503 && health.text.contains("password authentication failed")
+        health.text.contains("password authentication failed")
     });
+    // As in any outage: a rotation that misses the nodes must not stop every producer.
+    node.get("/health/ready").gives(200).has(json!({"status": "degraded"}));
+    node.versions("s").gives(200);
 }
 
 #[test]

@@ -71,10 +71,12 @@ impl Transaction<'_> {
         bundled: &BundledDefinition,
         force: Force,
     ) -> Result<PlannedChange, Refusal> {
-        let new =
-            Envelope::new(&item.name, Definition::named(&item.name, bundled.definition.clone())?)?;
+        let (name, document) = (&item.name, &bundled.definition);
+        // Compiling its `typePattern` can be slow.
+        let make = || Envelope::new(name, Definition::named(name, document.clone())?).map(Arc::new);
+        let new = self.checks.once((name, document), make)??;
         let old = self.state.catalog.envelope(&item.name).cloned();
-        let saved = self.put_envelope(&Arc::new(new), force)?;
+        let saved = self.put_envelope(&new, force)?;
         Ok(definition_change(item, old, saved, |envelope| &envelope.definition))
     }
 
