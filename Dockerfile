@@ -1,4 +1,5 @@
-FROM rust:1.95-bookworm AS build
+# The same Debian as below, so that the binary finds the C library that it was linked with.
+FROM rust:1.95-trixie AS build
 WORKDIR /src
 COPY . .
 # The caches are not part of the image, so the binary is copied out of them.
@@ -7,7 +8,7 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     cargo build --release --locked && cp target/release/eventry /usr/local/bin/
 
 # A C library and root certificates, with no shell.
-FROM gcr.io/distroless/cc-debian12:nonroot
+FROM gcr.io/distroless/cc-debian13:nonroot
 COPY --from=build /usr/local/bin/eventry /usr/local/bin/
 COPY registry-seed /usr/share/eventry/registry-seed
 # By number, so that Kubernetes can tell that it is not root.
