@@ -24,6 +24,7 @@ mod secret;
 mod state;
 mod subscription;
 pub mod topology;
+mod unique_fields;
 pub mod validate;
 mod versions;
 
@@ -44,4 +45,5 @@ pub use refusal::{Refusal, Unreadable};
 pub use secret::Secret;
 pub use state::{Catalog, Key, State};
 pub use subscription::{Destination, Subscription, SubscriptionDefinition, WebhookFormat};
+pub use unique_fields::{UniqueFields, refuse_repeated_fields};
 pub use versions::{EventVersion, VersionRange};

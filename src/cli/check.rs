@@ -47,6 +47,10 @@ impl Args {
             None => Rule::Level(Level::Backward, policy),
         };
         ensure!(
+            format == Format::Json || policy == Policy::Lenient,
+            "--policy strict is for JSON Schema only"
+        );
+        ensure!(
             rule != Rule::Event || policy == Policy::Lenient,
             "the event rules are always lenient: give --policy strict a --level, such as BACKWARD"
         );

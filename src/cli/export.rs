@@ -1,7 +1,7 @@
 //! `eventry export`: a server's catalog as a folder.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::BTreeMap,
     fs, io,
     path::{Path, PathBuf},
 };
@@ -9,15 +9,15 @@ use std::{
 use anyhow::{Context, ensure};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
+use ureq::http::{Method, StatusCode};
 
 use super::{
     Outcome,
     folder::{self, Snapshot, StoredSchema},
     output::{Diagnostic, Output, Plain, Severity},
-    paging::all_pages,
     remote::{Remote, ServerOptions},
 };
-use crate::{catalog::CLOUDEVENTS, registry::Subject};
+use crate::registry::{Config, Subject};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,17 +33,11 @@ pub struct Args {
 
 pub fn run(Args { dir, server, output }: Args) -> anyhow::Result<Outcome> {
     require_room(&dir).with_context(|| dir.display().to_string())?;
-    let server = server.connect()?;
-    let mut snapshot = Snapshot {
-        envelopes: definitions(&server, "envelopes")?,
-        event_types: definitions(&server, "event-types")?,
-        schemas: schemas(&server)?,
-    };
-    snapshot.envelopes.remove(CLOUDEVENTS);
+    let (snapshot, mut warnings) = read(&server.connect()?)?;
     folder::write(&dir, &snapshot)?;
 
     let file = &dir.display().to_string();
-    let warnings = pinned_references(&snapshot);
+    warnings.extend(pinned_references(&snapshot));
     for message in &warnings {
         output.report(Diagnostic::of_file(Severity::Warning, file, message));
     }
@@ -71,41 +65,39 @@ fn require_room(dir: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn definitions(
-    server: &Remote,
-    list: &str,
-) -> anyhow::Result<BTreeMap<String, Map<String, Value>>> {
+/// The server's catalog at one moment, and a warning for each subject that is left out.
+fn read(server: &Remote) -> anyhow::Result<(Snapshot, Vec<String>)> {
     #[derive(Deserialize)]
-    struct Page {
-        items: Vec<Item>,
+    #[serde(rename_all = "camelCase")]
+    struct Export {
+        envelopes: Vec<Named>,
+        event_types: Vec<Named>,
+        schemas: Vec<StoredSchema>,
+        configs: BTreeMap<Subject, Config>,
     }
     #[derive(Deserialize)]
-    struct Item {
+    struct Named {
         name: String,
         #[serde(flatten)]
         definition: Map<String, Value>,
     }
-    let page =
-        |paging: &str| Ok(Some(server.get::<Page>(&format!("/api/v1/{list}?{paging}"))?.items));
-    let items = all_pages(page, |item| item.name.clone())?.unwrap_or_default();
-    Ok(items.into_iter().map(|(name, item)| (name, item.definition)).collect())
-}
 
-/// A subject that has become an alias is left out, since a file of its name would go elsewhere.
-fn schemas(server: &Remote) -> anyhow::Result<BTreeMap<Subject, StoredSchema>> {
-    #[derive(Deserialize)]
-    struct Listed {
-        #[serde(flatten)]
-        schema: StoredSchema,
-        #[serde(default)]
-        aliases: Vec<Subject>,
-    }
-    let list = "/schemas?subjectPrefix=:*:&latestOnly=true&aliases=true";
-    let page = |paging: &str| server.get(&format!("{list}&{paging}")).map(Some);
-    let listed = all_pages(page, |it: &Listed| it.schema.subject.clone())?.unwrap_or_default();
-    let aliases: HashSet<_> = listed.values().flat_map(|it| it.aliases.clone()).collect();
-    let own = listed.into_iter().filter(|(subject, _)| !aliases.contains(subject));
-    Ok(own.map(|(subject, it)| (subject, it.schema)).collect())
+    let answer = server.send(Method::GET, "/api/v1/export", None)?;
+    ensure!(
+        answer.status != StatusCode::NOT_FOUND,
+        "{} has no export: check the URL, or upgrade the server",
+        server.url()
+    );
+    let Export { envelopes, event_types, schemas, configs } = answer.success()?;
+    // A file with the name of an alias would go to the alias's target.
+    let (hidden, schemas): (Vec<_>, Vec<_>) = (schemas.into_iter())
+        .partition(|schema| configs.get(&schema.subject).and_then(Config::alias).is_some());
+    let [envelopes, event_types] = [envelopes, event_types]
+        .map(|list| list.into_iter().map(|named| (named.name, named.definition)).collect());
+    let schemas = schemas.into_iter().map(|schema| (schema.subject.clone(), schema)).collect();
+    let warning =
+        |schema: StoredSchema| format!("'{}' is left out, since it is an alias", schema.subject);
+    Ok((Snapshot { envelopes, event_types, schemas }, hidden.into_iter().map(warning).collect()))
 }
 
 /// These tie the folder to this server, or to a copy of it.

@@ -1,18 +1,42 @@
-use std::io::{IsTerminal, stderr};
+use std::io::{self, IsTerminal, Write, stderr};
 
-use tracing_subscriber::{EnvFilter, fmt};
+use tracing_subscriber::{
+    EnvFilter,
+    field::MakeExt,
+    fmt::{self, format::debug_fn},
+};
+
+use super::plain::Plain;
 
 /// Logs to standard error: as text on a terminal, and otherwise as one JSON object a line.
 pub fn init(filter: &str) -> anyhow::Result<()> {
     // A closed log pipe must not take the server down.
-    let logs = fmt().with_writer(stderr).log_internal_errors(false);
+    let logs = fmt::fmt().log_internal_errors(false);
     // The driver would log a malformed line of `.pgpass`, with its password.
     let filter = EnvFilter::try_new(filter)?.add_directive("sqlx_postgres::options=off".parse()?);
     let logs = logs.with_env_filter(filter).with_target(false);
     if stderr().is_terminal() {
-        logs.init();
+        let fields = debug_fn(|line, field, value| match (field.name(), format!("{value:?}")) {
+            ("message", text) => write!(line, "{}", Plain(&text)),
+            (name, text) => write!(line, "{name}={}", Plain(&text)),
+        });
+        logs.with_writer(stderr).fmt_fields(fields.delimited(" ")).init();
     } else {
-        logs.json().flatten_event(true).init();
+        logs.with_writer(|| PlainLines).json().flatten_event(true).init();
     }
     Ok(())
+}
+
+/// Standard error, for a logger that writes each line whole.
+struct PlainLines;
+
+impl Write for PlainLines {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        let plain = format!("{}\n", Plain(String::from_utf8_lossy(line).trim_end()));
+        stderr().write_all(plain.as_bytes()).map(|()| line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        stderr().flush()
+    }
 }

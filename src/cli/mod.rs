@@ -8,19 +8,27 @@ mod import;
 mod init;
 mod logging;
 mod offline;
+mod options;
 mod output;
-mod paging;
+mod plain;
 mod remote;
 mod serve;
 mod signals;
 mod validate;
 mod variables;
 
-use std::{io, process::ExitCode, thread};
+use std::{
+    backtrace::{Backtrace, BacktraceStatus},
+    io, panic,
+    process::ExitCode,
+    thread,
+};
 
-use clap::{CommandFactory, Parser, Subcommand};
+use anyhow::anyhow;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, error::ContextKind};
 
-use crate::schema::STACK_BYTES;
+use self::{folder::FileFaults, output::print_error, plain::Plain};
+use crate::{catalog::Refusal, node::NodeError, schema::STACK_BYTES};
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -88,8 +96,15 @@ impl Command {
 pub fn run() -> ExitCode {
     // For the clients, which take the provider of the process.
     tokio_rustls::rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
-    let command = Cli::parse().command;
-    let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| command.run());
+    // A library's panic may quote its input.
+    panic::set_hook(Box::new(|panic| {
+        print_error(panic);
+        let backtrace = Backtrace::capture();
+        if backtrace.status() == BacktraceStatus::Captured {
+            backtrace.to_string().lines().for_each(print_error);
+        }
+    }));
+    let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| parse()?.run());
     let outcome = match worker.map(|worker| worker.join()) {
         Ok(Ok(Ok(outcome))) => outcome,
         Ok(Ok(Err(error))) => fail(error),
@@ -100,7 +115,31 @@ pub fn run() -> ExitCode {
     ExitCode::from(outcome as u8)
 }
 
+fn parse() -> anyhow::Result<Command> {
+    let matches = Cli::command().try_get_matches().map_err(|error| {
+        // An argument may be the name of anyone's file, and clap quotes it as it is.
+        let is_plain = |text: String| Plain(&text).to_string() == text;
+        let mut quoted = error.context().filter(|(kind, _)| *kind != ContextKind::Usage);
+        if quoted.all(|(_, value)| is_plain(value.to_string())) {
+            error.exit()
+        }
+        anyhow!("{}", error.to_string().trim_start_matches("error: ").trim_end())
+    })?;
+    options::refuse_unused(&matches)?;
+    Ok(Cli::from_arg_matches(&matches)?.command)
+}
+
 fn fail(error: anyhow::Error) -> Outcome {
-    format!("error: {error:#}").lines().for_each(|line| eprintln!("{}", output::Plain(line)));
+    let error = match error.downcast_ref() {
+        // A seed that is refused has a problem a line, like any other folder.
+        Some(NodeError::Refused(Refusal::Blocked(plan))) => {
+            anyhow!(FileFaults::from(&**plan)).context(error.to_string())
+        }
+        _ => error,
+    };
+    if let Some(FileFaults(faults)) = error.downcast_ref() {
+        faults.iter().for_each(print_error);
+    }
+    print_error(format_args!("{error:#}"));
     Outcome::Failed
 }

@@ -1,15 +1,15 @@
 //! A registry in memory, which makes the server's own decisions with no server.
 
-use std::{path::Path, sync::Arc};
+use std::{collections::HashSet, path::Path, sync::Arc};
 
-use anyhow::Context;
+use anyhow::anyhow;
 use jiff::Timestamp;
 
-use super::folder;
+use super::folder::{self, FileFaults};
 use crate::{
     catalog::{Bundle, Caller, Force, Plan, Settings, State, Transaction},
     node::Caches,
-    registry::{Checks, Effort},
+    registry::{Checks, Effort, Subject},
 };
 
 /// The most that an apply can carry by default. A server holds each file to its own limit.
@@ -24,10 +24,26 @@ pub struct Offline {
 impl Offline {
     /// A registry that holds this catalog folder. Its examples are not checked.
     pub fn load(directory: &Path) -> anyhow::Result<Self> {
-        let (empty, bundle) = (Self::default(), folder::read(directory, MAX_FILE_BYTES)?);
-        let (plan, state) = empty.decide(&bundle, Settings::DEFAULT, Force::No)?;
-        plan.require_clear().with_context(|| format!("cannot load {}", directory.display()))?;
+        Self::holding(&folder::read(directory, MAX_FILE_BYTES)?, directory)
+    }
+
+    /// A registry that holds the folder that a change starts from.
+    pub fn load_base(directory: &Path) -> anyhow::Result<Self> {
+        Self::holding(&folder::read_base(directory, MAX_FILE_BYTES)?, directory)
+    }
+
+    fn holding(bundle: &Bundle, directory: &Path) -> anyhow::Result<Self> {
+        let empty = Self::default();
+        let (plan, state) = empty.decide(bundle, Settings::DEFAULT, Force::No)?;
+        if !plan.problems.is_empty() {
+            let context = format!("cannot load {}", directory.display());
+            return Err(anyhow!(FileFaults::from(&plan)).context(context));
+        }
         Ok(Self { state, ..empty })
+    }
+
+    pub fn subjects(&self) -> HashSet<Subject> {
+        self.state.registry.subjects("").cloned().collect()
     }
 
     pub fn plan(&self, bundle: &Bundle, settings: Settings, force: Force) -> anyhow::Result<Plan> {

@@ -1,14 +1,13 @@
 //! How commands speak: to people, to programs, or to GitHub's annotations.
 
-use std::{
-    fmt::{self, Display},
-    io::Write,
-};
+use std::{fmt::Display, io::Write};
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use crate::schema::Counterexample;
+
+pub use super::plain::Plain;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
@@ -38,6 +37,15 @@ pub enum OutputFormat {
 pub enum Severity {
     Error,
     Warning,
+}
+
+impl Severity {
+    fn style(self) -> Style {
+        match self {
+            Self::Error => BAD,
+            Self::Warning => CAUTION,
+        }
+    }
 }
 
 /// Something wrong, at a place.
@@ -70,7 +78,18 @@ impl Output {
     pub fn json(self, answer: &impl Serialize) {
         if self.format == OutputFormat::Json {
             let text = serde_json::to_string_pretty(answer).expect("an answer serializes");
-            writeln!(std::io::stdout(), "{text}").ok();
+            let lines: String = text.split('\n').map(|line| format!("{}\n", Plain(line))).collect();
+            std::io::stdout().write_all(lines.as_bytes()).ok();
+        }
+    }
+
+    /// A line for people about no file, which GitHub also shows among its annotations.
+    pub fn remark(self, severity: Severity, label: &str, message: &str) {
+        match self.format {
+            OutputFormat::Github => {
+                print(format_args!("::{severity}::{label} {}", escaped(message)))
+            }
+            _ => self.say(format_args!("{0}{label}{0:#} {1}", severity.style(), Plain(message))),
         }
     }
 
@@ -83,7 +102,7 @@ impl Output {
         match self.format {
             OutputFormat::Json => {}
             OutputFormat::Text => {
-                let style = if matches!(severity, Severity::Error) { BAD } else { CAUTION };
+                let style = severity.style();
                 let line = line.map(|line| format!(":{line}")).unwrap_or_default();
                 print(format_args!(
                     "{style}{severity}{style:#} {}{line}: {}",
@@ -100,11 +119,10 @@ impl Output {
             OutputFormat::Github => {
                 let file = escaped(file).replace(':', "%3A").replace(',', "%2C");
                 let line = line.map(|line| format!(",line={line}")).unwrap_or_default();
-                let example = example.map(|it| format!("\nExample: {it}")).unwrap_or_default();
-                print(format_args!(
-                    "::{severity} file={file}{line}::{}",
-                    escaped(&(message + &example))
-                ));
+                let example =
+                    example.map(|json| format!("%0AExample: {}", escaped(&json.to_string())));
+                let (message, example) = (escaped(&message), example.unwrap_or_default());
+                print(format_args!("::{severity} file={file}{line}::{message}{example}"));
             }
         }
     }
@@ -115,18 +133,12 @@ fn print(line: impl Display) {
     writeln!(anstream::stdout().lock(), "{line}").ok();
 }
 
-fn escaped(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+/// A line on standard error, whatever the format.
+pub fn print_error(message: impl Display) {
+    writeln!(std::io::stderr(), "error: {}", Plain(&message.to_string())).ok();
 }
 
-/// Users' text, which can neither steer a terminal nor give a CI runner a command.
-pub struct Plain<'a>(pub &'a str);
-
-impl Display for Plain<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.replace("##[", "## [").chars().try_for_each(|char| match char.is_control() {
-            true => write!(f, "{}", char.escape_default()),
-            false => write!(f, "{char}"),
-        })
-    }
+/// Text within a command to GitHub, which decodes percent signs.
+fn escaped(text: &str) -> String {
+    Plain(text).to_string().replace('%', "%25")
 }

@@ -2,7 +2,7 @@
 
 use std::{thread::sleep, time::Duration};
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -63,7 +63,10 @@ impl Remote {
         let authority = uri.authority().map_or("", |it| it.as_str());
         let (in_url, host) = authority.rsplit_once('@').unwrap_or(("", authority));
         let in_url = percent_encoding::percent_decode_str(in_url).decode_utf8_lossy();
-        let key = [key.unwrap_or_default().trim(), &in_url].into_iter().find(|it| !it.is_empty());
+        let keys = [key.unwrap_or_default().trim(), &in_url];
+        ensure!(keys.contains(&""), "{host} is given a key twice: take it out of the URL");
+        ensure!(uri.query().is_none(), "a registry's URL has no query: leave out the `?…`");
+        let key = keys.into_iter().find(|key| !key.is_empty());
         let authorization = key.map(|key| match key.contains(':') {
             true => format!("Basic {}", BASE64_STANDARD.encode(key)),
             false => format!("Bearer {key}"),

@@ -143,6 +143,11 @@ impl Registry {
         self.configs.get(scope).map(|config| &**config)
     }
 
+    /// Each scope that has settings of its own.
+    pub fn configs(&self) -> impl Iterator<Item = (&Subject, &Config)> {
+        self.configs.iter().map(|(scope, config)| (scope, &**config))
+    }
+
     /// The aliases whose qualified name starts with `prefix`, each with its target.
     pub fn aliases<'a>(
         &'a self,

@@ -11,12 +11,12 @@ use ureq::http::Method;
 use self::show::show;
 use super::{
     Outcome,
-    folder::{self, FileFault},
+    folder::{FileFault, FileFaults, Folder},
     offline::{MAX_FILE_BYTES, Offline},
     output::{Diagnostic, Output, OutputFormat, Severity},
     remote::ServerOptions,
 };
-use crate::catalog::{Bundle, Plan, Settings};
+use crate::catalog::{Plan, Settings};
 
 #[derive(clap::Args)]
 pub struct ApplyArgs {
@@ -59,43 +59,51 @@ enum Run {
 pub fn plan(
     PlanArgs { apply: args, against, deprecation_notice_days }: PlanArgs,
 ) -> anyhow::Result<Outcome> {
-    let bundle = args.read()?;
+    let folder = args.read()?;
     let plan = match against {
-        Some(old) => Offline::load(&old)?.plan(
-            &bundle,
-            Settings { deprecation_notice_days },
-            args.force.into(),
-        )?,
-        None => args.send(&bundle, Run::Dry)?,
+        Some(old) => {
+            let base = Offline::load_base(&old)?;
+            let bundle = folder.bundle_for(|| Ok(base.subjects()))?;
+            base.plan(&bundle, Settings { deprecation_notice_days }, args.force.into())?
+        }
+        None => args.send(folder, Run::Dry)?,
     };
     Ok(show(&plan, Run::Dry, args.output))
 }
 
 pub fn apply(args: ApplyArgs) -> anyhow::Result<Outcome> {
-    let plan = args.send(&args.read()?, Run::Real)?;
+    let plan = args.send(args.read()?, Run::Real)?;
     Ok(show(&plan, Run::Real, args.output))
 }
 
 impl ApplyArgs {
     /// People read a fault on standard error. Programs and GitHub get it in their format as well.
-    fn read(&self) -> anyhow::Result<Bundle> {
-        folder::read(&self.directory, MAX_FILE_BYTES).inspect_err(|error| {
-            let (file, message) = (self.directory.display().to_string(), format!("{error:#}"));
-            let of_the_folder = FileFault { file, line: None, message };
-            let fault = error.downcast_ref().unwrap_or(&of_the_folder);
-            self.output.json(&json!({"changes": [], "problems": [fault], "absent": []}));
+    fn read(&self) -> anyhow::Result<Folder> {
+        Folder::read(&self.directory, MAX_FILE_BYTES).inspect_err(|error| {
+            let faults = match (error.downcast_ref(), error.downcast_ref::<FileFault>()) {
+                (Some(FileFaults(faults)), _) => faults.clone(),
+                (_, Some(fault)) => vec![fault.clone()],
+                _ => {
+                    let file = self.directory.display().to_string();
+                    vec![FileFault { file, line: None, message: format!("{error:#}") }]
+                }
+            };
+            self.output.json(&json!({"changes": [], "problems": faults, "absent": []}));
             if self.output.format == OutputFormat::Github {
-                let whole = Diagnostic::of_file(Severity::Error, &fault.file, &fault.message);
-                self.output.report(Diagnostic { line: fault.line.map(|it| it as u64), ..whole });
+                for FileFault { file, line, message } in &faults {
+                    let whole = Diagnostic::of_file(Severity::Error, file, message);
+                    self.output.report(Diagnostic { line: line.map(|line| line as u64), ..whole });
+                }
             }
         })
     }
 
-    fn send(&self, bundle: &Bundle, run: Run) -> anyhow::Result<Plan> {
+    fn send(&self, folder: Folder, run: Run) -> anyhow::Result<Plan> {
+        let server = self.server.connect()?;
+        let bundle = folder.bundle_for(|| server.get("/subjects"))?;
         let path = format!("/api/v1/apply?dryRun={}&force={}", run == Run::Dry, self.force);
-        let body = serde_json::to_vec(bundle)?;
-        let answer =
-            self.server.connect()?.send(Method::POST, &path, Some(("application/json", &body)))?;
+        let body = serde_json::to_vec(&bundle)?;
+        let answer = server.send(Method::POST, &path, Some(("application/json", &body)))?;
         // A refusal carries its plan too.
         answer.json().or_else(|_| answer.success())
     }

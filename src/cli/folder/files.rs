@@ -1,6 +1,7 @@
 //! The only way to the disk, so that nothing outside a folder is read.
 
 use std::{
+    collections::HashSet,
     fmt::Display,
     fs,
     path::{Component, Path, PathBuf},
@@ -8,16 +9,8 @@ use std::{
 
 use anyhow::{Context, ensure};
 
+use super::fault::FileFault;
 use crate::schema::{Format, bom};
-
-/// What is wrong with one file.
-#[derive(Debug, serde::Serialize, thiserror::Error)]
-#[error("{file}{}: {message}", line.map(|line| format!(":{line}")).unwrap_or_default())]
-pub struct FileFault {
-    pub file: String,
-    pub line: Option<usize>,
-    pub message: String,
-}
 
 /// Takes paths that are relative to its root.
 pub struct Files {
@@ -25,16 +18,22 @@ pub struct Files {
     /// Where the root really is, if reading must stay inside it.
     fence: Option<PathBuf>,
     max_bytes: usize,
+    ignored: HashSet<PathBuf>,
 }
 
 impl Files {
     pub fn inside(root: &Path, max_bytes: usize) -> anyhow::Result<Self> {
         let fence = root.canonicalize().with_context(|| root.display().to_string())?;
-        Ok(Self { root: root.to_owned(), fence: Some(fence), max_bytes })
+        Ok(Self { root: root.to_owned(), fence: Some(fence), max_bytes, ignored: HashSet::new() })
     }
 
     pub fn anywhere(max_bytes: usize) -> Self {
-        Self { root: PathBuf::new(), fence: None, max_bytes }
+        Self { root: PathBuf::new(), fence: None, max_bytes, ignored: HashSet::new() }
+    }
+
+    /// Leaves these out of all lists, as if they were hidden.
+    pub fn ignore(&mut self, paths: Vec<PathBuf>) {
+        self.ignored.extend(paths);
     }
 
     /// The path as the user would open it.
@@ -42,8 +41,8 @@ impl Files {
         self.root.join(path).display().to_string()
     }
 
-    pub fn fault(&self, path: &Path, line: Option<usize>, what: impl Display) -> anyhow::Error {
-        FileFault { file: self.shown(path), line, message: what.to_string() }.into()
+    pub fn fault(&self, path: &Path, line: Option<usize>, what: impl Display) -> FileFault {
+        FileFault { file: self.shown(path), line, message: what.to_string() }
     }
 
     /// Whether a normalized path leads out by its spelling alone.
@@ -59,6 +58,21 @@ impl Files {
         self.root.join(path).is_dir()
     }
 
+    pub fn is_link(&self, path: &Path) -> bool {
+        path.file_name().is_some() && self.root.join(path).is_symlink()
+    }
+
+    /// Whether there is anything at a normalized path below the root.
+    pub fn has(&self, path: &Path) -> bool {
+        let is_below = path.file_name().is_some() && !self.is_outside(path);
+        is_below && self.root.join(path).symlink_metadata().is_ok()
+    }
+
+    /// The path to the same file that goes through no link.
+    pub fn without_links(&self, path: &Path) -> Option<PathBuf> {
+        Some(self.real(path).ok()?.strip_prefix(self.fence.as_ref()?).ok()?.to_owned())
+    }
+
     /// What a directory holds, sorted and without hidden files.
     pub fn list(&self, directory: &Path) -> anyhow::Result<Vec<PathBuf>> {
         let list = || -> anyhow::Result<Vec<PathBuf>> {
@@ -66,19 +80,19 @@ impl Files {
             entries.map(|entry| Ok(directory.join(entry?.file_name()))).collect()
         };
         let mut paths = list().with_context(|| self.shown(directory))?;
-        paths.retain(|path| !file_name(path).starts_with('.'));
+        paths.retain(|path| !file_name(path).starts_with('.') && !self.ignored.contains(path));
         paths.sort();
         Ok(paths)
     }
 
-    /// Without its byte order mark.
+    /// Without its byte order mark, and with line feeds if it has only carriage returns.
     pub fn text(&self, file: &Path) -> anyhow::Result<String> {
         let bytes = self.bytes(file).with_context(|| self.shown(file))?;
         let utf16 = |unit: fn([u8; 2]) -> u16| {
             let units: Vec<_> = bytes[2..].as_chunks().0.iter().map(|pair| unit(*pair)).collect();
             String::from_utf16(&units).map_err(|error| self.fault(file, None, error))
         };
-        match &bytes[..] {
+        let text = match &bytes[..] {
             [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
             [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
             utf8 => {
@@ -88,7 +102,9 @@ impl Files {
                     self.fault(file, Some(line), "this is not UTF-8: save the file as UTF-8")
                 })
             }
-        }
+        };
+        // Protobuf's parser would take all that follows a `//` for one comment.
+        Ok(text.map(|text| if text.contains('\n') { text } else { text.replace('\r', "\n") })?)
     }
 
     fn bytes(&self, file: &Path) -> anyhow::Result<Vec<u8>> {
@@ -99,7 +115,7 @@ impl Files {
         Ok(fs::read(real)?)
     }
 
-    fn real(&self, path: &Path) -> anyhow::Result<PathBuf> {
+    pub fn real(&self, path: &Path) -> anyhow::Result<PathBuf> {
         let real = self.root.join(path).canonicalize()?;
         let is_inside = self.fence.as_ref().is_none_or(|fence| real.starts_with(fence));
         ensure!(is_inside, "it is a link that leads outside the folder");

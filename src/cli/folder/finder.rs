@@ -6,19 +6,22 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use percent_encoding::percent_decode_str;
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::{
     files::{Files, normalized, parent, schema_format},
+    layout::decoded,
     mentions::{self, AvroNames},
 };
 use crate::schema::{Format, json::NotJson};
 
 pub struct Finder<'a> {
     files: &'a Files,
-    /// Where Protobuf imports and Avro types are sought.
+    /// Where Protobuf imports are sought.
     shared: PathBuf,
+    /// Where Avro types are sought.
+    shared_files: Vec<PathBuf>,
     avro_types: OnceCell<HashMap<String, Vec<Definer>>>,
 }
 
@@ -40,8 +43,8 @@ impl Target {
 }
 
 impl<'a> Finder<'a> {
-    pub fn new(files: &'a Files, shared: &Path) -> Self {
-        Self { files, shared: shared.to_owned(), avro_types: OnceCell::new() }
+    pub fn new(files: &'a Files, shared: &Path, shared_files: Vec<PathBuf>) -> Self {
+        Self { files, shared: shared.to_owned(), shared_files, avro_types: OnceCell::new() }
     }
 
     pub fn targets(&self, file: &Path, format: Format, text: &str) -> anyhow::Result<Vec<Target>> {
@@ -62,19 +65,20 @@ impl<'a> Finder<'a> {
         };
         let targets = mentions.into_iter().map(|(name, spelling)| {
             let found = match format {
-                Format::Json | Format::Unknown(_) => {
-                    self.path(&percent_decode_str(&name).decode_utf8_lossy(), &[parent(file)])
+                Format::Json | Format::Unknown(_) => self.path(&decoded(&name), &[parent(file)]),
+                // `shop/common.proto` may import a `common.proto` that is not itself.
+                Format::Protobuf if parent(file).join(&name) == file => {
+                    self.path(&name, &[&self.shared])
                 }
                 Format::Protobuf => self.path(&name, &[parent(file), &self.shared]),
                 Format::Avro => self.avro_type(&name, file),
             };
             match found {
                 Ok(file) => Ok(Target { name, file, spelling }),
-                Err(fault) => Err(self.files.fault(
-                    file,
-                    line_of(&spelling, text),
-                    format!("`{name}` {fault}"),
-                )),
+                Err(fault) => Err(self
+                    .files
+                    .fault(file, line_of(&spelling, text), format!("`{name}` {fault}"))
+                    .into()),
             }
         });
         targets.collect()
@@ -85,11 +89,15 @@ impl<'a> Finder<'a> {
         match paths.iter().find(|path| self.files.is_file(path)) {
             Some(found) => Ok(found.clone()),
             None if self.files.is_outside(&paths[0]) => Err("leads outside the folder".to_owned()),
-            None => Err(format!("is missing: there is no file {}", self.files.shown(&paths[0]))),
+            None => {
+                let shown: IndexSet<_> = paths.iter().map(|path| self.files.shown(path)).collect();
+                Err(format!("is missing: there is no file {}", Vec::from_iter(shown).join(" or ")))
+            }
         }
     }
 
-    /// A file that is about the type wins over those that only have it inside another.
+    /// A file beside the user wins, and then one at the top. Among those, a file that is about the
+    /// type wins over the ones that only have it inside another.
     fn avro_type(&self, name: &str, user: &Path) -> Result<PathBuf, String> {
         let types = self.avro_types.get_or_init(|| self.index_avro_types());
         let simple = name.rsplit('.').next().unwrap_or(name);
@@ -99,8 +107,11 @@ impl<'a> Finder<'a> {
             .into_iter()
             .flatten()
             .filter(|it| it.file != user);
-        let (nested, own): (Vec<_>, Vec<_>) = all.partition(|it| it.is_nested);
-        match if own.is_empty() { &nested[..] } else { &own[..] } {
+        let distance = |Definer { file, is_nested }: &Definer| {
+            (parent(file) != parent(user), parent(file) != self.shared, *is_nested)
+        };
+        let least = all.clone().map(distance).min();
+        match all.filter(|definer| Some(distance(definer)) == least).collect::<Vec<_>>()[..] {
             [] => Err("is no type that is defined earlier or in another .avsc file".to_owned()),
             [only] => Ok(only.file.clone()),
             [one, other, ..] => {
@@ -113,8 +124,9 @@ impl<'a> Finder<'a> {
     /// A file that cannot be read is reported in its own turn.
     fn index_avro_types(&self) -> HashMap<String, Vec<Definer>> {
         let mut types = HashMap::<_, Vec<_>>::new();
-        let files = self.files.list(&self.shared).unwrap_or_default();
-        for file in files.iter().filter(|file| schema_format(file) == Some(Format::Avro)) {
+        for file in
+            self.shared_files.iter().filter(|file| schema_format(file) == Some(Format::Avro))
+        {
             let text = self.files.text(file).unwrap_or_default();
             for (name, is_nested) in
                 AvroNames::of(&serde_json::from_str(&text).unwrap_or_default()).defined

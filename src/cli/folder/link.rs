@@ -5,9 +5,11 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+use anyhow::bail;
 use indexmap::IndexMap;
 
 use super::{
+    fault::FileFault,
     files::{Files, normalized, parent, schema_format, with_slashes},
     finder::Finder,
     overrides::Overrides,
@@ -24,7 +26,7 @@ const MAX_CHAIN: usize = 100;
 pub struct Linker<'a> {
     files: &'a Files,
     finder: Finder<'a>,
-    overrides: Overrides,
+    overrides: &'a mut Overrides,
     /// The files that the layout names. The subject of any other is its path.
     subjects: HashMap<PathBuf, Subject>,
     holders: HashMap<Subject, PathBuf>,
@@ -41,25 +43,30 @@ pub struct Loaded {
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(files: &'a Files, shared: &Path, overrides: Overrides) -> Self {
+    pub fn new(files: &'a Files, finder: Finder<'a>, overrides: &'a mut Overrides) -> Self {
         let (subjects, holders, chain, loaded) = Default::default();
-        Self {
-            files,
-            finder: Finder::new(files, shared),
-            overrides,
-            subjects,
-            holders,
-            chain,
-            loaded,
-        }
+        Self { files, finder, overrides, subjects, holders, chain, loaded }
     }
 
-    /// Gives a file its subject, before anything is loaded.
+    pub fn subject(&self, file: &Path) -> Option<&Subject> {
+        self.subjects.get(file)
+    }
+
+    /// Gives a schema file that the layout does not name the subject that its override gives.
+    pub fn declare_by_override(&mut self, file: &Path) -> anyhow::Result<()> {
+        let is_open = schema_format(file).is_some()
+            && self.files.is_file(file)
+            && self.subject(file).is_none();
+        let name = is_open.then(|| self.overrides.take_name(file)).flatten();
+        name.map_or(Ok(()), |name| self.declare(file, &name))
+    }
+
+    /// Gives a file its subject, before it is loaded.
     pub fn declare(&mut self, file: &Path, subject: &str) -> anyhow::Result<()> {
         let subject = Subject::named(subject);
         if let Some(other) = self.holders.insert(subject.clone(), file.to_owned()) {
             let fault = format!("{} is the subject '{subject}' already", self.files.shown(&other));
-            return Err(self.files.fault(file, None, fault));
+            bail!(self.files.fault(file, None, fault));
         }
         self.subjects.insert(file.to_owned(), subject);
         Ok(())
@@ -103,7 +110,7 @@ impl<'a> Linker<'a> {
         let depth =
             imports.iter().map(|(_, place)| self.loaded[*place].depth + 1).max().unwrap_or(0);
         if depth > MAX_CHAIN {
-            return Err(self.too_long(file));
+            bail!(self.too_long(file));
         }
         self.refuse_namesakes(file, &imports)?;
         let schema = BundledSchema {
@@ -117,7 +124,7 @@ impl<'a> Linker<'a> {
     }
 
     /// None for a subject that only the server has.
-    fn holder(&self, subject: &Subject) -> Option<PathBuf> {
+    pub fn holder(&self, subject: &Subject) -> Option<PathBuf> {
         let path = Path::new(&**subject);
         let is_its_path = || {
             schema_format(path).is_some()
@@ -138,15 +145,15 @@ impl<'a> Linker<'a> {
             let cycle = self.chain[start..].iter().chain([&self.chain[start]]);
             let cycle = cycle.map(|file| with_slashes(file)).collect::<Vec<_>>().join(" -> ");
             let fault = format!("files cannot refer to each other in a cycle: {cycle}");
-            return Err(self.files.fault(&self.chain[self.chain.len() - 1], line(), fault));
+            bail!(self.files.fault(&self.chain[self.chain.len() - 1], line(), fault));
         }
         if self.chain.len() > MAX_CHAIN {
-            return Err(self.too_long(&self.chain[0]));
+            bail!(self.too_long(&self.chain[0]));
         }
         self.load(target, format)
     }
 
-    fn too_long(&self, file: &Path) -> anyhow::Error {
+    fn too_long(&self, file: &Path) -> FileFault {
         self.files.fault(
             file,
             None,
@@ -173,11 +180,14 @@ impl<'a> Linker<'a> {
                         let fault = format!(
                             "it reaches both {one} and {other} as `{name}`: rename one of them"
                         );
-                        return Err(self.files.fault(file, None, fault));
+                        bail!(self.files.fault(file, None, fault));
                     }
                 }
                 if seen.insert((name, place)) {
-                    unvisited.push((parent(Path::new(name)), &self.loaded[*place].imports));
+                    let Loaded { schema, imports, .. } = &self.loaded[*place];
+                    // Only a `$ref` is relative to the name of the schema that has it.
+                    let base = if schema.schema_type == Format::Json { name } else { "" };
+                    unvisited.push((parent(Path::new(base)), imports));
                 }
             }
         }

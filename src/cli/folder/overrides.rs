@@ -5,19 +5,18 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use percent_encoding::percent_decode_str;
+use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::{
-    files::{Files, is_yaml, stem, with_slashes},
+    files::{Files, normalized, with_slashes},
     yaml,
 };
 use crate::catalog::BundledReference;
 
-pub const FILE: &str = "overrides.yaml";
-
-/// By the path of a file, or of an event type's directory.
+/// By the path of a file or a directory. Reading a folder takes each part as it uses it, so what
+/// is left at the end had no effect.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Overrides(pub BTreeMap<String, Override>);
 
@@ -29,30 +28,43 @@ pub struct Override {
     pub name: Option<String>,
     /// In place of all that the text would give.
     pub references: Option<Vec<BundledReference>>,
+    /// It is no part of the catalog, unless a schema refers to it.
+    pub ignore: Option<bool>,
 }
 
 impl Overrides {
-    /// `top` is what the folder's root holds.
-    pub fn read(files: &Files, top: &[PathBuf]) -> anyhow::Result<Self> {
-        let is_ours =
-            |file: &&PathBuf| is_yaml(file) && stem(file).eq_ignore_ascii_case("overrides");
-        let Some(file) = top.iter().find(is_ours) else { return Ok(Self::default()) };
-        let overrides: Self = yaml::read(files, file, &files.text(file)?)?.unwrap_or_default();
-        let is_gone =
-            |path: &Path| files.is_outside(path) || !files.is_file(path) && !files.is_dir(path);
-        match overrides.0.keys().find(|path| is_gone(Path::new(path))) {
-            Some(path) => Err(files.fault(file, None, format!("{path} is not in the folder"))),
-            None => Ok(overrides),
+    pub fn read(files: &Files, file: &Path) -> anyhow::Result<Self> {
+        let written: Self = yaml::read(files, file, &files.text(file)?)?.unwrap_or_default();
+        let mut overrides = Self::default();
+        for (key, entry) in written.0 {
+            let path = normalized(Path::new(&key));
+            let fault = |what| files.fault(file, None, format!("{key} {what}"));
+            ensure!(files.has(&path), fault("is not in the folder"));
+            ensure!(
+                overrides.0.insert(with_slashes(&path), entry).is_none(),
+                fault("is there twice")
+            );
         }
+        Ok(overrides)
     }
 
-    /// The name of what is at a path, which spells it as `encoded`.
-    pub fn name(&self, path: &Path, encoded: &str) -> String {
-        let given = self.0.get(&with_slashes(path)).and_then(|it| it.name.clone());
-        given.unwrap_or_else(|| percent_decode_str(encoded).decode_utf8_lossy().into_owned())
+    pub fn take_name(&mut self, path: &Path) -> Option<String> {
+        self.0.get_mut(&with_slashes(path))?.name.take()
     }
 
     pub fn take_references(&mut self, file: &Path) -> Option<Vec<BundledReference>> {
         self.0.get_mut(&with_slashes(file))?.references.take()
+    }
+
+    pub fn paths_where(&self, is_wanted: impl Fn(&Override) -> bool) -> Vec<PathBuf> {
+        self.0.iter().filter(|(_, entry)| is_wanted(entry)).map(|(path, _)| path.into()).collect()
+    }
+
+    /// The subjects of the references that follow a file, if the folder has one.
+    pub fn followed_subjects(&self) -> impl Iterator<Item = &str> {
+        let references = self.0.values().flat_map(|entry| entry.references.iter().flatten());
+        references
+            .filter(|reference| reference.version.is_none())
+            .map(|unpinned| &*unpinned.subject)
     }
 }

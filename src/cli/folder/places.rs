@@ -8,10 +8,10 @@ use std::{
 use percent_encoding::percent_encode_byte;
 
 use super::{
-    ENVELOPES, EVENT_TYPES, SUBJECTS, Snapshot, StoredSchema,
     files::{extension_of, is_yaml, schema_format},
+    layout::{ENVELOPES, EVENT_TYPES, EXAMPLES, SUBJECTS, schema_version},
     overrides::Overrides,
-    schema_version,
+    snapshot::{Snapshot, StoredSchema},
 };
 use crate::{catalog::EventVersion, schema::Format};
 
@@ -36,21 +36,25 @@ impl<'a> Places<'a> {
             subjects: HashMap::new(),
         };
 
-        let schemas = snapshot.schemas.values();
-        let referred: HashSet<_> = (schemas.clone())
-            .flat_map(|schema| {
-                schema.references.iter().filter_map(|it| snapshot.newest_target(schema, it))
-            })
-            .collect();
-        let (mut plain, mut taken) = (Vec::new(), HashSet::new());
-        for schema in schemas {
+        let payloads = snapshot.schemas.values();
+        let payloads =
+            payloads.filter_map(|schema| Some((&*schema.subject, places.as_payload(schema)?)));
+        places.subjects = payloads.collect();
+
+        let mut paths = subjects_that_are_paths(snapshot);
+        paths.retain(|subject| !places.subjects.contains_key(subject));
+        let reached = reached_from_others(snapshot, &paths);
+        let mut plain = Vec::new();
+        for schema in snapshot.schemas.values() {
             let subject = &*schema.subject;
-            if let Some(path) = places.as_payload(schema) {
-                places.subjects.insert(subject, path);
-            } else if referred.contains(&schema.subject)
-                && places.is_free_path(schema)
-                && taken.insert(subject.to_lowercase())
-            {
+            if places.subjects.contains_key(subject) {
+                continue;
+            }
+            // In a tree, a file that the layout reaches by its path would get another subject.
+            let fits_tree = !reached.contains(subject) || schema.schema_type == Format::Avro;
+            if paths.contains(subject) && fits_tree {
+                places.subjects.insert(subject, format!("{SUBJECTS}/{subject}"));
+            } else if paths.contains(subject) && places.is_outside_layout(subject) {
                 places.subjects.insert(subject, subject.to_owned());
             } else {
                 plain.push((subject, format!(".{}", extension_of(schema.schema_type))));
@@ -70,30 +74,61 @@ impl<'a> Places<'a> {
         Some(format!("{directory}/v{version}.schema.json"))
     }
 
-    /// Whether the subject is a path outside the layout, as that of a shared file is.
-    fn is_free_path(&self, StoredSchema { subject, schema_type, .. }: &StoredSchema) -> bool {
-        let parts: Vec<_> = subject.split('/').collect();
-        let is_plain = |part: &&str| {
-            (1..=MAX_NAME_BYTES).contains(&part.len()) && encoded(part, false) == *part
-        };
-        let is_like_a_file =
-            |part: &&str| is_yaml(Path::new(part)) || schema_format(Path::new(part)).is_some();
-        let is_outside = match parts[..] {
+    /// Whether a file at this path has the path as its subject, as a shared file does.
+    fn is_outside_layout(&self, path: &str) -> bool {
+        match path.split('/').collect::<Vec<_>>()[..] {
             [EVENT_TYPES, name, next, ..] => {
-                self.event_types.get(name).is_some_and(|it| *it == format!("{EVENT_TYPES}/{name}"))
-                    && !next.eq_ignore_ascii_case("examples")
+                self.event_types
+                    .get(name)
+                    .is_some_and(|own| *own == format!("{EVENT_TYPES}/{name}"))
+                    && !next.eq_ignore_ascii_case(EXAMPLES)
                     && schema_version(Path::new(next)).is_none()
             }
             [SUBJECTS, _, _, ..] => true,
             [first, _, ..] => ![ENVELOPES, EVENT_TYPES, SUBJECTS].contains(&&*first.to_lowercase()),
             _ => false,
-        };
-        is_outside
-            && subject.len() <= MAX_NAME_BYTES
-            && parts.iter().all(is_plain)
-            && !parts.iter().rev().skip(1).any(|part| is_like_a_file(part) || part.ends_with(".md"))
-            && schema_format(Path::new(&**subject)) == Some(*schema_type)
+        }
     }
+}
+
+/// The subjects that can be paths as they are, whether from the root or from `subjects/`.
+fn subjects_that_are_paths(snapshot: &Snapshot) -> HashSet<&str> {
+    let (mut files, mut directories) = (HashSet::new(), HashMap::new());
+    let mut is_apart = |subject: &str| {
+        let path = subject.strip_prefix("subjects/").unwrap_or(subject);
+        let mut parents = path.match_indices('/').map(|(end, _)| &path[..end]);
+        parents.all(|parent| {
+            *directories.entry(parent.to_lowercase()).or_insert_with(|| parent.to_owned()) == parent
+        }) && files.insert(path.to_lowercase())
+    };
+    let paths = snapshot.schemas.values().filter(|schema| is_path(schema));
+    paths.map(|schema| &*schema.subject).filter(|subject| is_apart(subject)).collect()
+}
+
+fn is_path(StoredSchema { subject, schema_type, .. }: &StoredSchema) -> bool {
+    let is_plain = |part: &str| !part.is_empty() && encoded(part, false) == part;
+    let is_like_a_file = |part: &str| {
+        is_yaml(Path::new(part))
+            || schema_format(Path::new(part)).is_some()
+            || part.ends_with(".md")
+    };
+    subject.len() <= MAX_NAME_BYTES
+        && subject.contains('/')
+        && subject.split('/').all(is_plain)
+        && !subject.rsplit('/').skip(1).any(is_like_a_file)
+        && schema_format(Path::new(&**subject)) == Some(*schema_type)
+}
+
+/// The subjects that those which are no `paths` lead to, by references to newest versions.
+fn reached_from_others<'a>(snapshot: &'a Snapshot, paths: &HashSet<&str>) -> HashSet<&'a str> {
+    let others = snapshot.schemas.values().filter(|schema| !paths.contains(&*schema.subject));
+    let (mut unvisited, mut reached) = (Vec::from_iter(others), HashSet::new());
+    while let Some(schema) = unvisited.pop() {
+        let targets = schema.references.iter().filter_map(|to| snapshot.newest_target(schema, to));
+        let new = targets.filter(|target| reached.insert(&***target));
+        unvisited.extend(new.map(|target| &snapshot.schemas[target]));
+    }
+    reached
 }
 
 /// Takes names, each with the ending of its path.

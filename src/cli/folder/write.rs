@@ -1,64 +1,31 @@
 //! Writing a folder that reads back as what a server holds.
 
 use std::{
-    collections::BTreeMap,
     fs::{self, File},
     io::Write,
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use anyhow::Context;
-use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{
-    EVENT_TYPES, SUBJECTS,
     files::Files,
     finder::{Finder, Target},
+    layout::{EVENT_TYPES, OVERRIDES, SUBJECTS},
     link::as_seen_from,
-    overrides::{self, Overrides},
+    overrides::Overrides,
     places::Places,
+    snapshot::{Snapshot, StoredSchema},
     yaml,
 };
 use crate::{
     catalog::{BundledReference, Definition, EventTypeDefinition},
-    registry::Subject,
     schema::Format,
 };
 
 /// Indenting must not push a schema over the default limit on its size.
 const MAX_INDENTED_BYTES: usize = 1 << 20;
-
-/// What a server holds, by name.
-pub struct Snapshot {
-    pub envelopes: BTreeMap<String, Map<String, Value>>,
-    pub event_types: BTreeMap<String, Map<String, Value>>,
-    pub schemas: BTreeMap<Subject, StoredSchema>,
-}
-
-/// The newest version of a subject.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct StoredSchema {
-    pub subject: Subject,
-    pub version: u32,
-    pub schema_type: Format,
-    pub schema: String,
-    #[serde(default)]
-    pub references: Vec<BundledReference>,
-}
-
-impl Snapshot {
-    /// The subject that a reference points at, if it points at its newest version.
-    pub fn newest_target(
-        &self,
-        of: &StoredSchema,
-        reference: &BundledReference,
-    ) -> Option<&Subject> {
-        let target = self.schemas.get(&of.subject.context().subject(&reference.subject))?;
-        (reference.version == Some(target.version)).then_some(&target.subject)
-    }
-}
 
 pub fn write(root: &Path, snapshot: &Snapshot) -> anyhow::Result<()> {
     // An empty catalog is a catalog folder too.
@@ -84,7 +51,7 @@ pub fn write(root: &Path, snapshot: &Snapshot) -> anyhow::Result<()> {
         let heading =
             "# What paths cannot say. A file that has `references` here has those and no others.";
         create(
-            &root.join(overrides::FILE),
+            &root.join(OVERRIDES).with_extension("yaml"),
             &format!("{heading}\n{}", yaml::write(&json!(overrides))),
         )?;
     }
@@ -105,7 +72,9 @@ fn override_references(
     places: &Places<'_>,
     overrides: &mut Overrides,
 ) {
-    let finder = Finder::new(files, Path::new(SUBJECTS));
+    let shared =
+        places.subjects.values().map(PathBuf::from).filter(|file| file.starts_with(SUBJECTS));
+    let finder = Finder::new(files, Path::new(SUBJECTS), shared.collect());
     for schema in snapshot.schemas.values() {
         let is_same = |(found, stored): (&Target, &BundledReference)| {
             snapshot.newest_target(schema, stored).is_some_and(|target| {

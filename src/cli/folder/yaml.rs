@@ -1,25 +1,88 @@
 //! Definitions as YAML.
 
-use std::path::Path;
+use std::{path::Path, sync::LazyLock};
 
+use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use serde_saphyr::UserMessageFormatter;
 
-use super::files::Files;
-use crate::catalog::{Definition, Refusal};
+use super::{fault::FileFault, files::Files};
+use crate::{
+    catalog::{Definition, Refusal, UniqueFields},
+    schema::json::rounded_literal,
+};
 
-/// The document, and what `check` makes of it.
-pub fn definition<D: Definition, T>(
-    files: &Files,
-    file: &Path,
-    check: impl FnOnce(D) -> Result<T, Refusal>,
-) -> anyhow::Result<(Value, T)> {
-    let text = files.text(file)?;
-    let document = read(files, file, &text)?.unwrap_or(Value::Object(Map::new()));
-    match D::from_document(document.clone()).and_then(check) {
-        Ok(checked) => Ok((document, checked)),
-        Err(refusal) => Err(files.fault(file, line_of(&refusal.to_string(), &text), refusal)),
+/// The file of one definition.
+pub struct Document<'a> {
+    files: &'a Files,
+    file: &'a Path,
+    text: String,
+    value: Value,
+}
+
+impl<'a> Document<'a> {
+    pub fn read(files: &'a Files, file: &'a Path) -> anyhow::Result<Self> {
+        let text = files.text(file)?;
+        let value = read(files, file, &text)?.unwrap_or(Value::Object(Map::new()));
+        // To YAML, `1` and `"1"` are two keys.
+        read::<UniqueFields>(files, file, &text)?;
+        Ok(Self { files, file, text, value })
+    }
+
+    pub fn check<D: Definition, T>(
+        &self,
+        check: impl FnOnce(D) -> Result<T, Refusal>,
+    ) -> Result<T, FileFault> {
+        let checked = D::from_document(self.value.clone()).and_then(check);
+        checked.map_err(|refusal| self.fault(refusal.to_string()))
+    }
+
+    /// What the text says and a definition of this name would not.
+    pub fn omissions<D: Definition>(&self, name: &str) -> Vec<FileFault> {
+        let renaming = D::named(name, self.value.clone()).err();
+        let mut faults = Vec::from_iter(renaming.map(|refusal| self.fault(refusal.to_string())));
+        if self.value.get("warnings").is_some_and(|given| *given != Value::Array(Vec::new())) {
+            faults.push(self.fault("warnings: only the server's answers have them".to_owned()));
+        }
+        faults.extend(self.rounded_number());
+        faults
+    }
+
+    /// As an apply takes it, where the name stands beside it.
+    pub fn into_definition(mut self) -> Value {
+        self.value.as_object_mut().and_then(|fields| fields.shift_remove("name"));
+        self.value
+    }
+
+    /// The server refuses a number that a double cannot hold, but would be sent only the double.
+    fn rounded_number(&self) -> Option<FileFault> {
+        static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?").expect("the pattern is valid")
+        });
+        let mut doubles = Vec::new();
+        collect_doubles(&self.value, &mut doubles);
+        // Digits in a string or a comment have not become one of the doubles.
+        let literal = NUMBER.find_iter(&self.text).find(|literal| {
+            rounded_literal(literal.as_str()).is_some()
+                && literal.as_str().parse().is_ok_and(|double: f64| doubles.contains(&double))
+        })?;
+        let line = self.text[..literal.start()].split('\n').count();
+        let fault = format!("the number {:.40} would be rounded", literal.as_str());
+        Some(self.files.fault(self.file, Some(line), fault))
+    }
+
+    fn fault(&self, message: String) -> FileFault {
+        self.files.fault(self.file, line_of(&message, &self.text), message)
+    }
+}
+
+fn collect_doubles(value: &Value, doubles: &mut Vec<f64>) {
+    match value {
+        Value::Number(number) if number.is_f64() => doubles.extend(number.as_f64()),
+        Value::Array(items) => items.iter().for_each(|item| collect_doubles(item, doubles)),
+        Value::Object(fields) => fields.values().for_each(|field| collect_doubles(field, doubles)),
+        _ => {}
     }
 }
 
@@ -28,7 +91,7 @@ pub fn read<T: DeserializeOwned>(
     files: &Files,
     file: &Path,
     text: &str,
-) -> anyhow::Result<Option<T>> {
+) -> Result<Option<T>, FileFault> {
     parse(text).map_err(|error| {
         let line = error.location().map(|location| location.line() as usize);
         files.fault(
@@ -48,8 +111,9 @@ pub fn write(document: &Value) -> String {
         .unwrap_or_else(|| format!("{document:#}\n"))
 }
 
-fn parse<T: DeserializeOwned>(text: &str) -> Result<T, serde_saphyr::Error> {
-    serde_saphyr::from_str_with_options(text, serde_saphyr::options! { strict_booleans: true })
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, serde_saphyr::Error> {
+    let options = serde_saphyr::options! { strict_booleans: true, reject_unsupported_tags: true };
+    serde_saphyr::from_str_with_options(text, options)
 }
 
 /// A refusal starts with the path of its field, such as `deprecations[1].sunset`. This follows it

@@ -71,7 +71,7 @@ pub fn differences(
     });
     found.extend(extra.map(|row| format!("{}: is only on the target", row.name())));
     let scopes = Vec::from_iter(wanted.scopes());
-    let configs = settings::changed_configs(source, target, &scopes)?;
+    let configs = settings::changed_configs([source, target], [wanted, held], &scopes)?;
     let changes = configs
         .into_iter()
         .chain(settings::changed_definitions(wanted, held).into_iter().flatten());

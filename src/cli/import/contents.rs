@@ -5,19 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Context as _;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use serde_with::skip_serializing_none;
 
 use super::{
     api::{find, path},
+    paging::{PAGE, all_pages},
     report::spinner,
 };
 use crate::{
     catalog::{CLOUDEVENTS, EventVersion},
-    cli::{
-        paging::{PAGE, all_pages},
-        remote::Remote,
-    },
+    cli::remote::Remote,
     registry::{Context, Subject, Visibility},
 };
 
@@ -79,6 +77,21 @@ pub struct Contents {
     pub versions: BTreeMap<Place, Row>,
     /// Only an Eventry has one.
     pub catalog: Option<Catalog>,
+    /// Each scope's own settings, from a registry that lists them.
+    pub configs: Option<Configs>,
+}
+
+pub type Configs = BTreeMap<Subject, Map<String, Value>>;
+
+/// All that an Eventry holds, at one moment.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Export {
+    envelopes: Vec<Value>,
+    event_types: Vec<Value>,
+    schemas: Vec<Row>,
+    contexts: BTreeSet<Context>,
+    configs: Configs,
 }
 
 /// Definitions by name.
@@ -90,6 +103,33 @@ pub struct Catalog {
 impl Contents {
     pub fn read(remote: &Remote) -> anyhow::Result<Self> {
         let _spinner = spinner(format!("Reading {}", remote.url()));
+        match find(remote, "/api/v1/export?history=true")? {
+            Some(export) => Ok(Self::of_export(export)),
+            None => Self::read_lists(remote),
+        }
+    }
+
+    fn of_export(
+        Export { envelopes, event_types, schemas, mut contexts, configs }: Export,
+    ) -> Self {
+        let subjects: BTreeSet<_> = schemas.iter().map(|row| row.subject.clone()).collect();
+        contexts.extend(subjects.iter().map(Subject::context).chain([Context::default()]));
+        let is_alias = |config: &Map<_, _>| config.get("alias").is_some_and(|target| target != "");
+        let aliases = configs.iter().filter(|(_, config)| is_alias(config));
+        let [envelopes, types] =
+            [envelopes, event_types].map(|list| list.into_iter().map(by_name).collect());
+        Self {
+            contexts,
+            subjects,
+            aliases: aliases.map(|(alias, _)| alias.clone()).collect(),
+            versions: schemas.into_iter().map(|row| (row.place(), row)).collect(),
+            catalog: Some(Catalog { envelopes, types }),
+            configs: Some(configs),
+        }
+    }
+
+    /// Writes may land between these calls. The comparison that ends an import finds those.
+    fn read_lists(remote: &Remote) -> anyhow::Result<Self> {
         let contexts: Option<BTreeSet<Context>> = find(remote, "/contexts")?;
         let everywhere = if contexts.is_some() { "subjectPrefix=%3A*%3A&" } else { "" };
         let subjects = format!("/subjects?{everywhere}deleted=true");
@@ -123,7 +163,8 @@ impl Contents {
                 row.aliases.iter().flatten().map(|it| row.subject.context().subject(it))
             })
             .collect();
-        Ok(Self { contexts, subjects, aliases, versions, catalog: Catalog::read(remote)? })
+        let catalog = Catalog::read(remote)?;
+        Ok(Self { contexts, subjects, aliases, versions, catalog, configs: None })
     }
 
     /// The event type and version that a subject belongs to.
@@ -133,11 +174,12 @@ impl Contents {
         self.catalog.as_ref()?.types.contains_key(name).then_some((name, version))
     }
 
-    /// Where a config or a mode may be. No route lists them.
+    /// Where a config or a mode may be. Confluent has no route that lists them.
     pub fn scopes(&self) -> BTreeSet<Subject> {
         let contexts = self.contexts.iter().map(|context| context.subject(""));
         let types = self.catalog.iter().flat_map(|it| it.types.keys()).map(|it| Subject::named(it));
-        let subjects = self.subjects.union(&self.aliases).cloned();
+        let configured = self.configs.iter().flat_map(Configs::keys);
+        let subjects = self.subjects.union(&self.aliases).chain(configured).cloned();
         subjects.chain(contexts).chain(types).chain([Subject::everywhere()]).collect()
     }
 }

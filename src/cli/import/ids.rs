@@ -47,8 +47,8 @@ pub fn are_reserved(target: &Remote, held: &Contents, wanted: &LastIds) -> anyho
     Ok(wanted.iter().all(|(context, id)| held.get(context) >= Some(id)))
 }
 
-pub fn reserve(target: &Remote, wanted: &LastIds) -> anyhow::Result<()> {
-    let held = last(target, &Contents::read(target)?)?;
+pub fn reserve(target: &Remote, held: &Contents, wanted: &LastIds) -> anyhow::Result<()> {
+    let held = last(target, held)?;
     for (context, id) in wanted.iter().filter(|(context, id)| held.get(context) < Some(id)) {
         let subject = context.subject(PLACEHOLDER);
         let body = json!({"id": id, "schema": r#""null""#});

@@ -5,6 +5,7 @@ mod compare;
 mod contents;
 mod ids;
 mod modes;
+mod paging;
 mod report;
 mod settings;
 mod versions;
@@ -75,8 +76,9 @@ fn import(source: &Remote, target: &Remote, keep_import_mode: bool) -> anyhow::R
     let finish = || {
         ids::remove_placeholders(target, &held)?;
         work.run(target, &mut report)?;
-        ids::reserve(target, &last_ids)?;
-        settings::copy_config(source, target, &wanted, &mut report)?;
+        let held = Contents::read(target)?;
+        ids::reserve(target, &held, &last_ids)?;
+        settings::copy_config(source, target, &wanted, &held, &mut report)?;
         settings::copy_catalog(target, &wanted, &held, &mut report)?;
 
         let (wanted, held) = read()?;

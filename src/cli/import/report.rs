@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::{
-    cli::output::{BAD, CAUTION, GOOD, Output, Plain},
+    cli::output::{BAD, GOOD, Output, Plain, Severity},
     registry::{Context, Mode, Subject},
 };
 
@@ -47,15 +47,13 @@ impl Report {
 
     pub fn print(&self, output: Output) {
         output.json(self);
-        for (style, label, lines) in [
-            (BAD, "conflict", &self.conflicts),
-            (BAD, "refused", &self.refused),
-            (BAD, "differs", &self.differences),
-            (CAUTION, "note", &self.notes),
+        for (severity, label, lines) in [
+            (Severity::Error, "conflict", &self.conflicts),
+            (Severity::Error, "refused", &self.refused),
+            (Severity::Error, "differs", &self.differences),
+            (Severity::Warning, "note", &self.notes),
         ] {
-            lines
-                .iter()
-                .for_each(|it| output.say(format!("{style}{label}{style:#} {}", Plain(it))));
+            lines.iter().for_each(|line| output.remark(severity, label, line));
         }
         if !self.conflicts.is_empty() {
             return output

@@ -37,6 +37,7 @@ pub fn copy_config(
     source: &Remote,
     target: &Remote,
     wanted: &Contents,
+    held: &Contents,
     report: &mut Report,
 ) -> anyhow::Result<()> {
     let _spinner = spinner("Copying config".to_owned());
@@ -44,7 +45,7 @@ pub fn copy_config(
     let (top, rest) = wanted.scopes().into_iter().partition(|it| *it == Subject::everywhere());
     let scopes: [Vec<_>; 2] = [top, rest];
     for scopes in scopes {
-        let changes = changed_configs(source, target, &scopes)?.into_par_iter();
+        let changes = changed_configs([source, target], [wanted, held], &scopes)?.into_par_iter();
         let outcomes = changes.map(|it| it.make(target)).collect::<anyhow::Result<_>>()?;
         report.copied.configs += report.count(outcomes);
     }
@@ -52,16 +53,23 @@ pub fn copy_config(
 }
 
 pub fn changed_configs(
-    source: &Remote,
-    target: &Remote,
+    [source, target]: [&Remote; 2],
+    [wanted, held]: [&Contents; 2],
     scopes: &[Subject],
 ) -> anyhow::Result<Vec<Change>> {
+    // Confluent's route adds the inherited level, so both sides are read in the same way.
+    let listed = wanted.configs.as_ref().zip(held.configs.as_ref());
     let change = |scope: &Subject| {
         let path = path("/config", scope);
-        let body = match (config(source, &path)?, config(target, &path)?) {
+        let configs = match listed {
+            Some((wanted, held)) => (wanted.get(scope).cloned(), held.get(scope).cloned()),
+            None => (config(source, &path)?, config(target, &path)?),
+        };
+        let is_global = scope.is_empty() || *scope == Subject::everywhere();
+        let body = match configs {
             (None, None) => return Ok(None),
-            // These always have one, so the source does not know them.
-            (None, _) if scope.is_empty() || *scope == Subject::everywhere() => return Ok(None),
+            // The route always gives these, so the source does not know them.
+            (None, _) if is_global && listed.is_none() => return Ok(None),
             (None, Some(_)) => None,
             (Some(wanted), held) => {
                 let cleared = held.iter().flatten().map(|(name, _)| (name.clone(), Value::Null));

@@ -15,7 +15,7 @@ use crate::{
     catalog::validate::{ErrorCode, EventError},
     cli::{
         Outcome,
-        output::{BAD, Diagnostic, GOOD, Output, OutputFormat, Severity},
+        output::{BAD, Diagnostic, GOOD, Output, OutputFormat, Plain, Severity},
     },
 };
 
@@ -93,8 +93,7 @@ impl<'a> Report<'a> {
         self.invalid += 1;
         if self.output.format == OutputFormat::Json {
             return self.write_json(|out| {
-                out.write_all(separator.as_bytes())?;
-                Ok(serde_json::to_writer(out, invalid)?)
+                write!(out, "{separator}{}", Plain(&serde_json::to_string(invalid)?))
             });
         }
         let Invalid { file, line, index, verdict } = *invalid;
@@ -137,7 +136,7 @@ impl<'a> Report<'a> {
             "valid": outcome == Outcome::Fine, "total": total, "invalid": invalid,
         });
         self.write_json(|out| {
-            writeln!(out, "],\n{}", &rest.to_string()[1..]).and_then(|()| out.flush())
+            writeln!(out, "],\n{}", Plain(&rest.to_string()[1..])).and_then(|()| out.flush())
         });
         outcome
     }

@@ -164,6 +164,8 @@ fn is_lines(head: &[u8]) -> bool {
     let mut values = serde_json::Deserializer::from_slice(head).into_iter::<IgnoredAny>();
     match (head.first(), values.next()) {
         (None | Some(b'['), _) => false,
+        // Lines that end in a carriage return alone are read as one document after another.
+        _ if head.contains(&b'\r') && !head.contains(&b'\n') => false,
         (Some(b'{'), Some(Ok(_))) => !head[..values.byte_offset()].contains(&b'\n'),
         // The first event is malformed or long, so the line after its start has to tell.
         (Some(b'{'), _) => {

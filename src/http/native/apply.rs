@@ -8,10 +8,9 @@ use axum::{
 use super::{
     query::WriteOptions,
     request::{json_body, not_json, refuse_rounded_numbers},
-    unique_fields::refuse_repeated_fields,
 };
 use crate::{
-    catalog::{Bundle, Plan, Refusal},
+    catalog::{Bundle, Plan, Refusal, refuse_repeated_fields},
     http::{ApiError, Author, Code, Limits, extract::Query, json::Json},
 };
 

@@ -8,6 +8,7 @@ mod deliveries;
 mod envelopes;
 mod event_types;
 mod examples;
+mod export;
 mod inputs;
 mod keys;
 mod payloads;
@@ -18,7 +19,6 @@ mod request;
 mod revisions;
 mod saved;
 mod subscriptions;
-mod unique_fields;
 mod validate;
 mod verdict;
 
@@ -46,6 +46,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(revisions::find_revision))
         .routes(routes!(compatibility::compare))
         .routes(routes!(apply::apply))
+        .routes(routes!(export::get_export))
         .routes(routes!(asyncapi::get_asyncapi))
         .routes(routes!(rabbitmq::get_rabbitmq_definitions))
         .routes(routes!(envelopes::list_envelopes))

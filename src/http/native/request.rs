@@ -1,9 +1,8 @@
 use axum::{body::Bytes, extract::Request};
 use serde_json::Value;
 
-use super::unique_fields::refuse_repeated_fields;
 use crate::{
-    catalog::{Definition, Refusal},
+    catalog::{Definition, Refusal, refuse_repeated_fields},
     http::{
         ApiError, App, Code,
         extract::{media_type, read_body},

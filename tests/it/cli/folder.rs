@@ -195,6 +195,17 @@ fn files_from_windows_and_stray_files_change_nothing() {
 }
 
 #[test]
+fn lines_may_end_in_a_carriage_return_alone() {
+    let work = with_type();
+    let schema = "// An order.\nmessage Order {}\n";
+    work.write("old/subjects/a.proto", schema)
+        .write("c/subjects/a.proto", schema.replace('\n', "\r"));
+    work.eventry("plan c --against old").exits(0).mentions("0 changed, 1 unchanged");
+    let events = format!("{}\r", cloud_event("t", json!({}))).repeat(3);
+    work.eventry("validate - --catalog c").stdin(events).exits(0).mentions("3 valid");
+}
+
+#[test]
 fn check_reads_references_from_beside_each_file() {
     let work = Workspace::empty();
     for (side, price) in [("old", "integer"), ("new", "string")] {

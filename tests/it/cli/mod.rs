@@ -1,8 +1,14 @@
 //! The command line.
 
 mod check;
+mod ci_jobs;
 mod export;
 mod folder;
 mod import;
+mod omissions;
+mod options;
+mod output;
 mod pipeline;
+mod snapshots;
+mod trees;
 mod validate;

@@ -61,6 +61,17 @@ impl Invocation {
         self
     }
 
+    /// One more argument, which may hold spaces.
+    pub fn argument(mut self, argument: &str) -> Self {
+        self.0.arg(argument);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: &str) -> Self {
+        self.0.env(name, value);
+        self
+    }
+
     pub fn stdin(mut self, text: impl Display) -> Self {
         let mut file = tempfile::tempfile().unwrap();
         write!(file, "{text}").and_then(|()| file.rewind()).unwrap();

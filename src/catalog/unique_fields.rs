@@ -4,16 +4,16 @@ use std::{collections::HashSet, fmt};
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use crate::catalog::Refusal;
+use super::Refusal;
 
 /// `body` is known to be JSON.
-pub(super) fn refuse_repeated_fields(body: &[u8]) -> Result<(), Refusal> {
+pub fn refuse_repeated_fields(body: &[u8]) -> Result<(), Refusal> {
     let checked = serde_json::from_slice(body).map(|UniqueFields| ());
     checked.map_err(|error| Refusal::InvalidDefinition(error.to_string()))
 }
 
 /// Any JSON value in which no object has a field twice.
-struct UniqueFields;
+pub struct UniqueFields;
 
 impl<'de> Deserialize<'de> for UniqueFields {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

@@ -1,0 +1,115 @@
+use std::{collections::BTreeMap, sync::Arc};
+
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use utoipa::{IntoParams, ToSchema};
+
+use super::query::flag;
+use crate::{
+    catalog::{CLOUDEVENTS, Envelope, EventType, State},
+    http::{ApiError, AppState, extract::Query, json::Json},
+    registry::{
+        Config, Context, Guid, Metadata, Reference, RuleSet, SchemaId, Subject, Version,
+        VersionNumber,
+    },
+    schema::Format,
+};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Extent {
+    /// Give every version, the soft-deleted ones too, and not only each subject's newest.
+    #[serde(default, deserialize_with = "flag")]
+    history: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Export<'a> {
+    /// The number of the last change that it holds.
+    sequence: i64,
+    /// Without the built-in one.
+    envelopes: Vec<&'a Envelope>,
+    event_types: Vec<&'a EventType>,
+    /// Of all contexts, by subject and then version.
+    schemas: Vec<ExportedVersion<'a>>,
+    #[schema(value_type = Vec<String>)]
+    contexts: Vec<&'a Context>,
+    /// What is set for each subject and context itself, without what it inherits.
+    #[schema(value_type = HashMap<String, Config>)]
+    configs: BTreeMap<&'a Subject, &'a Config>,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ExportedVersion<'a> {
+    subject: &'a Subject,
+    version: VersionNumber,
+    id: SchemaId,
+    guid: Guid,
+    #[schema(value_type = Option<String>)]
+    revision: Option<&'a semver::Version>,
+    deleted: bool,
+    schema_type: Format,
+    schema: &'a str,
+    #[schema(value_type = Vec<Reference>)]
+    references: &'a [Reference],
+    metadata: Option<&'a Metadata>,
+    rule_set: Option<&'a RuleSet>,
+}
+
+/// Get the whole catalog as it is at one moment
+///
+/// Lists that are read one after another can each see other writes. This is one state, whatever is
+/// written meanwhile. It has no keys, subscriptions or modes.
+#[utoipa::path(get, path = "/export", tag = "Event types", params(Extent),
+    responses((status = 200, description = "One state of the registry", body = Export)))]
+pub(super) async fn get_export(
+    app: AppState,
+    Query(extent): Query<Extent>,
+) -> Result<Response, ApiError> {
+    let answer = app
+        .node
+        .read_at_length(move |state, _| Ok(Json(Export::of(state, &extent)).into_response()));
+    Ok(answer.await?)
+}
+
+impl<'a> Export<'a> {
+    fn of(State { sequence, registry, catalog, .. }: &'a State, extent: &Extent) -> Self {
+        let subjects = registry.subjects("");
+        let versions: Vec<_> = match extent.history {
+            true => subjects.flat_map(|subject| registry.versions(subject)).collect(),
+            false => subjects.filter_map(|subject| registry.latest(subject)).collect(),
+        };
+        let envelopes = catalog.envelopes().filter(|envelope| envelope.name != CLOUDEVENTS);
+        let contexts = registry.contexts().filter(|(_, record)| record.listed);
+        Self {
+            sequence: *sequence,
+            envelopes: envelopes.map(Arc::as_ref).collect(),
+            event_types: catalog.types().map(Arc::as_ref).collect(),
+            schemas: versions.into_iter().map(|version| ExportedVersion::of(version)).collect(),
+            contexts: contexts.map(|(context, _)| context).collect(),
+            configs: registry.configs().collect(),
+        }
+    }
+}
+
+impl<'a> ExportedVersion<'a> {
+    fn of(Version { subject, number, schema, deleted, revision, .. }: &'a Version) -> Self {
+        Self {
+            subject,
+            version: *number,
+            id: schema.id(),
+            guid: schema.guid,
+            revision: revision.as_ref(),
+            deleted: *deleted,
+            schema_type: schema.content.format,
+            schema: &schema.content.text,
+            references: &schema.content.references,
+            metadata: schema.content.metadata.as_deref(),
+            rule_set: schema.content.rule_set.as_deref(),
+        }
+    }
+}
