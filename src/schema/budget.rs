@@ -10,7 +10,7 @@ pub struct Exhausted;
 impl Budget {
     /// What validating has beyond the share of a payload's size: some tens of milliseconds.
     pub const RESERVE: usize = 2_000_000;
-    /// An ordinary payload takes about one of these.
+    /// An ordinary payload takes less than one of these.
     const STEPS_PER_BYTE: usize = 32;
 
     /// The share of the steps of validation that comes with so many bytes of a payload.

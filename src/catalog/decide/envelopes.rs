@@ -28,11 +28,17 @@ impl Transaction<'_> {
             return Err(Refusal::BuiltInEnvelope);
         }
         // On its own first, so that a fault is reported in the author's terms.
-        let mut warnings = self.checks.parse(&new.own_source)?.warnings;
+        let parsed = self.checks.parse(&new.own_source)?;
+        let mut warnings = parsed.warnings;
         self.checks.parse(&new.source)?;
 
         let old = self.state.catalog.envelope(&new.name).cloned();
         let created = old.is_none();
+        if let Some(fault) = parsed.strict_fault
+            && old.as_ref().is_none_or(|old| old.own_source.text() != new.own_source.text())
+        {
+            return Err(fault.into());
+        }
         if old.as_ref().is_none_or(|old| old.definition != new.definition) {
             let disruption =
                 old.as_ref().map(|old| self.envelope_disruption(old, new)).transpose()?;

@@ -72,3 +72,13 @@ fn a_long_string_gets_its_true_errors_from_a_password_pattern() {
         assert_eq!(answer.each("errors", "keyword"), ["maxLength", "pattern"]);
     }
 }
+
+#[test]
+fn a_pattern_that_only_stored_schemas_may_have_is_refused_in_new_ones() {
+    for api in servers() {
+        let schema = json!({"properties": {"id": {"pattern": "a{2,1}"}}});
+        api.register("codes", &schema).fails(42201).mentions("out of order");
+        let envelope = json!({"extends": "cloudevents", "schema": schema});
+        api.put("/api/v1/envelopes/coded", envelope).gives(422).mentions("out of order");
+    }
+}

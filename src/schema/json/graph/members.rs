@@ -12,28 +12,33 @@ pub struct Member {
     pub is_required: bool,
 }
 
-/// The members of one subschema that have short keys, as most have. Those are compared as numbers.
-pub struct Members(HashMap<u128, Member, RandomState>);
+pub struct Members {
+    /// Most keys are short enough to be compared as numbers.
+    short: HashMap<u128, Member, RandomState>,
+    long: HashMap<Box<str>, Member, RandomState>,
+}
 
 impl Members {
-    pub fn of(schema: &Subschema) -> Self {
-        let keys = schema.properties.keys().chain(&schema.required);
-        Self(keys.filter_map(|key| Some((packed(key)?, look_up(schema, key)))).collect())
+    pub fn of(Subschema { properties, required, .. }: &Subschema) -> Self {
+        let (mut short, mut long) = (HashMap::default(), HashMap::default());
+        for key in properties.keys().chain(required) {
+            let member = Member {
+                schema: properties.get(key).copied(),
+                is_required: required.contains(key),
+            };
+            match packed(key) {
+                Some(packed) => short.insert(packed, member),
+                None => long.insert(key.as_str().into(), member),
+            };
+        }
+        Self { short, long }
     }
 
     #[inline]
-    pub fn get(&self, schema: &Subschema, key: &str) -> Member {
-        match packed(key) {
-            Some(packed) => self.0.get(&packed).copied().unwrap_or_default(),
-            None => look_up(schema, key),
-        }
-    }
-}
-
-fn look_up(schema: &Subschema, key: &str) -> Member {
-    Member {
-        schema: schema.properties.get(key).copied(),
-        is_required: schema.required.contains(key),
+    pub fn get(&self, key: &str) -> Member {
+        let member =
+            packed(key).map_or_else(|| self.long.get(key), |packed| self.short.get(&packed));
+        member.copied().unwrap_or_default()
     }
 }
 

@@ -80,7 +80,7 @@ impl Pattern {
     /// Why a stored schema may have this pattern and a new one may not.
     pub fn strict_fault(&self) -> Option<InvalidSchema> {
         let construct = self.unsupported?;
-        Some(refusal(&self.text, &format!("has {construct}, which ECMA-262 does not")))
+        Some(refusal(&self.text, &format!("has {construct}, which ECMA-262 does not allow")))
     }
 
     /// Whether the pattern matches somewhere in the string.

@@ -19,6 +19,7 @@ const CASES: &[(&str, &[&str], &[&str])] = &[
     (r"^a\hb\H$", &["a\tbc", "a\u{a0}bc"], &["a\nbc", "a0bc", "a b "]),
     (r"^{id}/a{,2}}$", &["{id}/a{,2}}"], &["{id}/aa}"]),
     (r"^\@\_\<\>\y\é$", &["@_<>yé"], &["@_"]),
+    (r"(?i)^[^\0-\u{10400}]$", &["😀"], &["a", "\u{10428}"]),
     (r"(?i)^straße\b", &["STRAßE"], &["STRASSE"]),
     (r"^a(?i:b)c((?i)d)e$", &["aBcDe"], &["ABcde", "abCde", "abcdE"]),
     (r"(?x) ^ a + \# # a comment", &["aa#"], &["a #"]),
@@ -71,7 +72,6 @@ fn what_is_no_pattern_is_refused_with_the_cause() {
         ("a)", "closes no group"),
         ("[a", "a class is not closed"),
         ("[z-a]", "out of order"),
-        ("a{2,1}", "out of order"),
         ("*.json", "nothing to repeat"),
         (r"\p{Letters}", "no known property"),
         (r"(?<a>x)\k<b>", "names no group"),
@@ -88,8 +88,15 @@ fn what_is_no_pattern_is_refused_with_the_cause() {
 fn a_stored_pattern_that_calls_a_group_opens_and_passes_nothing_that_reaches_the_call() {
     let schema = parsed(json!({"not": {"pattern": r"^(?=.)(a)\g<1>"}}));
     assert!(schema.strict_fault().is_some_and(|fault| fault.0.contains("a call of a group")));
-    assert!(parsed(json!({"pattern": "^(?=a)a**"})).strict_fault().is_some());
     assert!(accepts(&schema, json!("b")) && !accepts(&schema, json!("ab")));
+}
+
+#[test]
+fn a_mistake_that_a_stored_pattern_may_have_is_refused_in_a_new_one() {
+    for pattern in ["^(?=a)a**", "(?=a)a{2,1}"] {
+        assert!(parsed(json!({"pattern": pattern})).strict_fault().is_some(), "{pattern}");
+        assert!(!accepts(&parsed(json!({"format": "regex"})), json!(pattern)), "{pattern}");
+    }
 }
 
 #[test]

@@ -100,7 +100,7 @@ impl Judge<'_> {
                 true => Ok(()),
                 false => report(Fault::Member { key, child: Child { keyword, schema, value } }),
             };
-            let member = plan.members.get(schema, key);
+            let member = plan.members.get(key);
             missing -= usize::from(member.is_required);
             let mut is_declared = member.schema.is_some();
             if let Some(property) = member.schema {

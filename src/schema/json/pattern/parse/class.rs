@@ -13,6 +13,7 @@ use crate::schema::json::pattern::{
 
 /// Finding the other cases of so many characters takes as long as making one range.
 const FOLDED_PER_RANGE: usize = 16;
+const PLANES_WITH_CASES: set::Ranges = &[('\0', '\u{1ffff}')];
 
 /// What one character or escape stands for.
 pub(super) enum Item {
@@ -63,8 +64,11 @@ impl Parser<'_> {
     pub(super) fn folded(&self, mut class: ClassUnicode) -> Outcome<ClassUnicode> {
         self.pay(class.ranges().len())?;
         if self.flags.ignores_case {
-            self.pay(class.iter().map(|range| range.len()).sum::<usize>() / FOLDED_PER_RANGE)?;
-            class.case_fold_simple();
+            let mut cased = set::named(PLANES_WITH_CASES);
+            cased.intersect(&class);
+            self.pay(cased.iter().map(|range| range.len()).sum::<usize>() / FOLDED_PER_RANGE)?;
+            cased.case_fold_simple();
+            class.union(&cased);
         }
         Ok(class)
     }

@@ -177,9 +177,10 @@ impl<'t> Parser<'t> {
         for stacked in 0.. {
             self.skip_ignored();
             let has_braces = self.rest.starts_with('{');
-            let Some((min, max)) = self.quantifier() else { break };
+            let Some((min, mut max)) = self.quantifier() else { break };
             if max.is_some_and(|max| max < min) {
-                return Err(Fault::Syntax("the bounds of a quantifier are out of order"));
+                (self.unsupported, max) =
+                    (Some("a quantifier whose bounds are out of order"), Some(min));
             }
             if stacked > 0 {
                 self.stacked += 1;
