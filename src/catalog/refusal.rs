@@ -33,9 +33,8 @@ pub enum Refusal {
     )]
     VersionWithoutSchema { version: EventVersion },
     #[error(
-        "Version {version} of '{name}' would be in the range with all its revisions deleted, so it \
-         would pass every payload. Register another revision first, or have an admin add \
-         ?force=true."
+        "Version {version} of '{name}' would be in the range with no revision, so it would pass \
+         every payload. Register a revision first, or have an admin add ?force=true."
     )]
     NoRevisionLeft { name: String, version: EventVersion },
     #[error(

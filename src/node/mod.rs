@@ -22,7 +22,7 @@ pub use attempt::Attempt;
 pub use caches::Caches;
 pub use command::Decision;
 pub use error::{NodeError, Trouble};
-pub use reads::Reply;
+pub use reads::{Input, Reply};
 pub use unreplicated::{Delivery, DeliveryStatus};
 pub use writes::Purpose;
 
@@ -41,12 +41,13 @@ pub struct Node {
     writer: Writer,
     settings: Settings,
     caches: Arc<Caches>,
-    /// Writes, checks that store nothing, long reads and slow validations each have threads of their
+    /// Writes, checks that store nothing, long reads, slow validations and batches each have threads of their
     /// own, so that none starves another.
     writes: Workers,
     checks: Workers,
     renderers: Workers,
     validations: Workers,
+    batches: Workers,
     turns: Turns,
     audit: AuditTrail,
     outbox: Arc<Outbox>,
@@ -82,8 +83,9 @@ impl Node {
             writes: Workers::start(max_waiting, SPARE_THREADS),
             checks: Workers::start(max_waiting, SPARE_THREADS),
             renderers: Workers::start(max_waiting, SPARE_THREADS),
+            validations: Workers::start(max_waiting, SPARE_THREADS),
             // Each batch under way takes many times its size in memory.
-            validations: Workers::start(max_waiting, 0),
+            batches: Workers::start(max_waiting, 0),
             turns: Turns::default(),
         };
         Ok((node, tasks))

@@ -12,6 +12,13 @@ use crate::{
 const INLINE_BYTES: usize = 64 << 10;
 const INLINE_ENTRIES: usize = 1000;
 
+/// What is to be validated, with its size in bytes.
+#[derive(Clone, Copy)]
+pub enum Input {
+    Event(usize),
+    Batch(usize),
+}
+
 /// An answer, and whether it may be up to one poll old.
 pub enum Reply<T> {
     /// A hit or a "valid" verdict.
@@ -86,14 +93,16 @@ impl Node {
     /// starts again on another if it proves slow or needs a schema that is not compiled.
     pub async fn recall_over<T: Send + 'static>(
         &self,
-        input_bytes: usize,
+        input: Input,
         answer: impl Fn(&State, &Attempt) -> Result<Reply<T>, Refusal> + Send + Sync + 'static,
     ) -> Result<T, NodeError> {
         let answer = &Arc::new(answer);
         self.settle(|snapshot| {
             let inline = |attempt: &Attempt| answer(&snapshot.state, attempt);
-            let outcome = match input_bytes {
-                ..=INLINE_BYTES => Attempt::make(&self.caches, Effort::Inline, inline),
+            let outcome = match input {
+                Input::Event(..=INLINE_BYTES) | Input::Batch(..=INLINE_BYTES) => {
+                    Attempt::make(&self.caches, Effort::Inline, inline)
+                }
                 _ => Err(Effort::Full),
             };
             let outcome = outcome.map_err(|effort| (effort, snapshot.clone()));
@@ -102,8 +111,10 @@ impl Node {
                     Ok(reply) => Ok(reply),
                     Err((effort, snapshot)) => {
                         let answer = answer.clone();
-                        self.hand_over(effort, move |attempt| answer(&snapshot.state, attempt))
-                            .await
+                        self.hand_over(input, effort, move |attempt| {
+                            answer(&snapshot.state, attempt)
+                        })
+                        .await
                     }
                 }
             }
@@ -113,13 +124,18 @@ impl Node {
 
     async fn hand_over<T: Send + 'static>(
         &self,
+        input: Input,
         mut effort: Effort,
         work: impl Fn(&Attempt) -> T + Send + Sync + 'static,
     ) -> Result<T, NodeError> {
         let work = Arc::new(work);
         loop {
             // A small event's first validation does not wait behind the slow ones.
-            let workers = if effort == Effort::Full { &self.validations } else { &self.renderers };
+            let workers = match (effort, input) {
+                (Effort::Full, Input::Event(_)) => &self.validations,
+                (Effort::Full, Input::Batch(_)) => &self.batches,
+                _ => &self.renderers,
+            };
             let (work, caches) = (work.clone(), self.caches.clone());
             match workers
                 .run(move || Attempt::make(&caches, effort, |attempt| work(attempt)))

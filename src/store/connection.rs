@@ -64,6 +64,13 @@ impl Connection {
         self.select_head(self.engine.select_head()).await
     }
 
+    /// For reads that do without the head.
+    pub(super) async fn require_primary(&mut self) -> Result<(), StoreError> {
+        let is_standby = self.engine == Engine::Postgres
+            && self.rows::<(bool,)>("SELECT pg_is_in_recovery()", &[]).await? == [(true,)];
+        if is_standby { Err(StoreError::Standby) } else { Ok(()) }
+    }
+
     /// Sent as plain text, which is one round trip however many statements it has.
     pub(super) async fn select_head(&mut self, sql: &'static str) -> Result<Head, StoreError> {
         either!(&mut self.raw, |raw| {

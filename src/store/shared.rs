@@ -30,8 +30,7 @@ impl SharedConnection {
         cells: impl AsRef<[Cell]>,
     ) -> Result<Vec<R>, StoreError> {
         self.transact(self.engine().begin_read(), async |connection| {
-            // Fails on a standby, whose rows may be behind.
-            connection.head().await?;
+            connection.require_primary().await?;
             connection.rows(sql, cells.as_ref()).await
         })
         .await

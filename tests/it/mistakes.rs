@@ -44,12 +44,15 @@ fn a_misspelt_parameter_is_refused() {
 }
 
 #[test]
-fn lowering_the_default_version_onto_no_schema_warns() {
+fn lowering_the_default_version_onto_no_schema_is_refused() {
     for api in servers() {
         api.declare(ORDER, json!({"versions": {"min": 2, "max": 2}})).gives(201);
         api.revise(ORDER, 2, order_schema()).gives(201);
-        let widened = api.declare(ORDER, json!({"versions": {"min": 1, "max": 2}}));
-        widened.gives(200).warns(&["no_payload_schema"]);
+        let widen = || api.declare(ORDER, json!({"versions": {"min": 1, "max": 2}}));
+        widen().problem(409).mentions("would pass every payload");
+        widen().query("force=true&dryRun=true").gives(200);
+        api.revise(ORDER, 1, order_schema()).gives(201);
+        widen().gives(200);
     }
 }
 

@@ -38,7 +38,6 @@ impl Transaction<'_> {
         self.require_free_names(&new)?;
         let mut warnings = self.announce_deprecations(old, &mut new)?;
         warnings.extend(unused_deprecations(old, &new));
-        warnings.extend(old.and_then(|old| self.unchecked_default(old, &new)));
         let mut forced = self.require_schemas_for_new_versions(old, &new, force)?;
         if let Some(old) = old {
             let consumers = ConsumerChanges::between(old, &new);
@@ -144,23 +143,21 @@ impl Transaction<'_> {
             let is_above_a_schema = lowest.is_some_and(|lowest| lowest < version);
             let was_checked = with_subject.contains(&version)
                 || self.state.registry.erased_revisions(&new.subject(version)).next().is_some();
-            if was_checked && (old.is_some() || is_above_a_schema) {
+            // Callers that name no version get the lowest, so lowering it can turn their checks off.
+            let replaces_checked_default = version == new.definition.versions.min
+                && old.is_some_and(|old| {
+                    let default = old.definition.versions.min;
+                    version < default && has_schema(default)
+                });
+            if replaces_checked_default && !is_above_a_schema
+                || was_checked && (old.is_some() || is_above_a_schema)
+            {
                 forced = permit_no_revision(new, version, force)?;
             } else if is_above_a_schema {
                 return Err(Refusal::VersionWithoutSchema { version });
             }
         }
         Ok(forced)
-    }
-
-    /// Callers that name no version get the lowest, so lowering it can turn their checks off.
-    fn unchecked_default(&self, old: &EventType, new: &EventType) -> Option<Warning> {
-        let [before, after] = [old, new].map(|it| it.definition.versions.min);
-        let has_schema = |version| self.state.newest_revision(new, version).is_some();
-        let message =
-            format!("version {after} is now the default, and has no schema to check payloads");
-        (has_schema(before) && !has_schema(after))
-            .then(|| Warning::new("no_payload_schema", message))
     }
 
     /// What goes away when `old` becomes `new`, and has not reached its sunset.

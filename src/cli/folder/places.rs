@@ -52,7 +52,15 @@ impl<'a> Places<'a> {
             }
             // In a tree, a file that the layout reaches by its path would get another subject.
             let fits_tree = !reached.contains(subject) || schema.schema_type == Format::Avro;
-            if paths.contains(subject) && fits_tree {
+            if paths.contains(subject) && schema.schema_type == Format::Protobuf {
+                // Imports are sought in the tree, so the file stays there whatever its subject.
+                let in_tree = subject.strip_prefix("subjects/").filter(|rest| rest.contains('/'));
+                let path = format!("{SUBJECTS}/{}", in_tree.unwrap_or(subject));
+                if fits_tree == in_tree.is_some() {
+                    overrides.0.entry(path.clone()).or_default().name = Some(subject.to_owned());
+                }
+                places.subjects.insert(subject, path);
+            } else if paths.contains(subject) && fits_tree {
                 places.subjects.insert(subject, format!("{SUBJECTS}/{subject}"));
             } else if paths.contains(subject) && places.is_outside_layout(subject) {
                 places.subjects.insert(subject, subject.to_owned());

@@ -54,7 +54,8 @@ fn has_schema_like_extension(file: &Path) -> bool {
         let is_near = |known: &&str| strsim::damerau_levenshtein(extension, known) <= 1;
         let is_backup = extension.ends_with('~');
         !is_backup && ["avsc", "json", "proto", "yaml"].iter().any(is_near)
-            || ["avdl", "avpr", "avro", "ndjson", "protobuf", "schema"].contains(&extension)
+            || extension.ends_with("schema")
+            || ["avdl", "avpr", "avro", "ndjson", "protobuf"].contains(&extension)
     })
 }
 

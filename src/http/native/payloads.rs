@@ -18,6 +18,7 @@ use crate::{
         ApiError, App, AppState,
         extract::{Path, Query, media_type, read_bytes},
     },
+    node::Input,
     registry::{Registry, RegistryError, Requested, SchemaId, Version, Visibility},
     schema::{Format, bom},
 };
@@ -96,7 +97,7 @@ async fn validate(
     let body = read_bytes(body, app.limits.event()).await?;
     let is_json = is_json(&media_type(&parts.headers));
     let names_message = options.message.is_some();
-    let answer = options.answer(app, body.len(), move |validator, state| {
+    let answer = options.answer(app, Input::Event(body.len()), move |validator, state| {
         let document = is_json.then(|| parse(bom::strip_bytes(&body))).transpose()?;
         let payload =
             document.as_ref().map_or(BarePayload::Binary(&body), |it| BarePayload::Json(it.root()));

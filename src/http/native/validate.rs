@@ -18,7 +18,7 @@ use crate::{
         ApiError, AppState, Limits,
         extract::{Path, Query, hold_answer, media_type, read_body},
     },
-    node::Reply,
+    node::{Input, Reply},
 };
 
 const TAG: &str = "Validation";
@@ -46,10 +46,12 @@ pub(super) async fn validate_event(
     if has_attributes && !media_type.starts_with("application/cloudevents") {
         let headers = parts.headers;
         let size = size + headers.values().map(HeaderValue::len).sum::<usize>();
-        return options.answer(&app, size, move |it, _| binary_reply(it, &headers, &body)).await;
+        return options
+            .answer(&app, Input::Event(size), move |it, _| binary_reply(it, &headers, &body))
+            .await;
     }
     require_json(&media_type)?;
-    let answer = options.answer(&app, size, move |validator, _| {
+    let answer = options.answer(&app, Input::Event(size), move |validator, _| {
         let event = parse(&body)?;
         Ok(reply(&validator?.event(event.root())?))
     });
@@ -110,7 +112,7 @@ pub(super) async fn validate_batch(
     };
     let Limits { max_batch_events, max_event_bytes, .. } = app.limits;
     // The body is gone after this, so the answer can have the room that it held.
-    let answer = options.answer(&app, body.len(), move |validator, _| {
+    let answer = options.answer(&app, Input::Batch(body.len()), move |validator, _| {
         let events = format.split(&body, max_batch_events)?;
         Ok(batch_reply(validator?.batch(&events, max_event_bytes)?))
     });
@@ -137,7 +139,7 @@ pub(super) async fn validate_for_type(
 ) -> Result<Response, ApiError> {
     let body = json_body(request, app.limits.event()).await?;
     let version = options.version;
-    let answer = options.answer(&app, body.len(), move |validator, _| {
+    let answer = options.answer(&app, Input::Batch(body.len()), move |validator, _| {
         let payload = parse(&body)?;
         Ok(reply(&validator?.payload_of_type(payload.root(), &name, version)?))
     });

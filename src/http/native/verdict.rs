@@ -18,7 +18,7 @@ use crate::{
         validate::{BatchVerdict, Generators, Options, Outcome, Validator, Verdict},
     },
     http::{ApiError, App, json::Json},
-    node::{Attempt, Reply},
+    node::{Attempt, Input, Reply},
     registry::Requested,
     schema::json::Document,
 };
@@ -52,7 +52,7 @@ impl ValidateOptions {
     pub async fn answer(
         self,
         app: &Arc<App>,
-        body_bytes: usize,
+        input: Input,
         judge: impl Fn(Result<Validator, Refusal>, &State) -> Result<Reply<Uncounted>, Refusal>
         + Send
         + Sync
@@ -62,7 +62,7 @@ impl ValidateOptions {
         let answer = move |state: &State, attempt: &Attempt| {
             judge(self.validator(&shared, state, attempt), state)
         };
-        Ok(app.node.recall_over(body_bytes, answer).await?.counted(app))
+        Ok(app.node.recall_over(input, answer).await?.counted(app))
     }
 
     fn validator<'a>(

@@ -16,6 +16,10 @@ fn the_only_admin_key_is_revoked_only_by_force_and_the_server_stays_closed() {
         revoke().query("force=true").gives(204);
 
         admin.get("/subjects").fails(401);
+        // Another node hears of it with its next poll.
+        eventually("the key is gone there", || {
+            there.get("/subjects").send().text.contains("closed")
+        });
         for node in [&here, &there, &serve().on(&store)] {
             node.register("s", numbered(1)).fails(401);
             node.get("/subjects").fails(401).mentions("EVENTRY_ADMIN_KEY");

@@ -43,6 +43,7 @@ fn every_file_without_a_place_is_named_and_can_be_ignored() {
         ("subjects/overrides.yaml", "a: {name: b}"),
         ("subjects/shop/order.YAML", "type: object"),
         ("subjects/shop/order.avro", ""),
+        ("subjects/shop/order.jsonschema", "{}"),
     ];
     let work = with_type();
     for (file, text) in strays {

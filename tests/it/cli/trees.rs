@@ -85,6 +85,7 @@ fn a_file_keeps_its_subject_when_the_layout_starts_or_stops_to_refer_to_it() {
         work.eventry("apply c").on(&api).exits(0).mentions("0 new, 1 changed");
         assert_eq!(subjects(&api), before);
         move_by_export(&work, &api);
+        assert!(work.path().join("out/subjects/common/money.proto").is_file());
         work.write(MONEY, proto("message Money { string cents = 1; }"));
         work.eventry("apply c").on(&api).exits(1).mentions(MONEY);
     }
