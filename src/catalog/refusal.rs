@@ -44,7 +44,7 @@ pub enum Refusal {
     )]
     StopsEvents { what: String, advice: String, consumers: Vec<String>, findings: Vec<Finding> },
     #[error("The event type would take over the subject '{subject}', which {fault}.")]
-    SubjectNotAdoptable { subject: String, fault: &'static str },
+    SubjectNotAdoptable { subject: String, fault: String },
     #[error("{0}. Send it to a node of the newest release.")]
     NeedsLaterRelease(String),
     #[error("The key is not known.")]

@@ -65,7 +65,7 @@ impl Caches {
     }
 
     pub fn text(&self, source: &Source, style: Option<Style>) -> Result<Arc<str>, InvalidSchema> {
-        let styled = style.map(|style| {
+        let styled = style.filter(|style| style.applies_to(source)).map(|style| {
             tokio::task::block_in_place(|| self.load(source)?.styled(style).transpose())
         });
         Ok(styled.transpose()?.flatten().map_or_else(|| source.text().clone(), Arc::from))

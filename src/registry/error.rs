@@ -30,6 +30,10 @@ pub enum RegistryError {
     InvalidRuleSet(String),
     #[error("Invalid schema: {0}")]
     InvalidSchema(#[from] InvalidSchema),
+    #[error(
+        "Schema {0} cannot be analysed, so it is only served as the text that it was imported with: {1}"
+    )]
+    Unanalysable(SchemaId, InvalidSchema),
     #[error("'{0}' is no version: give \"latest\" or a number from 1 to 2147483647.")]
     InvalidVersion(String),
     #[error("Invalid name: {0}.")]

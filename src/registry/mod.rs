@@ -6,6 +6,7 @@ mod config;
 mod contract;
 mod delete;
 mod error;
+mod import;
 mod lookup;
 mod matching;
 mod mode;

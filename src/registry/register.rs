@@ -56,6 +56,9 @@ impl Registry {
                 let same = Candidate { content: content.clone(), hash: *hash, source };
                 same.with_contract(submission.metadata.clone(), submission.rule_set.clone())
             }
+            None if is_import && registration.id.is_some() => {
+                self.imported_candidate(subject, submission, checks)?
+            }
             None => self.candidate(subject, submission, normalize, checks)?,
         };
 

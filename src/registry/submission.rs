@@ -8,8 +8,8 @@ use super::{
 };
 use crate::schema::{Format, Import, Source};
 
-/// Resolving references recurses, so their chains are bounded.
-const MAX_REFERENCE_DEPTH: usize = 100;
+/// Resolving references recurses, so their chains are bounded even for a schema that is never parsed.
+const MAX_REFERENCE_DEPTH: usize = 1000;
 
 /// A schema as a caller sent it.
 #[derive(Clone, Debug)]
@@ -97,6 +97,18 @@ impl Registry {
         normalize: bool,
         checks: &mut Checks,
     ) -> Result<Candidate, RegistryError> {
+        self.candidate_rendered_by(subject, submission, normalize, |submitted| {
+            self.render_unless_held(subject, submitted, normalize, checks)
+        })
+    }
+
+    pub(super) fn candidate_rendered_by(
+        &self,
+        subject: &Subject,
+        submission: &Submission,
+        normalize: bool,
+        render: impl FnOnce(&Arc<Source>) -> Result<Rendering, RegistryError>,
+    ) -> Result<Candidate, RegistryError> {
         if submission.is_blank() {
             return Err(RegistryError::invalid_schema("the schema is empty"));
         }
@@ -116,7 +128,7 @@ impl Registry {
             )));
         }
 
-        let Rendering { source, digest } = checks.render(&submitted, normalize)?;
+        let Rendering { source, digest } = render(&submitted)?;
         let (metadata, rule_set) =
             (submission.metadata.clone().map(Box::new), submission.rule_set.clone().map(Box::new));
         let content =

@@ -9,9 +9,54 @@ use super::{
     avro, json, protobuf,
 };
 
+/// How many earlier schemas that cannot be analysed a comparison names.
+const MAX_FAULTS: usize = 10;
+
 /// Judges `new` as the successor of `earlier`, which is newest first. It stops at the first earlier
-/// schema that it conflicts with.
+/// schema that it conflicts with. An error is a fault of the new schema, never of an earlier one.
 pub fn compare(
+    new: &Source,
+    earlier: &[Arc<Source>],
+    rule: Rule,
+    loader: &dyn Loader,
+) -> Result<Comparison, InvalidSchema> {
+    // Most comparisons need few of the earlier schemas, so all are parsed only after a failure.
+    compare_usable(new, earlier, rule, loader)
+        .or_else(|_| compare_around_faults(new, earlier, rule, loader))
+}
+
+/// Compares with the earlier schemas that can be parsed, and reports the others that the rule asks about.
+fn compare_around_faults(
+    new: &Source,
+    earlier: &[Arc<Source>],
+    rule: Rule,
+    loader: &dyn Loader,
+) -> Result<Comparison, InvalidSchema> {
+    loader.load(new)?;
+    let is_transitive = !matches!(rule, Rule::Level(level, _) if !level.is_transitive());
+    let (mut usable, mut faults) = (Vec::new(), Vec::new());
+    for (against, source) in earlier.iter().enumerate() {
+        match loader.load(source) {
+            Err(fault) if source.format() == new.format() => {
+                if is_transitive || against == 0 {
+                    let message = format!("the stored schema cannot be analysed: {fault}");
+                    let finding = Finding::new(FindingRule::Unanalysable, "", message);
+                    faults.push(Finding { against, ..finding });
+                }
+            }
+            _ if is_transitive || faults.is_empty() => usable.push(against),
+            _ => {}
+        }
+    }
+    let sources: Vec<_> = usable.iter().map(|&position| earlier[position].clone()).collect();
+    let mut comparison = compare_usable(new, &sources, rule, loader)?;
+    comparison.findings.iter_mut().for_each(|finding| finding.against = usable[finding.against]);
+    comparison.equivalent &= faults.is_empty();
+    comparison.findings.extend(faults.into_iter().take(MAX_FAULTS));
+    Ok(comparison)
+}
+
+fn compare_usable(
     new: &Source,
     earlier: &[Arc<Source>],
     rule: Rule,
@@ -115,7 +160,7 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn verdict(&self) -> Verdict {
-        let unproven = |finding: &Finding| finding.rule == FindingRule::Unproven;
+        let unproven = |finding: &Finding| finding.rule.is_undecided();
         if self.findings.is_empty() {
             Verdict::Compatible
         } else if self.findings.iter().all(unproven) {
@@ -170,6 +215,8 @@ pub enum FindingRule {
     RequiredRemoved,
     /// The check could not decide.
     Unproven,
+    /// An earlier schema was imported and cannot be analysed, so there is nothing to compare with.
+    Unanalysable,
     /// The `schemaType` differs.
     FormatChanged,
     /// A name that `confluent:reserved` lists is used, or no longer listed.
@@ -194,10 +241,16 @@ pub enum FindingRule {
     OneofChanged,
 }
 
+impl FindingRule {
+    /// Whether it says that no verdict was reached, and not that something breaks.
+    pub fn is_undecided(self) -> bool {
+        matches!(self, Self::Unproven | Self::Unanalysable)
+    }
+}
+
 impl Finding {
     pub fn new(rule: FindingRule, path: impl Into<String>, message: impl Into<String>) -> Self {
-        let (path, message, waivable) =
-            (path.into(), message.into(), rule == FindingRule::Unproven);
+        let (path, message, waivable) = (path.into(), message.into(), rule.is_undecided());
         Self { rule, path, message, example: None, against: 0, waivable }
     }
 }

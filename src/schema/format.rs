@@ -7,7 +7,7 @@ use utoipa::{
     openapi::{ObjectBuilder, RefOr, Schema, Type},
 };
 
-use super::InvalidSchema;
+use super::{InvalidSchema, Source};
 
 /// The language that a schema is written in: Confluent's `schemaType`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
@@ -88,4 +88,14 @@ pub enum Style {
     Serialized,
     /// Protobuf, without extensions and custom options.
     IgnoreExtensions,
+}
+
+impl Style {
+    /// Whether the source can have another text in this style, which takes parsing it to find.
+    pub fn applies_to(self, source: &Source) -> bool {
+        match self {
+            Self::Resolved => source.format() == Format::Avro && !source.imports().is_empty(),
+            Self::Serialized | Self::IgnoreExtensions => source.format() == Format::Protobuf,
+        }
+    }
 }

@@ -11,6 +11,7 @@ mod format;
 pub mod json;
 mod payload;
 pub mod pointer;
+mod printed;
 pub mod protobuf;
 mod rule;
 mod source;
@@ -28,6 +29,7 @@ pub use difference::{Difference, Edit, definition_differences, differences};
 pub use fields::{Field, FieldTable, Presence};
 pub use format::{Format, Style};
 pub use payload::{Encoding, Payload, Violation};
+pub use printed::{render_imported, without_layout};
 pub use rule::{Direction, Level, Policy, Rule};
 pub use source::{Fingerprint, Import, Source};
 
@@ -71,6 +73,7 @@ pub enum Schema {
 impl Schema {
     /// Lenient, as for a schema that another registry has accepted: see [`Self::strict_fault`].
     pub fn parse(source: &Source) -> Result<Self, InvalidSchema> {
+        source.check_depth()?;
         match source.format() {
             Format::Avro => avro::AvroSchema::parse(source).map(Self::Avro),
             Format::Json => json::JsonSchema::parse(source).map(Self::Json),
@@ -191,13 +194,16 @@ impl Loader for Uncached {
 pub fn check_at_a_glance(source: &Source) -> Option<Vec<Warning>> {
     const MAX_BYTES: usize = 8 << 10;
     match source.format() {
-        Format::Json if source.bytes() <= MAX_BYTES => json::check_at_a_glance(source),
+        Format::Json if source.bytes() <= MAX_BYTES && source.check_depth().is_ok() => {
+            json::check_at_a_glance(source)
+        }
         _ => None,
     }
 }
 
 /// The text that the registry stores for what was submitted. It is part of a schema's identity.
 pub fn render(submitted: &Source, normalize: bool) -> Result<String, InvalidSchema> {
+    submitted.check_depth()?;
     match submitted.format() {
         Format::Avro => avro::render(submitted, normalize),
         Format::Json => json::render(submitted.text(), normalize),

@@ -6,7 +6,10 @@ use std::{
 
 use highway::{HighwayHash, HighwayHasher, Key};
 
-use super::Format;
+use super::{Format, InvalidSchema};
+
+/// Linking recurses, so the chains of imports are bounded.
+const MAX_DEPTH: usize = 100;
 
 /// A schema's text with all that it refers to: everything that its meaning depends on.
 #[derive(Debug)]
@@ -92,6 +95,11 @@ impl Source {
     /// The length of the longest chain of imports.
     pub fn depth(&self) -> usize {
         self.depth
+    }
+
+    pub fn check_depth(&self) -> Result<(), InvalidSchema> {
+        let fault = || format!("its references form a chain longer than the limit of {MAX_DEPTH}");
+        if self.depth > MAX_DEPTH { Err(InvalidSchema(fault())) } else { Ok(()) }
     }
 
     /// Direct and indirect imports, dependencies before dependents. Of a repeated name the first wins.

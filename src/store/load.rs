@@ -326,7 +326,7 @@ impl SchemaRow {
     ) -> Result<StoredSchema, Fault> {
         let content = Content {
             format: Format::stored(self.format),
-            text: self.text.into(),
+            text: super::schema_text::decode(self.text)?.into(),
             references,
             metadata: optional_document(self.metadata.as_deref())?,
             rule_set: optional_document(self.rule_set.as_deref())?,

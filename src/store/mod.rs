@@ -15,6 +15,7 @@ mod migrate;
 mod outbox;
 mod probe;
 mod rows;
+mod schema_text;
 mod shared;
 mod url;
 

@@ -214,7 +214,7 @@ impl Rows {
             Cell::text(guid.0.to_string()),
             Cell::text(hash.0.to_string()),
             Cell::text(content.format.name()),
-            Cell::text(content.text.clone()),
+            Cell::text(super::schema_text::encode(&content.text)),
             json(content.metadata.as_ref()),
             json(content.rule_set.as_ref()),
         ]

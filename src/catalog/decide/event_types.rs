@@ -55,6 +55,7 @@ impl Transaction<'_> {
         let created = old.is_none();
         if created {
             self.require_adoptable_subjects(&new)?;
+            self.require_analysable_versions(&new)?;
             self.number_existing_versions(&new)?;
         }
         let (action, news) = match stored {
@@ -224,11 +225,29 @@ impl Transaction<'_> {
         let others = registry.subjects(&new.name).filter(is_ours).filter(holds_another_format);
         match aliases.chain(others.map(|it| (it, "holds a schema that is not JSON Schema"))).next()
         {
-            Some((subject, fault)) => {
-                Err(Refusal::SubjectNotAdoptable { subject: subject.to_string(), fault })
-            }
+            Some((subject, fault)) => Err(Refusal::SubjectNotAdoptable {
+                subject: subject.to_string(),
+                fault: fault.to_owned(),
+            }),
             None => Ok(()),
         }
+    }
+
+    /// Events are checked against the live versions, and each new revision is compared with them all.
+    fn require_analysable_versions(&mut self, new: &EventType) -> Result<(), Refusal> {
+        for major in self.state.versions_with_subject(new) {
+            let (registry, subject) = (&self.state.registry, new.subject(major));
+            for version in registry.versions(&subject).filter(|version| !version.deleted) {
+                if let Some(fault) = self.checks.fault(registry.source(&version.schema))? {
+                    let fault = format!(
+                        "needs its version {} soft-deleted first, since that cannot be analysed: {fault}",
+                        version.number
+                    );
+                    return Err(Refusal::SubjectNotAdoptable { subject, fault });
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Takes over the subjects that were there before the type, by giving each version a revision.
@@ -255,7 +274,8 @@ impl Transaction<'_> {
 
     fn are_equivalent(&mut self, old: &Version, new: &Version) -> Result<bool, Refusal> {
         let [old, new] = [old, new].map(|version| self.state.registry.source(&version.schema));
-        Ok(self.checks.compare(new, std::slice::from_ref(old), Rule::Event)?.equivalent)
+        Ok(self.checks.fault(new)?.is_none()
+            && self.checks.compare(new, std::slice::from_ref(old), Rule::Event)?.equivalent)
     }
 }
 

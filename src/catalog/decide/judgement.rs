@@ -51,10 +51,21 @@ impl Judgement {
         self.earlier.get(self.findings().first()?.against)
     }
 
+    /// Whether all that stands in the schema's way is that an earlier one cannot be analysed.
+    pub fn is_uncomparable(&self) -> bool {
+        let is_fault_of_earlier = |finding: &Finding| finding.rule == FindingRule::Unanalysable;
+        !self.findings().is_empty() && self.findings().iter().all(is_fault_of_earlier)
+    }
+
     /// What the author of a refused schema can do next.
     pub fn advice(&self) -> String {
+        if self.is_uncomparable() && self.owner.is_none() {
+            return "Check the change yourself. Then an admin can register it with ?force=true, or set \
+                    the subject's compatibility level to NONE for it. A transitive level needs that \
+                    for each later version too, until the old one is soft-deleted."
+                .to_owned();
+        }
         let is_strict = |rule: &Rule| matches!(rule, Rule::Level(_, Policy::Strict));
-        let is_unproven = |finding: &Finding| finding.rule == FindingRule::Unproven;
         let mut advice = match &self.owner {
             Some((name, next)) => {
                 format!("Register it as version {next} of {name} (subject '{name}.v{next}').")
@@ -68,7 +79,7 @@ impl Judgement {
         }
         let can_be_forced = |finding: &Finding| match self.owner {
             Some(_) => finding.waivable,
-            None => is_unproven(finding),
+            None => finding.rule.is_undecided(),
         };
         if self.findings().iter().all(can_be_forced) {
             advice += " If you know that the change is safe, an admin can add ?force=true";
@@ -79,8 +90,9 @@ impl Judgement {
 
     pub fn summary(&self) -> String {
         let findings: Vec<_> = self.findings().iter().map(Finding::to_string).collect();
+        let verdict = if self.is_uncomparable() { "cannot be compared" } else { "is incompatible" };
         format!(
-            "The schema is incompatible with an earlier schema of '{}': {}. {}",
+            "The schema {verdict} with an earlier schema of '{}': {}. {}",
             self.subject,
             findings.join("; "),
             self.advice()
@@ -113,6 +125,14 @@ impl Transaction<'_> {
         let config = registry.effective_config(subject);
         let candidate =
             registry.candidate(subject, submission, submission.normalizes(&config), self.checks)?;
+        let holder = (registry.versions(subject))
+            .find(|version| version.schema.content.text == candidate.content.text);
+        if let Some(holder) = holder
+            && let Some(fault) = self.checks.fault(registry.source(&holder.schema))?
+            && self.checks.fault(&candidate.source)?.is_some()
+        {
+            return Err(RegistryError::Unanalysable(holder.schema.id(), fault).into());
+        }
         registry.require_sound(subject, &candidate, &config, self.checks)?;
         self.judge(subject, &candidate, against, LevelCheck::Apply)
     }
@@ -206,7 +226,8 @@ impl Transaction<'_> {
 
 /// An author looks for the cause in the latest version, unless told otherwise.
 fn name_older_version(mut finding: Finding, earlier: &[Arc<Version>]) -> Finding {
-    if let Some(older) = earlier.get(finding.against).filter(|_| finding.against > 0) {
+    let needs_name = finding.against > 0 || finding.rule == FindingRule::Unanalysable;
+    if let Some(older) = earlier.get(finding.against).filter(|_| needs_name) {
         finding.message += &match &older.revision {
             Some(revision) => format!(" (compared with revision {revision})"),
             None => format!(" (compared with version {})", older.number),

@@ -6,8 +6,8 @@ use super::{Against, Force, Transaction, judgement::LevelCheck};
 use crate::{
     catalog::{Action, EventType, EventVersion, News, Refusal, Role},
     registry::{
-        Admission, Deletion, Match, Registration, RegistryError, Requested, Subject, Submission,
-        Version, VersionSelector,
+        Admission, Candidate, Deletion, Match, Registration, RegistryError, Requested, Subject,
+        Submission, Version, VersionSelector,
     },
     schema::{Format, InvalidSchema, Warning},
 };
@@ -81,17 +81,28 @@ impl Transaction<'_> {
         force: Option<Override>,
     ) -> Result<Registered, Refusal> {
         let latest = self.state.registry.latest(subject).cloned();
-        let (candidate, skips_level) =
-            match self.state.registry.admit(subject, registration, self.checks)? {
-                Admission::New(candidate) => (candidate, force == Some(Override::Level)),
-                Admission::Imported(candidate) => {
-                    self.require_import_in_order(subject, registration)?;
-                    (candidate, true)
+        let (candidate, skips_level) = match self.state.registry.admit(
+            subject,
+            registration,
+            self.checks,
+        )? {
+            Admission::New(candidate) => (candidate, force == Some(Override::Level)),
+            Admission::Imported(candidate) if self.state.catalog.owner(subject).is_none() => {
+                return self.add_version(subject, registration, candidate, None, force.is_some());
+            }
+            Admission::Imported(candidate) => {
+                self.require_import_in_order(subject, registration)?;
+                if let Some(fault) = self.checks.fault(&candidate.source)? {
+                    return Err(RegistryError::invalid_schema(format!(
+                            "'{subject}' belongs to an event type, whose events could not be checked: {fault}"
+                        )).into());
                 }
-                Admission::Existing(found) => {
-                    return Ok(Registered::existing(found, latest.as_ref()));
-                }
-            };
+                (candidate, true)
+            }
+            Admission::Existing(found) => {
+                return Ok(Registered::existing(found, latest.as_ref()));
+            }
+        };
 
         let level_check = if skips_level { LevelCheck::Skip } else { LevelCheck::Apply };
         let judgement = self.judge(subject, &candidate, Against::History, level_check)?;
@@ -115,11 +126,29 @@ impl Transaction<'_> {
             self.state.next_revision(subject, version, equivalent_to)
         });
 
+        let forced = force == Some(Override::Level) || !comparison.findings.is_empty();
+        let registered = self.add_version(subject, registration, candidate, revision, forced)?;
+        Ok(Registered { warnings, ..registered })
+    }
+
+    fn add_version(
+        &mut self,
+        subject: &Subject,
+        registration: &Registration,
+        candidate: Candidate,
+        revision: Option<semver::Version>,
+        forced: bool,
+    ) -> Result<Registered, Refusal> {
         let version =
             self.state.registry.add(subject, registration, candidate, revision, &self.stamp())?;
-        let forced = force == Some(Override::Level) || !comparison.findings.is_empty();
         self.announce(Action::SchemaRegistered, subject, forced, News::Registered(version.clone()));
-        Ok(Registered { version, created: true, is_exact: true, is_latest: true, warnings })
+        Ok(Registered {
+            version,
+            created: true,
+            is_exact: true,
+            is_latest: true,
+            warnings: Vec::new(),
+        })
     }
 
     /// A revision is checked as the successor of all the others, so it must come after them.

@@ -6,7 +6,7 @@ use jsonschema::json::Node as _;
 use super::{ErrorCode, EventError, Options, Validator, Verdict};
 use crate::{
     catalog::{Envelope, Refusal, pointer::Pointer},
-    registry::StoredSchema,
+    registry::{RegistryError, StoredSchema},
     schema::{
         self, Encoding, Violation,
         json::{Document, Node},
@@ -105,6 +105,8 @@ impl Validator<'_> {
         let Options { strict, message, .. } = self.options;
         let (source, payload) =
             (self.state.registry.source(schema), schema::Payload { encoding, strict, message });
-        Ok(self.payload_schema.violations(self.loader, source, payload, limit, &self.meter)?)
+        let found =
+            self.payload_schema.violations(self.loader, source, payload, limit, &self.meter);
+        found.map_err(|fault| RegistryError::Unanalysable(schema.id(), fault).into())
     }
 }

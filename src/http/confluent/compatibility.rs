@@ -66,7 +66,10 @@ async fn check(
             app.node.dry_run(move |tx| tx.check_compatibility(&subject, &submission, against));
         Ok::<_, ApiError>(judgement.await?)
     };
-    let messages = match judged.await {
+    let judged = judged.await;
+    // A bare `false` would blame the new schema.
+    let verbose = verbose || judged.as_ref().is_ok_and(Judgement::is_uncomparable);
+    let messages = match judged {
         Ok(judgement) => messages(&judgement),
         Err(error) if verbose && error.code == Code::InvalidSchema => vec![error.message],
         Err(error) => return Err(error),

@@ -20,7 +20,7 @@ pub struct ErrorBody {
 pub fn error_response(error: &ApiError) -> Response {
     let message = match error.refusal.as_deref() {
         // Some tools look for the words "incompatible with an earlier schema".
-        Some(Refusal::Incompatible(judgement)) => format!(
+        Some(Refusal::Incompatible(judgement)) if !judgement.is_uncomparable() => format!(
             "Schema being registered is incompatible with an earlier schema for subject \"{}\", \
              details: [{}]",
             judgement.subject,

@@ -137,8 +137,9 @@ impl SchemaRequest {
         params: &Params,
         limits: &Limits,
     ) -> Result<Registration, ApiError> {
-        self.rule_set.iter().try_for_each(RuleSet::check)?;
         let (id, guid) = (self.id.filter(|id| *id >= 0).map(SchemaId), self.guid);
+        // An imported rule set may be older than these checks, and is a part of its schema's guid.
+        self.rule_set.iter().filter(|_| id.is_none()).try_for_each(RuleSet::check)?;
         let version = self.version.filter(|version| *version != 0);
         let version = version.map(VersionSelector::try_from).transpose()?;
         let revision = self.revision.clone();

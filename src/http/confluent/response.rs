@@ -11,7 +11,8 @@ use crate::{
     catalog::Refusal,
     http::{ApiError, App, Code, json::json_text},
     registry::{
-        Guid, Metadata, Reference, Registry, RuleSet, SchemaId, Subject, Version, VersionNumber,
+        Guid, Metadata, Reference, Registry, RegistryError, RuleSet, SchemaId, Subject, Version,
+        VersionNumber,
     },
     schema::{Format, Style},
 };
@@ -93,6 +94,7 @@ impl Presenter {
                 .iter_mut()
                 .for_each(|it| it.subject = it.target(&schema.key.0).to_string());
         }
+        let text = self.app.node.caches().quoted(registry.source(schema), self.style);
         Ok(SchemaResponse {
             subject: Some(subject),
             version: Some(*number),
@@ -102,7 +104,7 @@ impl Presenter {
             references,
             metadata: schema.content.metadata.as_deref(),
             rule_set: schema.content.rule_set.as_deref(),
-            schema: self.app.node.caches().quoted(registry.source(schema), self.style)?,
+            schema: text.map_err(|fault| RegistryError::Unanalysable(schema.id(), fault))?,
             max_id: None,
             aliases: None,
             ts: Some(written.at.as_millisecond()),
@@ -113,7 +115,8 @@ impl Presenter {
 
     /// The schema's text alone, unquoted.
     pub fn bare_text(&self, registry: &Registry, version: &Version) -> Result<Response, Refusal> {
-        let text = self.app.node.caches().text(registry.source(&version.schema), self.style)?;
+        let text = self.app.node.caches().text(registry.source(&version.schema), self.style);
+        let text = text.map_err(|fault| RegistryError::Unanalysable(version.schema.id(), fault))?;
         Ok(json_text(StatusCode::OK, text.to_string()))
     }
 }

@@ -8,7 +8,7 @@ use similar::{ChangeTag, TextDiff};
 use super::listing::laid_out;
 use crate::{
     catalog::State,
-    registry::Version,
+    registry::{Version, VersionNumber},
     schema::{Field, InvalidSchema, Loader},
 };
 
@@ -22,6 +22,8 @@ const PATIENCE: Duration = Duration::from_millis(300);
 pub(super) struct Diff {
     fields: Vec<FieldChange>,
     are_fields_cut: bool,
+    /// A version that cannot be analysed, which leaves only the texts to compare.
+    fault: Option<(VersionNumber, InvalidSchema)>,
     /// `None` stands between runs of lines that are not adjacent.
     lines: Vec<Option<Line>>,
 }
@@ -67,23 +69,28 @@ struct Line {
 }
 
 impl Diff {
-    pub fn of(
-        state: &State,
-        versions: [&Version; 2],
-        loader: &dyn Loader,
-    ) -> Result<Self, InvalidSchema> {
-        let [old, new] = versions.map(|it| loader.load(state.registry.source(&it.schema)));
-        let (old, new) = (old?.fields(), new?.fields());
+    pub fn of(state: &State, versions: [&Version; 2], loader: &dyn Loader) -> Self {
         let [old_text, new_text] = versions.map(|version| text(state, version));
-        Ok(Self {
-            are_fields_cut: old.is_cut || new.is_cut,
-            fields: old
-                .changes(&new)
-                .into_iter()
-                .map(|(old, new)| FieldChange { old: old.cloned(), new: new.cloned() })
-                .collect(),
-            lines: line_changes(&old_text, &new_text),
-        })
+        let lines = line_changes(&old_text, &new_text);
+        let tables = versions.map(|version| {
+            let schema = loader.load(state.registry.source(&version.schema));
+            schema.map(|schema| schema.fields()).map_err(|fault| (version.number, fault))
+        });
+        match tables {
+            [Ok(old), Ok(new)] => Self {
+                are_fields_cut: old.is_cut || new.is_cut,
+                fields: old
+                    .changes(&new)
+                    .into_iter()
+                    .map(|(old, new)| FieldChange { old: old.cloned(), new: new.cloned() })
+                    .collect(),
+                fault: None,
+                lines,
+            },
+            [Err(fault), _] | [_, Err(fault)] => {
+                Self { fields: Vec::new(), are_fields_cut: false, fault: Some(fault), lines }
+            }
+        }
     }
 }
 

@@ -98,7 +98,7 @@ fn history(
     let from = find(&ends.from, to.map_or(all.len(), |to| to + 1))?;
     let compared = from.zip(to).map(|(from, to)| {
         let [(from, old), (to, new)] = [from, to].map(|at| all[at].clone());
-        Diff::of(state, [old, new], visit.caches()).map(|diff| Compared { from, to, diff })
+        Compared { from, to, diff: Diff::of(state, [old, new], visit.caches()) }
     });
     Ok(Html::of(HistoryPage {
         frame: visit.frame(heading.section),
@@ -106,6 +106,6 @@ fn history(
         noun,
         labels: all.iter().map(|(label, _)| label.clone()).collect(),
         list: Paged::of(all, visit),
-        compared: compared.transpose()?,
+        compared,
     }))
 }

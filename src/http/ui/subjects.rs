@@ -20,7 +20,7 @@ use crate::{
         extract::{Path, Query},
     },
     registry::{Mode, Subject, Version, VersionNumber, VersionSelector, Visibility},
-    schema::{FieldTable, Format, Level, Loader},
+    schema::{FieldTable, Format, InvalidSchema, Level, Loader},
 };
 
 const MAX_REFERRERS: usize = 100;
@@ -76,7 +76,7 @@ struct SubjectPage<'a> {
     level: Level,
     mode: Mode,
     referrers: BTreeSet<&'a Subject>,
-    fields: FieldTable,
+    fields: Result<FieldTable, InvalidSchema>,
     text: String,
 }
 
@@ -104,7 +104,7 @@ pub(super) async fn show(
             level: registry.effective_config(&subject).compatibility.unwrap_or_default(),
             mode: registry.effective_mode(&subject),
             referrers: BTreeSet::from_iter(referrers).into_iter().take(MAX_REFERRERS).collect(),
-            fields: visit.caches().load(source)?.fields(),
+            fields: visit.caches().load(source).map(|schema| schema.fields()),
             text: laid_out(source),
         }))
     });

@@ -8,6 +8,7 @@ mod contexts;
 mod deletes;
 mod formats;
 mod http;
+mod imported;
 mod metadata;
 mod modes;
 mod protobuf;
