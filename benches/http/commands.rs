@@ -38,7 +38,9 @@ fn times(bench: &Bench, scale: usize) -> Vec<(String, f64)> {
     write_types(&work, TYPES * scale, &["first", "second"]);
     time("`plan --against`, a new field in each", "plan catalog --against exported", &server);
     time("`apply` that", "apply catalog", &server);
-    time("`import` it all", &format!("import --from {}", server.url()), &empty);
+    let import = format!("import --from {}", server.url());
+    time("`import --dry-run` it all", &format!("{import} --dry-run"), &empty);
+    time("`import` it all", &import, &empty);
 
     for (file, count) in [("old.json", FIELDS * scale), ("new.json", FIELDS * scale + 1)] {
         let fields: Value =

@@ -82,22 +82,31 @@ fn read(server: &Remote) -> anyhow::Result<(Snapshot, Vec<String>)> {
         definition: Map<String, Value>,
     }
 
-    let answer = server.send(Method::GET, "/api/v1/export", None)?;
+    let answer = server.send(Method::GET, "/api/v1/export?analyse=true", None)?;
     ensure!(
         answer.status != StatusCode::NOT_FOUND,
         "{} has no export: check the URL, or upgrade the server",
         server.url()
     );
     let Export { envelopes, event_types, schemas, configs } = answer.success()?;
-    // A file with the name of an alias would go to the alias's target.
-    let (hidden, schemas): (Vec<_>, Vec<_>) = (schemas.into_iter())
-        .partition(|schema| configs.get(&schema.subject).and_then(Config::alias).is_some());
+    let omission = |schema: &StoredSchema| {
+        let reason = match &schema.unanalysable {
+            // A file with the name of an alias would go to the alias's target.
+            _ if configs.get(&schema.subject).and_then(Config::alias).is_some() => {
+                "it is an alias".to_owned()
+            }
+            // One such file would keep the whole folder from being loaded.
+            Some(fault) => format!("it cannot be analysed: {fault}"),
+            None => return None,
+        };
+        Some(format!("'{}' is left out, since {reason}", schema.subject))
+    };
+    let warnings = schemas.iter().filter_map(omission).collect();
+    let schemas = schemas.into_iter().filter(|schema| omission(schema).is_none());
     let [envelopes, event_types] = [envelopes, event_types]
         .map(|list| list.into_iter().map(|named| (named.name, named.definition)).collect());
-    let schemas = schemas.into_iter().map(|schema| (schema.subject.clone(), schema)).collect();
-    let warning =
-        |schema: StoredSchema| format!("'{}' is left out, since it is an alias", schema.subject);
-    Ok((Snapshot { envelopes, event_types, schemas }, hidden.into_iter().map(warning).collect()))
+    let schemas = schemas.map(|schema| (schema.subject.clone(), schema)).collect();
+    Ok((Snapshot { envelopes, event_types, schemas }, warnings))
 }
 
 /// These tie the folder to this server, or to a copy of it.

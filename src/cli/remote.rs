@@ -40,11 +40,18 @@ impl ServerOptions {
 }
 
 pub struct Remote {
-    agent: Agent,
+    transport: Transport,
     /// Without credentials, so that it can be shown.
     url: String,
     authorization: Option<String>,
 }
+
+enum Transport {
+    Http(Agent),
+    InProcess(Box<Handler>),
+}
+
+type Handler = dyn Fn(Request<Vec<u8>>) -> anyhow::Result<Answer> + Send + Sync;
 
 pub struct Answer {
     pub status: StatusCode,
@@ -81,7 +88,19 @@ impl Remote {
             .timeout_global(Some(Duration::from_secs(600)));
         let scheme = uri.scheme_str().unwrap_or_default();
         let url = format!("{scheme}://{host}{}", uri.path().trim_end_matches('/'));
-        Ok(Self { agent: agent.build().new_agent(), url, authorization })
+        Ok(Self { transport: Transport::Http(agent.build().new_agent()), url, authorization })
+    }
+
+    /// A registry that a function answers for. Messages call it by `name`.
+    pub fn in_process(
+        name: &str,
+        handler: impl Fn(Request<Vec<u8>>) -> anyhow::Result<Answer> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            transport: Transport::InProcess(Box::new(handler)),
+            url: name.to_owned(),
+            authorization: None,
+        }
     }
 
     pub fn url(&self) -> &str {
@@ -101,10 +120,18 @@ impl Remote {
         path: &str,
         body: Option<(&str, &[u8])>,
     ) -> anyhow::Result<Answer> {
+        let agent = match &self.transport {
+            Transport::Http(agent) => agent,
+            Transport::InProcess(handler) => {
+                let (media_type, bytes) = body.unwrap_or(("application/json", &[]));
+                let request = Request::builder().method(method).uri(path);
+                return handler(request.header("content-type", media_type).body(bytes.to_vec())?);
+            }
+        };
         let mut attempt = 0;
         let answer = loop {
             attempt += 1;
-            let outcome = self.send_once(&method, path, body);
+            let outcome = self.send_once(agent, &method, path, body);
             let asked_pause = match &outcome {
                 Ok((answer, pause)) if matches!(answer.status.as_u16(), 429 | 502..=504) => {
                     Some(*pause)
@@ -143,6 +170,7 @@ impl Remote {
     /// Also gives the pause that the server asks for.
     fn send_once(
         &self,
+        agent: &Agent,
         method: &Method,
         path: &str,
         body: Option<(&str, &[u8])>,
@@ -153,9 +181,9 @@ impl Remote {
         }
         let mut response = match body {
             Some((media_type, bytes)) => {
-                self.agent.run(request.header("content-type", media_type).body(bytes)?)
+                agent.run(request.header("content-type", media_type).body(bytes)?)
             }
-            None => self.agent.run(request.body(())?),
+            None => agent.run(request.body(())?),
         }?;
         let pause =
             response.headers().get(RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());

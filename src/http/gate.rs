@@ -27,7 +27,7 @@ use crate::{catalog::Refusal, node::NodeError};
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const DEGRADED: HeaderName = HeaderName::from_static("eventry-degraded");
 
-pub(super) struct Gate {
+pub struct Gate {
     pub app: Arc<App>,
     router: Router,
     routes: matchit::Router<Route>,

@@ -23,6 +23,7 @@ use utoipa::openapi::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 pub use access::{Access, Oidc, OidcOptions};
+pub use gate::Gate;
 pub use limits::Limits;
 pub use server::{Tls, serve};
 pub use trust::{is_loopback_host, system_trust};

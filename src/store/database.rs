@@ -1,6 +1,7 @@
 use std::{fmt, str::FromStr, sync::Arc};
 
-use sqlx::migrate::Migrator;
+use sqlx::{ConnectOptions, migrate::Migrator, sqlite::SqliteConnectOptions};
+use uuid::Uuid;
 
 use super::url::{self, InvalidUrl, Options};
 
@@ -14,6 +15,17 @@ impl Database {
     /// The file `eventry.db` in the working directory.
     pub fn embedded() -> Self {
         "sqlite://eventry.db".parse().expect("a valid URL")
+    }
+
+    /// A new and empty one, which is gone when its last connection is.
+    pub fn in_memory() -> Self {
+        // With this file system, the connections of a process share a name that starts with a slash.
+        let options = SqliteConnectOptions::new()
+            .vfs("memdb")
+            .filename(format!("/{}", Uuid::new_v4()))
+            .create_if_missing(true)
+            .disable_statement_logging();
+        Self { options: Arc::new(Options::Sqlite(options)) }
     }
 
     pub(super) fn engine(&self) -> Engine {

@@ -24,6 +24,8 @@ pub struct StoredSchema {
     pub schema: String,
     #[serde(default)]
     pub references: Vec<BundledReference>,
+    /// Why the server cannot analyse it.
+    pub unanalysable: Option<String>,
 }
 
 impl Snapshot {

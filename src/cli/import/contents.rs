@@ -42,13 +42,16 @@ pub struct Row {
     deleted: Option<bool>,
     #[serde(skip_serializing)]
     aliases: Option<Vec<String>>,
+    /// Why an Eventry cannot analyse it, if it was asked.
+    #[serde(skip_serializing)]
+    pub unanalysable: Option<String>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Reference {
     name: String,
-    subject: String,
-    version: i32,
+    pub subject: String,
+    pub version: i32,
 }
 
 impl Row {
@@ -79,6 +82,8 @@ pub struct Contents {
     pub catalog: Option<Catalog>,
     /// Each scope's own settings, from a registry that lists them.
     pub configs: Option<Configs>,
+    /// The size of the largest schema that it takes, from a registry that tells.
+    pub max_schema_bytes: Option<usize>,
 }
 
 pub type Configs = BTreeMap<Subject, Map<String, Value>>;
@@ -92,6 +97,7 @@ struct Export {
     schemas: Vec<Row>,
     contexts: BTreeSet<Context>,
     configs: Configs,
+    max_schema_bytes: usize,
 }
 
 /// Definitions by name.
@@ -102,15 +108,24 @@ pub struct Catalog {
 
 impl Contents {
     pub fn read(remote: &Remote) -> anyhow::Result<Self> {
+        Self::read_with(remote, "history=true")
+    }
+
+    /// With the reason for each version that cannot be analysed, which takes parsing them all.
+    pub fn read_analysed(remote: &Remote) -> anyhow::Result<Self> {
+        Self::read_with(remote, "history=true&analyse=true")
+    }
+
+    fn read_with(remote: &Remote, query: &str) -> anyhow::Result<Self> {
         let _spinner = spinner(format!("Reading {}", remote.url()));
-        match find(remote, "/api/v1/export?history=true")? {
+        match find(remote, &format!("/api/v1/export?{query}"))? {
             Some(export) => Ok(Self::of_export(export)),
             None => Self::read_lists(remote),
         }
     }
 
     fn of_export(
-        Export { envelopes, event_types, schemas, mut contexts, configs }: Export,
+        Export { envelopes, event_types, schemas, mut contexts, configs, max_schema_bytes }: Export,
     ) -> Self {
         let subjects: BTreeSet<_> = schemas.iter().map(|row| row.subject.clone()).collect();
         contexts.extend(subjects.iter().map(Subject::context).chain([Context::default()]));
@@ -125,6 +140,7 @@ impl Contents {
             versions: schemas.into_iter().map(|row| (row.place(), row)).collect(),
             catalog: Some(Catalog { envelopes, types }),
             configs: Some(configs),
+            max_schema_bytes: Some(max_schema_bytes),
         }
     }
 
@@ -164,7 +180,21 @@ impl Contents {
             })
             .collect();
         let catalog = Catalog::read(remote)?;
-        Ok(Self { contexts, subjects, aliases, versions, catalog, configs: None })
+        Ok(Self {
+            contexts,
+            subjects,
+            aliases,
+            versions,
+            catalog,
+            configs: None,
+            max_schema_bytes: None,
+        })
+    }
+
+    /// Each subject's highest live version.
+    pub fn latest_versions(&self) -> BTreeMap<&Subject, &Row> {
+        let live = self.versions.values().filter(|row| !row.is_deleted());
+        live.map(|row| (&row.subject, row)).collect()
     }
 
     /// The event type and version that a subject belongs to.
@@ -216,18 +246,23 @@ fn list<K: Ord, T: DeserializeOwned>(
     all_pages(|paging| find(remote, &format!("{path}&{paging}")), key)
 }
 
+/// Confluent can hold a subject with an empty name, which a path can only give with its context.
+fn subject_path(subject: &str) -> String {
+    path("/subjects", if subject.is_empty() { ":.:" } else { subject })
+}
+
 fn numbers(
     remote: &Remote,
     subject: &str,
     visibility: Visibility,
 ) -> anyhow::Result<BTreeSet<i32>> {
     let deleted = visibility == Visibility::All;
-    let path = format!("{}/versions?deleted={deleted}", path("/subjects", subject));
+    let path = format!("{}/versions?deleted={deleted}", subject_path(subject));
     Ok(list(remote, &path, |number: &i32| *number)?.unwrap_or_default().into_keys().collect())
 }
 
 fn read_subject(remote: &Remote, subject: &str) -> anyhow::Result<Vec<Row>> {
-    let path = path("/subjects", subject);
+    let path = subject_path(subject);
     let read = |number| remote.get(&format!("{path}/versions/{number}?deleted=true"));
     numbers(remote, subject, Visibility::All)?.into_iter().map(read).collect()
 }

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     cli::remote::Remote,
-    registry::{Context, Mode},
+    registry::{Context, Mode, Subject},
 };
 
 /// The source's may be one that Eventry does not have.
@@ -81,6 +81,19 @@ fn mode_path(context: &Context) -> String {
 fn in_force(target: &Remote, context: &Context) -> anyhow::Result<Mode> {
     let ModeBody { mode } = target.get(&format!("{}?defaultToGlobal=true", mode_path(context)))?;
     mode.parse().with_context(|| format!("the target is in the unknown mode {mode}"))
+}
+
+/// Gives these scopes of `copy` the modes that they have in `original`.
+pub fn mirror(original: &Remote, copy: &Remote, scopes: BTreeSet<Subject>) -> anyhow::Result<()> {
+    scopes.into_par_iter().try_for_each(|scope| {
+        let (route, is_context) = (path("/mode", &scope), scope.name().is_empty());
+        let found = find(original, &format!("{route}?defaultToGlobal={is_context}"))?;
+        if let Some(ModeBody { mode }) = found {
+            let route = format!("{route}?force=true");
+            call(copy, Method::PUT, &route, &json!({"mode": mode}))?.success::<Value>()?;
+        }
+        Ok(())
+    })
 }
 
 /// A note on the source's modes, if it has set any. A key may well be barred from reading them.

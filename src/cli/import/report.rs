@@ -11,15 +11,24 @@ use crate::{
 };
 
 #[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Report {
+    /// Then nothing was written, and the rest says what would have come of it.
+    pub dry_run: bool,
     pub agree: bool,
     /// How many the source has.
     pub versions: usize,
+    /// How many of those the target had before.
+    pub present: usize,
     pub copied: Copied,
     /// With any of these, nothing is written.
     pub conflicts: Vec<String>,
     pub refused: Vec<String>,
     pub differences: Vec<String>,
+    /// Versions that are stored and served, but not validated against or compared with.
+    pub unanalysable: Vec<String>,
+    /// Subjects whose next version needs a setting, or force.
+    pub blocked: Vec<String>,
     pub notes: Vec<String>,
     /// The target's, at the end.
     pub modes: BTreeMap<Context, Mode>,
@@ -51,6 +60,8 @@ impl Report {
             (Severity::Error, "conflict", &self.conflicts),
             (Severity::Error, "refused", &self.refused),
             (Severity::Error, "differs", &self.differences),
+            (Severity::Warning, "unanalysable", &self.unanalysable),
+            (Severity::Warning, "blocked", &self.blocked),
             (Severity::Warning, "note", &self.notes),
         ] {
             lines.iter().for_each(|line| output.remark(severity, label, line));
@@ -60,19 +71,24 @@ impl Report {
                 .say("Nothing was copied. Import into an empty registry, or erase these.");
         }
         let Copied { versions, deletes, configs, definitions } = self.copied;
+        let [copied, stays] =
+            if self.dry_run { ["Would copy", "would stay"] } else { ["Copied", "stays"] };
         output.say(format!(
-            "Copied: versions {versions}, later deletes {deletes}, configs {configs}, \
-             envelopes and event types {definitions}."
+            "{copied}: versions {versions}, later deletes {deletes}, configs {configs}, \
+             envelopes and event types {definitions}. Versions there already: {}.",
+            self.present
         ));
         for (context, mode) in self.modes.iter().filter(|(_, mode)| **mode != Mode::Readwrite) {
             let context = Plain(context.as_str());
-            output.say(format!("The target's context '{context}' stays in {mode} mode."));
+            output.say(format!("The target's context '{context}' {stays} in {mode} mode."));
         }
-        output.say(match self.agree {
-            true => {
+        output.say(match (self.dry_run, self.agree) {
+            (true, true) => format!("{GOOD}Both sides would agree{GOOD:#}. Nothing was written."),
+            (true, false) => format!("{BAD}The sides would differ{BAD:#}. Nothing was written."),
+            (false, true) => {
                 format!("{GOOD}Both sides agree{GOOD:#}. Versions compared: {}.", self.versions)
             }
-            false => {
+            (false, false) => {
                 format!("{BAD}The sides differ{BAD:#}. If the source has moved on, run again.")
             }
         });

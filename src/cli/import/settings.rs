@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use ureq::http::Method;
 
 use super::{
+    adapt,
     api::{call, delete, find, path, refusal},
     compare::mean_the_same,
     contents::Contents,
@@ -21,6 +22,8 @@ pub struct Change {
     path: String,
     /// With none, the target's is removed.
     body: Option<Value>,
+    /// Where the body differs from what the source has.
+    notes: Vec<&'static str>,
 }
 
 impl Change {
@@ -45,8 +48,12 @@ pub fn copy_config(
     let (top, rest) = wanted.scopes().into_iter().partition(|it| *it == Subject::everywhere());
     let scopes: [Vec<_>; 2] = [top, rest];
     for scopes in scopes {
-        let changes = changed_configs([source, target], [wanted, held], &scopes)?.into_par_iter();
-        let outcomes = changes.map(|it| it.make(target)).collect::<anyhow::Result<_>>()?;
+        let changes = changed_configs([source, target], [wanted, held], &scopes)?;
+        for Change { name, notes, .. } in &changes {
+            report.notes.extend(notes.iter().map(|note| format!("{name}: {note}")));
+        }
+        let outcomes =
+            changes.into_par_iter().map(|it| it.make(target)).collect::<anyhow::Result<_>>()?;
         report.copied.configs += report.count(outcomes);
     }
     Ok(())
@@ -61,10 +68,11 @@ pub fn changed_configs(
     let listed = wanted.configs.as_ref().zip(held.configs.as_ref());
     let change = |scope: &Subject| {
         let path = path("/config", scope);
-        let configs = match listed {
+        let mut configs = match listed {
             Some((wanted, held)) => (wanted.get(scope).cloned(), held.get(scope).cloned()),
             None => (config(source, &path)?, config(target, &path)?),
         };
+        let notes = configs.0.as_mut().map_or_else(Vec::new, |wanted| adapt::config(scope, wanted));
         let is_global = scope.is_empty() || *scope == Subject::everywhere();
         let body = match configs {
             (None, None) => return Ok(None),
@@ -81,7 +89,7 @@ pub fn changed_configs(
             }
         };
         let scope = scope_name(scope);
-        Ok(Some(Change { name: format!("the config of {scope}"), path, body }))
+        Ok(Some(Change { name: format!("the config of {scope}"), path, body, notes }))
     };
     scopes.par_iter().filter_map(|scope| change(scope).transpose()).collect()
 }
@@ -125,6 +133,7 @@ pub fn changed_definitions(wanted: &Contents, held: &Contents) -> [Vec<Change>; 
             name: format!("the {kind} {name}"),
             path: format!("{}?force=true", path(collection, name)),
             body: Some(body.clone()),
+            notes: Vec::new(),
         };
         changed.map(change).collect()
     })

@@ -13,7 +13,7 @@ use crate::{
         Config, Context, Guid, Metadata, Reference, RuleSet, SchemaId, Subject, Version,
         VersionNumber,
     },
-    schema::Format,
+    schema::{Format, InvalidSchema, Loader},
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -22,6 +22,9 @@ pub(super) struct Extent {
     /// Give every version, the soft-deleted ones too, and not only each subject's newest.
     #[serde(default, deserialize_with = "flag")]
     history: bool,
+    /// Parse each schema, and give the reason for each that cannot be analysed.
+    #[serde(default, deserialize_with = "flag")]
+    analyse: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -39,6 +42,8 @@ pub(super) struct Export<'a> {
     /// What is set for each subject and context itself, without what it inherits.
     #[schema(value_type = HashMap<String, Config>)]
     configs: BTreeMap<&'a Subject, &'a Config>,
+    /// The size of the largest schema that this server takes.
+    max_schema_bytes: usize,
 }
 
 #[skip_serializing_none]
@@ -58,6 +63,8 @@ pub(super) struct ExportedVersion<'a> {
     references: &'a [Reference],
     metadata: Option<&'a Metadata>,
     rule_set: Option<&'a RuleSet>,
+    /// With `analyse`: why this imported schema cannot be analysed.
+    unanalysable: Option<String>,
 }
 
 /// Get the whole catalog as it is at one moment
@@ -70,14 +77,20 @@ pub(super) async fn get_export(
     app: AppState,
     Query(extent): Query<Extent>,
 ) -> Result<Response, ApiError> {
-    let answer = app
-        .node
-        .read_at_length(move |state, _| Ok(Json(Export::of(state, &extent)).into_response()));
+    let max_schema_bytes = app.limits.max_schema_bytes;
+    let answer = app.node.read_at_length(move |state, caches| {
+        Ok(Json(Export::of(state, &extent, caches, max_schema_bytes)).into_response())
+    });
     Ok(answer.await?)
 }
 
 impl<'a> Export<'a> {
-    fn of(State { sequence, registry, catalog, .. }: &'a State, extent: &Extent) -> Self {
+    fn of(
+        State { sequence, registry, catalog, .. }: &'a State,
+        extent: &Extent,
+        loader: &dyn Loader,
+        max_schema_bytes: usize,
+    ) -> Self {
         let subjects = registry.subjects("");
         let versions: Vec<_> = match extent.history {
             true => subjects.flat_map(|subject| registry.versions(subject)).collect(),
@@ -85,19 +98,27 @@ impl<'a> Export<'a> {
         };
         let envelopes = catalog.envelopes().filter(|envelope| envelope.name != CLOUDEVENTS);
         let contexts = registry.contexts().filter(|(_, record)| record.listed);
+        let exported = |version: &'a Arc<Version>| {
+            let parsed = extent.analyse.then(|| loader.load_once(registry.source(&version.schema)));
+            ExportedVersion::of(version, parsed.and_then(Result::err))
+        };
         Self {
             sequence: *sequence,
             envelopes: envelopes.map(Arc::as_ref).collect(),
             event_types: catalog.types().map(Arc::as_ref).collect(),
-            schemas: versions.into_iter().map(|version| ExportedVersion::of(version)).collect(),
+            schemas: versions.into_iter().map(exported).collect(),
             contexts: contexts.map(|(context, _)| context).collect(),
             configs: registry.configs().collect(),
+            max_schema_bytes,
         }
     }
 }
 
 impl<'a> ExportedVersion<'a> {
-    fn of(Version { subject, number, schema, deleted, revision, .. }: &'a Version) -> Self {
+    fn of(
+        Version { subject, number, schema, deleted, revision, .. }: &'a Version,
+        fault: Option<InvalidSchema>,
+    ) -> Self {
         Self {
             subject,
             version: *number,
@@ -110,6 +131,7 @@ impl<'a> ExportedVersion<'a> {
             references: &schema.content.references,
             metadata: schema.content.metadata.as_deref(),
             rule_set: schema.content.rule_set.as_deref(),
+            unanalysable: fault.map(|fault| fault.0),
         }
     }
 }

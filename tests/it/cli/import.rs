@@ -8,7 +8,7 @@ use std::thread;
 use serde_json::{Value, json};
 
 use crate::support::{
-    Client, ORDER, Server, Workspace, avro_body, numbered, order_schema, protobuf_body,
+    Client, Edit, ORDER, Server, Workspace, avro_body, numbered, order_schema, protobuf_body,
     schema_body, serve, servers,
 };
 
@@ -22,6 +22,17 @@ fn on_sqlite() -> Server {
 fn import(from: &str, target: &Client, options: &str, status: i32) -> Value {
     let arguments = format!("import --from {from} --format json {options}");
     Workspace::empty().eventry(&arguments).on(target).exits(status).json()
+}
+
+/// A dry run must write nothing, and report what the import then does.
+#[track_caller]
+fn rehearse_and_import(from: &str, target: &Client, options: &str, status: i32) -> Value {
+    let changes = read(target, "/api/v1/changes");
+    let rehearsal = import(from, target, &format!("{options} --dry-run"), status);
+    assert_eq!(read(target, "/api/v1/changes"), changes);
+    let report = import(from, target, options, status);
+    assert_eq!(rehearsal, report.with("/dryRun", true));
+    report
 }
 
 fn read(api: &Client, path: &str) -> Value {
@@ -101,7 +112,7 @@ fn everything_is_copied_with_its_numbers() {
     let changes = read(&source, "/api/v1/changes");
 
     for target in servers() {
-        let report = import(source.url(), &target, "", 0);
+        let report = rehearse_and_import(source.url(), &target, "", 0);
         assert!(report["notes"].to_string().contains("the default context is READONLY"));
         assert_same(&source, &target);
         for path in ["/config/:.prod:", "/config/proto", "/subjects/nickname/versions"] {
@@ -137,7 +148,7 @@ fn a_cut_over_catches_up_and_then_opens_the_target() {
         source.revise(ORDER, 1, order_with("tip", json!({"type": "integer"}))).gives(201);
         source.declare(ORDER, json!({"publisher": "Shop"})).gives(200);
         let copied = json!({"versions": 1, "deletes": 3, "configs": 2, "definitions": 1});
-        assert_eq!(import(source.url(), &target, "", 0)["copied"], copied);
+        assert_eq!(rehearse_and_import(source.url(), &target, "", 0)["copied"], copied);
         assert_same(&source, &target);
         target.get("/config/whole").gives(200).is(json!({"compatibilityLevel": "NONE"}));
         target.register("late", numbered(2)).gives(200);
@@ -153,12 +164,83 @@ fn a_refused_schema_is_listed_and_the_rest_is_copied_beside_what_is_there() {
     source.register("small", numbered(2)).gives(200);
     source.register("big", json!({"title": "x".repeat(2100)})).gives(200);
 
+    let rehearsal = import(source.url(), &target, "--dry-run", 2);
+    assert!(rehearsal["refused"][0].as_str().unwrap().contains("the limit of 2000 bytes"));
     let arguments = format!("import --from {}", source.url());
     let said = Workspace::empty().eventry(&arguments).on(&target).exits(2);
     said.mentions("refused version 1 of 'big' (id 2)").mentions("is missing");
     target.versions("small").gives(200);
     target.versions(":.own:gone").query("deleted=true").gives(200).is(json!([1]));
     target.register("new", numbered(3)).gives(200).has(json!({"id": 3}));
+}
+
+#[test]
+fn what_cannot_be_analysed_or_followed_is_copied_and_listed() {
+    let (source, target) = (on_sqlite(), on_sqlite());
+    let remote = schema_body(json!({"$ref": "https://example.com/a.json"}));
+    let field = json!({"name": "a", "type": "string", "default": null});
+    let lenient = avro_body(json!({"type": "record", "name": "R", "fields": [field]}));
+    source.put("/mode", json!({"mode": "IMPORT"})).gives(200);
+    let bodies = [("free", &remote), ("lenient", &lenient), ("remote", &remote)];
+    for (id, (subject, body)) in (1..).zip(bodies) {
+        source.register_body(subject, body.with("/id", id)).gives(200);
+    }
+    source.set_level("free", "NONE");
+
+    let report = rehearse_and_import(source.url(), &target, "", 0);
+    let lines = |list: &str| {
+        Vec::from_iter(report[list].as_array().unwrap().iter().map(|line| line.as_str().unwrap()))
+    };
+    let [free, unreadable] = lines("unanalysable")[..] else { panic!("{report}") };
+    assert!(free.starts_with("version 1 of 'free' (id 1): ") && unreadable.contains("example.com"));
+    let [lenient, uncomparable] = lines("blocked")[..] else { panic!("{report}") };
+    assert!(lenient.starts_with("'lenient': ") && lenient.contains("default"), "{lenient}");
+    assert!(uncomparable.starts_with("'remote': ") && uncomparable.contains("NONE"));
+    assert_same(&source, &target);
+
+    let work = Workspace::empty();
+    let again = work.eventry(&format!("import --dry-run --from {}", source.url())).on(&target);
+    again.exits(0).mentions("Would copy: versions 0").mentions("there already: 3");
+    let exported = work.eventry("export out").on(&target).exits(0);
+    exported.mentions("'remote' is left out, since it cannot be analysed");
+    work.write("out/subjects/remote.json", remote["schema"].as_str().unwrap());
+    work.eventry("plan out").on(&target).exits(0).mentions("No changes");
+    work.write("out/subjects/remote.json", numbered(1));
+    work.eventry("plan out").on(&target).exits(1).mentions("cannot be analysed");
+}
+
+#[test]
+fn a_dry_run_meets_the_modes_of_the_target() {
+    let (source, target) = (on_sqlite(), on_sqlite());
+    source.register("frozen", numbered(1)).gives(200);
+    target.put_mode("frozen", "READONLY").gives(200);
+    let report = rehearse_and_import(source.url(), &target, "--keep-import-mode", 2);
+    assert!(report["refused"].to_string().contains("read-only"), "{report}");
+}
+
+#[test]
+fn names_references_and_settings_that_only_confluent_holds_are_adapted() {
+    let source = on_sqlite();
+    source.register("odd", numbered(1)).gives(200);
+    source.register_body("whole", referring_to("odd")).gives(200);
+    source.configure("whole", json!({"compatibility": "FULL", "compatibilityPolicy": "LENIENT"}));
+    let url = relay(&source, &["/api/"], |body| {
+        let text = body.to_string().replace(r#""odd","version":1}"#, r#""odd","version":-1}"#);
+        *body =
+            text.replace(r#""odd""#, r#""odd\n""#).replace("LENIENT", "LOGICAL").parse().unwrap();
+    });
+    let target = on_sqlite();
+    let notes = rehearse_and_import(&url, &target, "", 0)["notes"].to_string();
+    for note in ["is copied as '__renamed_", "and now to version 1", "LOGICAL becomes STRICT"] {
+        assert!(notes.contains(note), "{notes}");
+    }
+    target.get("/schemas/ids/1/schema").gives(200).is(numbered(1));
+    target
+        .post("/api/v1/subjects/whole/versions/1/validate", "7")
+        .gives(422)
+        .has(json!({"valid": false}));
+    let config = json!({"compatibilityLevel": "FULL", "compatibilityPolicy": "STRICT"});
+    target.get("/config/whole").gives(200).is(config);
 }
 
 #[test]
@@ -172,7 +254,7 @@ fn a_conflict_stops_it_before_any_write() {
         "version 1 of 'a' (id 1): on the target that id is another schema, in 'b'",
         "version 1 of 'b' (id 2): on the target that version has the id 1",
     ]);
-    assert_eq!(import(source.url(), &target, "", 2)["conflicts"], conflicts);
+    assert_eq!(rehearse_and_import(source.url(), &target, "", 2)["conflicts"], conflicts);
     assert_eq!(read(&target, "/api/v1/changes"), changes);
 }
 
@@ -221,7 +303,7 @@ fn an_old_registry_is_read_page_by_page() {
 
     for lacks in [&["/api/", "/contexts"][..], &["/api/", "/contexts", "/schemas?"]] {
         let target = on_sqlite();
-        let report = import(&old_registry(&source, lacks), &target, "", 0);
+        let report = import(&relay(&source, lacks, make_old), &target, "", 0);
         assert_eq!(report["copied"]["versions"], 1101);
         assert_same(&source, &target);
         target.versions("s9").gives(200).is((1..22).collect());
@@ -229,8 +311,8 @@ fn an_old_registry_is_read_page_by_page() {
     }
 }
 
-/// Relays reads as an old Confluent would answer them, and is busy at first. Gives its URL.
-fn old_registry(source: &Client, lacks: &'static [&str]) -> String {
+/// Relays reads with each answer edited, as from a Confluent, and is busy at first. Gives its URL.
+fn relay(source: &Client, lacks: &'static [&str], edit: fn(&mut Value)) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (url, source) = (format!("http://{}", listener.local_addr().unwrap()), source.clone());
     let is_busy = AtomicBool::new(true);
@@ -246,7 +328,7 @@ fn old_registry(source: &Client, lacks: &'static [&str]) -> String {
             let answer = source.get(path).send();
             (answer.status, answer.json)
         };
-        make_old(&mut body);
+        edit(&mut body);
         write!(stream, "HTTP/1.1 {status} -\r\nconnection: close\r\n\r\n").unwrap();
         stream.write_all(body.to_string().as_bytes()).unwrap();
     };

@@ -224,7 +224,8 @@ fn old_rule_sets_long_chains_and_deleted_targets_are_taken() {
         let body = referring(schema_body(json!({"$ref": name})), &name, &target);
         import(&api, &format!("s{id}"), id, &body);
     }
-    let validate = |id| api.post(&format!("/api/v1/subjects/s{id}/versions/1/validate"), "{}");
+    let validate =
+        |id| api.post(&format!("/api/v1/subjects/s{id}/versions/1/validate"), r#""text""#);
     validate(1).gives(200);
     validate(102).problem(422).mentions("chain longer than the limit of 100");
 }
