@@ -36,15 +36,15 @@ fn compare_around_faults(
     let is_transitive = !matches!(rule, Rule::Level(level, _) if !level.is_transitive());
     let (mut usable, mut faults) = (Vec::new(), Vec::new());
     for (against, source) in earlier.iter().enumerate() {
-        match loader.load(source) {
-            Err(fault) if source.format() == new.format() => {
-                if is_transitive || against == 0 {
-                    let message = format!("the stored schema cannot be analysed: {fault}");
-                    let finding = Finding::new(FindingRule::Unanalysable, "", message);
-                    faults.push(Finding { against, ..finding });
-                }
+        let fault = loader.load(source).err().filter(|_| source.format() == new.format());
+        match fault {
+            Some(fault) if is_transitive || against == 0 => {
+                let message = format!("the stored schema cannot be analysed: {fault}");
+                let finding = Finding::new(FindingRule::Unanalysable, "", message);
+                faults.push(Finding { against, ..finding });
             }
-            _ if is_transitive || faults.is_empty() => usable.push(against),
+            // Otherwise an older schema would stand in for the latest.
+            None if is_transitive || faults.is_empty() => usable.push(against),
             _ => {}
         }
     }
