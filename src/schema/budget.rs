@@ -12,6 +12,15 @@ impl Budget {
     pub const RESERVE: usize = 2_000_000;
     /// An ordinary payload takes less than one of these.
     const STEPS_PER_BYTE: usize = 32;
+    /// A large schema raises the steps for a request's bytes as far as those for so many.
+    const LARGE_REQUEST_BYTES: usize = 500_000;
+
+    /// What a schema adds to the reserve of a request: a step for each subschema and byte, since a
+    /// wide union may try each branch on each value. No request gets more than a large one.
+    pub fn steps_for_schema(subschemas: usize, bytes: usize) -> usize {
+        let cap = Self::steps_for(Self::LARGE_REQUEST_BYTES.saturating_sub(bytes));
+        subschemas.saturating_mul(bytes).min(cap)
+    }
 
     /// The share of the steps of validation that comes with so many bytes of a payload.
     pub fn steps_for(bytes: usize) -> usize {
@@ -65,8 +74,12 @@ impl Budget {
     }
 
     /// Starts on the next payload of several, which gets its share and what is left of the reserve.
-    pub fn renew_for(&self, bytes: usize) {
-        self.0.set(self.left().min(Self::RESERVE) + Self::steps_for(bytes));
+    pub fn renew_for(&self, bytes: usize, reserve: usize) {
+        self.0.set(self.left().min(reserve) + Self::steps_for(bytes));
+    }
+
+    pub fn grant(&self, steps: usize) {
+        self.0.set(self.left() + steps);
     }
 
     #[inline]

@@ -129,6 +129,11 @@ impl Schema {
         }
     }
 
+    /// How many subschemas may each look at the same value. Only JSON Schema has those.
+    pub fn subschemas(&self) -> usize {
+        if let Self::Json(schema) = self { schema.subschemas() } else { 0 }
+    }
+
     /// The first `limit` ways in which the payload is invalid, within a budget of its own.
     pub fn violations(&self, payload: Payload<'_>, limit: usize) -> Vec<Violation> {
         self.violations_within(payload, limit, &Budget::for_payload(payload.bytes()))

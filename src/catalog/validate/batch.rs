@@ -89,6 +89,7 @@ impl<'a> Validator<'a> {
         max_event_bytes: usize,
     ) -> Result<BatchVerdict<'a>, Refusal> {
         let (mut results, mut errors, mut outcomes) = (Vec::new(), 0, BTreeMap::new());
+        self.meter.start_batch(events.iter().map(|text| text.len()).sum());
         for (index, text) in events.iter().enumerate() {
             if !self.meter.allows(STEPS_PER_EVENT) {
                 break;

@@ -22,6 +22,6 @@ impl LastUsed {
             Some(last) if last.0 == wanted => last,
             other => other.insert((wanted, loader.load(source)?)),
         };
-        Ok(meter.run(|budget| schema.violations_within(payload, limit, budget)))
+        Ok(meter.violations(schema, payload, limit))
     }
 }

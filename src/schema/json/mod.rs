@@ -93,6 +93,10 @@ impl JsonSchema {
         root.iter().flat_map(reading::Case::names).map(str::to_owned).collect()
     }
 
+    pub fn subschemas(&self) -> usize {
+        self.graph.ids().len()
+    }
+
     /// The first `limit` violations and, if the check is strict, as many undeclared fields. The
     /// binary encoding of JSON is its text.
     pub fn check(&self, payload: Payload<'_>, limit: usize, budget: &Budget) -> Vec<Violation> {

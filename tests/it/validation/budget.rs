@@ -24,10 +24,10 @@ fn an_event_that_takes_too_many_steps_is_refused_and_told_so() {
         set_up(&api);
         let refusal = json!({"errors": [{"code": "payload", "keyword": "budget"}]});
         let event = cloud_event(NOTE, letters(24, 1800));
-        api.validate(event)
-            .invalid("payload", "/data")
-            .has(refusal.clone())
-            .mentions("without a verdict");
+        api.validate(event).gives(422).has(refusal.clone()).mentions("without a verdict");
+        api.validate(cloud_event(NOTE, json!(["a", "a".repeat(60)])))
+            .invalid("payload", "/data/1")
+            .mentions("while matching the pattern `^(a|aa)+");
         for route in
             ["event-types/shop.note.added", "subjects/shop.note.added/versions/1", "schemas/1"]
         {
@@ -59,7 +59,33 @@ fn costly_events_of_a_batch_share_one_reserve_and_spare_their_neighbours() {
         let mut events = vec![cloud_event(NOTE, letters(60, 1)); 200];
         events.push(cloud_event(NOTE, letters(2, 3)));
         let answer = api.post("/api/v1/validate/batch", json!(events)).gives(422);
+        let blames_batch =
+            |at: usize| answer["results"][at].to_string().contains("earlier events of the batch");
+        assert!(!blames_batch(0) && blames_batch(1) && blames_batch(199));
         answer.has(json!({"total": 201, "invalid": 200}));
+    }
+}
+
+#[test]
+fn events_with_counted_repeats_pass_in_a_batch_as_they_do_alone() {
+    for api in servers() {
+        api.declare(NOTE, json!({})).gives(201);
+        api.revise(NOTE, 1, json!({"pattern": r"^(\S+\s*){1,100}$"})).gives(201);
+        let events = vec![cloud_event(NOTE, json!("lorem ipsum dolor sit amet ".repeat(18))); 300];
+        api.post("/api/v1/validate/batch", json!(events)).gives(200);
+    }
+}
+
+#[test]
+fn a_wide_union_without_a_tag_gets_steps_for_its_width() {
+    for api in servers() {
+        let branch = |n| json!({"required": [format!("k{n}")]});
+        for (id, union) in [(1, "anyOf"), (2, "oneOf")] {
+            api.register(union, json!({"items": {union: Vec::from_iter((0..250).map(branch))}}))
+                .gives(200);
+            let items = json!(vec![json!({"k249": "a few words"}); 2000]);
+            api.post(&format!("/api/v1/schemas/{id}/validate"), items).gives(200);
+        }
     }
 }
 

@@ -17,6 +17,7 @@ pub use assertion::{Assertion, Keyword};
 pub use index::ValueIndex;
 pub use notes::Notes;
 pub use plan::Plan;
+pub use tags::TagIndex;
 pub use types::Types;
 
 use super::pattern::Pattern;

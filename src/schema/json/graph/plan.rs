@@ -19,17 +19,20 @@ pub struct Plan {
     pub name_pattern: Option<Arc<Pattern>>,
     /// The index of the union whose first branch it is.
     pub union: Option<Box<TagIndex>>,
+    /// The index of its `allOf`, if that has many rules that each apply to some tags.
+    pub rules: Option<Box<TagIndex>>,
 }
 
 impl Graph {
     /// Makes the graph ready to check values. It must have no cycle that stays on one value.
     pub fn prepare(&mut self) {
         self.plans = self.ids().map(|id| Plan::of(self, id)).collect();
-        for schema in &self.subschemas {
+        for (at, schema) in self.subschemas.iter().enumerate() {
+            self.plans[at].rules = TagIndex::of_rules(self, &schema.all_of).map(Box::new);
             schema.assertions.iter().for_each(|assertion| assertion.prepare());
             for choice in &schema.choices {
                 if let Choice::AnyOf(branches) | Choice::OneOf(branches) = choice
-                    && let Some(index) = TagIndex::of(self, branches)
+                    && let Some(index) = TagIndex::of_union(self, branches)
                 {
                     self.plans[branches[0].0].union = Some(Box::new(index));
                 }
@@ -65,6 +68,7 @@ impl Plan {
             members: Members::of(schema),
             name_pattern: schema.property_names.and_then(|names| sufficient_pattern(graph, names)),
             union: None,
+            rules: None,
         }
     }
 }

@@ -1,8 +1,9 @@
-//! Finds the few branches of a wide union that a value can pass, by the value or by one member.
+//! Finds the few branches of a wide union that a value can pass, by the value or by one member, and
+//! the few rules of a wide `allOf` whose `if` it can pass.
 
 use serde_json::Value;
 
-use super::{Graph, Id, Subschema, ValueIndex};
+use super::{Choice, Conditional, Graph, Id, Subschema, Types, ValueIndex};
 
 const MIN_BRANCHES: usize = 4;
 // These keep the work in step with the union's width, also where all branches share a large part.
@@ -21,31 +22,51 @@ pub struct TagIndex {
 }
 
 impl TagIndex {
-    pub fn of(graph: &Graph, branches: &[Id]) -> Option<Self> {
-        if branches.len() < MIN_BRANCHES {
+    pub fn of_union(graph: &Graph, branches: &[Id]) -> Option<Self> {
+        let tests = Vec::from_iter(branches.iter().copied().map(Some));
+        Self::best(graph, branches, &tests, true)
+    }
+
+    /// The index of an `allOf`. A branch that it leaves out for an object holds for that object.
+    pub fn of_rules(graph: &Graph, branches: &[Id]) -> Option<Self> {
+        let tests = Vec::from_iter(branches.iter().map(|branch| condition(graph, *branch)));
+        Self::best(graph, branches, &tests, false)
+    }
+
+    /// `tests` has for each branch the subschema that a value must pass for the branch to matter.
+    fn best(
+        graph: &Graph,
+        branches: &[Id],
+        tests: &[Option<Id>],
+        or_by_value: bool,
+    ) -> Option<Self> {
+        let count = tests.iter().flatten().count();
+        if count < MIN_BRANCHES {
             return None;
         }
-        let properties =
-            parts(graph, branches[branches.len() / 2]).flat_map(|part| &part.properties);
+        let middle = *tests.iter().flatten().nth(count / 2)?;
+        let properties = parts(graph, middle).flat_map(|part| &part.properties);
         let keys =
             properties.take(MAX_PROPERTIES_READ).filter(|(_, id)| listed(graph, **id).is_some());
         let keys = keys.take(MAX_KEYS_TRIED).map(|(key, _)| Some(key));
-        let indexes = keys.chain([None]).map(|key| Self::by(graph, branches, key));
+        let indexes = keys
+            .chain(or_by_value.then_some(None))
+            .map(|key| Self::by(graph, branches, tests, key));
         let best = indexes.min_by_key(|index| {
             index.untagged.len() + branches.len() / index.tagged.distinct_values().max(1)
         });
         best.filter(|index| index.tagged.distinct_values() > 1)
     }
 
-    fn by(graph: &Graph, branches: &[Id], key: Option<&String>) -> Self {
+    fn by(graph: &Graph, branches: &[Id], tests: &[Option<Id>], key: Option<&String>) -> Self {
         let (mut tagged, mut untagged) = (Vec::new(), Vec::new());
-        for (position, branch) in branches.iter().enumerate() {
-            let tags = match key {
+        for (position, test) in tests.iter().enumerate() {
+            let tags = test.and_then(|test| match key {
                 Some(key) => {
-                    parts(graph, *branch).find_map(|part| listed(graph, *part.properties.get(key)?))
+                    parts(graph, test).find_map(|part| listed(graph, *part.properties.get(key)?))
                 }
-                None => listed(graph, *branch),
-            };
+                None => listed(graph, test),
+            });
             match tags {
                 Some(tags) => tagged.extend(tags.iter().map(|tag| (tag, position))),
                 None => untagged.push(position),
@@ -54,6 +75,22 @@ impl TagIndex {
         let tagged = tagged.into_iter().collect();
         Self { branches: branches.into(), key: key.cloned(), tagged, untagged }
     }
+}
+
+/// The `if` of a subschema that asks nothing of an object that fails it.
+fn condition(graph: &Graph, id: Id) -> Option<Id> {
+    let rule = &graph[graph.plan(id).target];
+    let [Choice::If(Conditional { condition, otherwise: None, .. })] = rule.choices[..] else {
+        return None;
+    };
+    let is_all = rule.types.includes(Types::OBJECT)
+        && rule.assertions.is_empty()
+        && rule.required.is_empty()
+        && rule.dependent_required.is_empty()
+        && rule.all_of.is_empty()
+        && rule.not.is_none()
+        && rule.children().next().is_none();
+    is_all.then_some(condition)
 }
 
 /// A subschema, and the first few that apply wherever it does.

@@ -8,6 +8,7 @@ mod dfa;
 mod example;
 mod nfa;
 mod parse;
+mod rounds;
 mod set;
 mod surrogates;
 mod tree;

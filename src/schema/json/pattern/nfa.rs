@@ -6,8 +6,9 @@
 use std::{collections::HashMap, mem, sync::Arc};
 
 use super::{
+    rounds::{Ranks, Round},
     set::CharSet,
-    tree::{Anchor, Direction, Look, Tree},
+    tree::{Anchor, Direction, Look, Repeat, Tree},
 };
 use crate::schema::budget::{Budget, Exhausted};
 
@@ -22,6 +23,7 @@ pub struct Nfa {
     states: Vec<State>,
     whole: Entry,
     looks: Vec<Entry>,
+    ranks: Ranks,
 }
 
 enum State {
@@ -44,13 +46,19 @@ impl Nfa {
     /// `None` if the tree needs backtracking, or its repeats are too large to write out.
     pub fn new(tree: &Tree) -> Option<Self> {
         tree.regular_size().filter(|size| *size <= MAX_TREE_SIZE)?;
-        let mut compiler =
-            Compiler { states: vec![State::Match], looks: Vec::new(), known: HashMap::new() };
-        let whole = compiler.entry(tree, Direction::Forward);
+        let mut compiler = Compiler { states: vec![State::Match], ..Compiler::default() };
+        // Read from its end, `.{255}$` has one place to start, and not one at each character.
+        let is_suffix =
+            tree.is_anchored(Direction::Backward) && !tree.is_anchored(Direction::Forward);
+        let whole =
+            compiler.entry(tree, if is_suffix { Direction::Backward } else { Direction::Forward });
         compiler.states.shrink_to_fit();
-        Some(Self { states: compiler.states, whole, looks: compiler.looks })
+        compiler.ranks.shrink_to_fit();
+        Some(Self { states: compiler.states, whole, looks: compiler.looks, ranks: compiler.ranks })
     }
 
+    /// The ranks are smaller than the states, and are left out: a schema is refused past a total
+    /// weight, and one that is stored must still open.
     pub fn weight(&self) -> usize {
         size_of_val(&self.states[..])
     }
@@ -62,9 +70,11 @@ impl Nfa {
     }
 }
 
+#[derive(Default)]
 struct Compiler {
     states: Vec<State>,
     looks: Vec<Entry>,
+    ranks: Ranks,
     /// The rounds of a repeat share its look-arounds.
     known: HashMap<*const Look, u32>,
 }
@@ -94,22 +104,7 @@ impl Compiler {
                     self.add(State::Either(branch, others))
                 })
             }
-            Tree::Repeat(repeat) => {
-                let optional = match repeat.max {
-                    Some(max) => (repeat.min..max).fold(next, |later, _| {
-                        let round = self.compile(&repeat.body, direction, later);
-                        self.add(State::Either(round, next))
-                    }),
-                    None => {
-                        let again = self.add(State::Match);
-                        let round = self.compile(&repeat.body, direction, again);
-                        self.states[again as usize] = State::Either(round, next);
-                        again
-                    }
-                };
-                let round = |later, _| self.compile(&repeat.body, direction, later);
-                (0..repeat.min).fold(optional, round)
-            }
+            Tree::Repeat(repeat) => self.repeat(repeat, direction, next),
             Tree::Look(look) => {
                 let state =
                     State::Look { look: self.look(look), must_match: look.must_match, next };
@@ -117,6 +112,39 @@ impl Compiler {
             }
             _ => unreachable!("a tree with a regular size has no other nodes"),
         }
+    }
+
+    /// Writes out the rounds, from the last to the first.
+    fn repeat(&mut self, repeat: &Repeat, direction: Direction, next: StateId) -> StateId {
+        let mut rounds = Vec::new();
+        let mut round = |this: &mut Self, later| {
+            let first_state = this.states.len();
+            let start = this.compile(&repeat.body, direction, later);
+            rounds.push(Round { first_state, states: this.states.len() - first_state });
+            start
+        };
+        let optional = match repeat.max {
+            Some(max) => (repeat.min..max).fold(next, |later, _| {
+                let start = round(self, later);
+                self.add(State::Either(start, next))
+            }),
+            None => {
+                let again = self.add(State::Match);
+                let start = round(self, again);
+                self.states[again as usize] = State::Either(start, next);
+                again
+            }
+        };
+        let start = (0..repeat.min).fold(optional, |later, _| round(self, later));
+        match repeat.max {
+            // Of the rounds after which the repeat may end, an earlier one has more left.
+            Some(_) => rounds.truncate(rounds.len() - repeat.min.saturating_sub(1) as usize),
+            // Without a maximum, a later round owes fewer. One required round is not worth ranking.
+            None if repeat.min > 1 => rounds.reverse(),
+            None => rounds.clear(),
+        }
+        self.ranks.add(&rounds);
+        start
     }
 
     fn look(&mut self, look: &Look) -> u32 {
@@ -147,19 +175,26 @@ struct Search<'a> {
 impl Search<'_> {
     /// Stops at the first match, unless it is given `ends` in which to note where each one ends.
     fn pass(&mut self, entry: Entry, mut ends: Option<&mut Bits>) -> Result<bool, Exhausted> {
-        let (states, string) = (&self.nfa.states, self.string);
-        self.budget.spend(STEPS_PER_PASS + states.len() / BITS_PER_STEP)?;
-        let mut is_visited = Bits::new(states.len());
+        let (Nfa { states, ranks, .. }, string) = (self.nfa, self.string);
+        self.budget.spend(STEPS_PER_PASS + (states.len() + ranks.bits()) / BITS_PER_STEP)?;
+        let (mut is_visited, mut strongest) = (Bits::new(states.len()), ranks.strongest());
         let (mut pending, mut following, mut visited) = (vec![entry.state], Vec::new(), Vec::new());
         let mut at = if entry.direction == Direction::Forward { 0 } else { string.len() };
         loop {
             let step = entry.direction.step(string, at);
+            // All are noted before any is followed, so that their order does not matter.
+            for id in &pending {
+                strongest.admit(*id);
+            }
             while let Some(id) = pending.pop() {
                 if is_visited.get(id as usize) {
                     continue;
                 }
                 is_visited.flip(id as usize);
                 visited.push(id);
+                if !strongest.admit(id) {
+                    continue;
+                }
                 match &states[id as usize] {
                     State::Match => match &mut ends {
                         Some(ends) => ends.flip(at),
@@ -183,8 +218,11 @@ impl Search<'_> {
                     }
                 }
             }
-            self.budget.spend(1 + visited.len())?;
-            visited.drain(..).for_each(|id| is_visited.flip(id as usize));
+            self.budget.spend(1 + visited.len() + ranks.steps(visited.len()))?;
+            for id in visited.drain(..) {
+                is_visited.flip(id as usize);
+                strongest.forget(id);
+            }
             mem::swap(&mut pending, &mut following);
             if !entry.is_anchored {
                 pending.push(entry.state);

@@ -140,3 +140,111 @@ fn a_wide_union_is_decided_alike_with_its_tags_and_without() {
         }
     }
 }
+
+#[test]
+fn a_counted_repeat_takes_no_more_than_the_share_of_its_string() {
+    let words = |length| "lorem ipsum dolor sit amet ".repeat(100)[..length].to_owned();
+    for (pattern, text) in [
+        (r"^(\S+\s*){1,500}$", words(1500)),
+        (r".{1,2048}$", words(1500)),
+        (r".{1000,2048}$", words(1500)),
+        (r"^.{0,2048}\S.{0,2048}$", words(2000)),
+        (r".{1,255}$", words(250)),
+        (r"^(\w+\s?){1,50}$", words(250)),
+        (r"^(\S+\s*){1,100}$", words(500)),
+        (r"^(\S*\s*){0,500}$", words(1500)),
+        (r"^(\S+\s*){200,}$", words(1500)),
+        (r"^([a-zA-Z0-9]{1,63}\.?){1,127}$", "abcdefghijklmnopqrstuvwxyz.eu.example.com".into()),
+    ] {
+        let (found, steps) = checked(&json!({"pattern": pattern}), &json!(text), false);
+        assert!(found.is_empty() && steps < Budget::steps_for(1), "{pattern}: {found:?} {steps}");
+    }
+}
+
+#[test]
+fn keeping_only_the_strongest_round_changes_no_answer() {
+    let strings = (0..8).flat_map(|length| {
+        (0..1 << length).map(move |bits: u32| {
+            String::from_iter((0..length).map(|at| if (bits >> at) & 1 == 0 { 'a' } else { 'b' }))
+        })
+    });
+    let strings = Vec::from_iter(strings);
+    for body in ["a+b?", "a?b?", "a|ab|bb", "a{1,2}b?", "(?!bb).", "(a{0,2}b){1,2}", "a{2,}|b"] {
+        for count in ["{0,3}", "{1,2}", "{2,4}", "{3}", "{2,}"] {
+            for (before, after) in [("^", "$"), ("b", "$"), ("b", "bb"), ("^.(?=", "$)")] {
+                let pattern = format!("{before}({body}){count}{after}");
+                for string in &strings {
+                    let answers =
+                        crate::schema::json::pattern::answers_of_each_engine(&pattern, string);
+                    assert!(
+                        answers.iter().all(|answer| *answer == answers[0]),
+                        "{pattern} {string}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+fn country_rule(n: usize) -> Value {
+    let then = json!({"properties": {"z": {"pattern": r"^\d+$"}}});
+    json!({"if": {"properties": {"c": {"const": format!("C{n}")}}}, "then": then})
+}
+
+#[test]
+fn rules_for_other_tags_cost_nothing() {
+    let schema = json!({"items": {"allOf": Vec::from_iter((0..250).map(country_rule))}});
+    let mut items = vec![json!({"c": "C7", "z": "123"}); 10_000];
+    let (found, steps) = checked(&schema, &json!(items), false);
+    assert!(found.is_empty() && steps < 8, "{found:?} {steps}");
+    items.push(json!({"c": "C249", "z": "x"}));
+    assert_eq!(keywords(schema, json!(items)), ["pattern"]);
+}
+
+#[test]
+fn rules_are_decided_alike_with_their_tags_and_without() {
+    for (keyword, more) in [
+        ("title", json!("plain")),
+        ("else", json!({"required": ["z"]})),
+        ("required", json!(["z"])),
+        ("type", json!("object")),
+        ("type", json!("string")),
+    ] {
+        let mut rules = Vec::from_iter((0..6).map(country_rule));
+        rules[1][keyword] = more;
+        let (properties, rest) = (json!({"c": true}), json!({"type": "string"}));
+        let schema = json!({"$schema": DRAFT_2020, "allOf": rules, "properties": properties, "unevaluatedProperties": rest});
+        let (ours, library) = (parsed(&schema), jsonschema::validator_for(&schema).unwrap());
+        for tag in [json!("C0"), json!("C1"), json!("other"), json!([])] {
+            let with = |z: Value| json!({"c": tag, "z": z});
+            let untagged = [json!({"z": "x"}), tag.clone()];
+            for payload in
+                [json!({"c": tag}), with(json!("x")), with(json!(1))].into_iter().chain(untagged)
+            {
+                assert_eq!(
+                    accepts(&ours, &payload),
+                    library.is_valid(&payload),
+                    "{keyword} {payload}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_error_names_the_value_and_the_pattern_where_the_steps_ran_out() {
+    let (slow, text) = (json!({"pattern": EXPONENTIAL}), "a".repeat(60));
+    let (keyed, key_path) = (json!({"b": 1, &text: 1}), format!("/{text}"));
+    for (schema, payload, path) in [
+        (json!({"properties": {"a/b": {"items": slow}}}), json!({"a/b": [1, text]}), "/a~1b/1"),
+        (json!({"items": {"maxLength": 1, "pattern": EXPONENTIAL}}), json!([text]), "/0"),
+        (json!({"patternProperties": {EXPONENTIAL: false}}), keyed.clone(), key_path.as_str()),
+        (json!({"propertyNames": {"not": slow}}), keyed.clone(), key_path.as_str()),
+    ] {
+        let payload = payload.to_string();
+        let document = Document::parse(payload.as_bytes()).unwrap();
+        let last = parsed(&schema).violations(document.root(), 100).pop().unwrap();
+        assert_eq!((last.keyword.as_str(), last.path.as_str()), ("budget", path));
+        assert!(last.message.contains(EXPONENTIAL), "{}", last.message);
+    }
+}

@@ -1,6 +1,6 @@
 //! The keywords that look at the members of an object and the elements of an array.
 
-use std::{borrow::Cow, collections::HashSet};
+use std::{borrow::Cow, collections::HashSet, sync::Arc};
 
 use jsonschema::json::{Array as _, Json as _, JsonText, Node as _, Object as _};
 
@@ -13,6 +13,7 @@ use crate::schema::json::{
     budget::Exhausted,
     document::bytes_of,
     graph::{Id, Subschema},
+    pattern::Pattern,
 };
 
 impl Judge<'_> {
@@ -30,6 +31,17 @@ impl Judge<'_> {
             Cow::Borrowed(key) => 2 + key.len() / 8,
             Cow::Owned(key) => 6 + key.len(),
         })
+    }
+
+    /// Whether a pattern matches the key of a member.
+    #[inline]
+    pub(super) fn key_matches(
+        &self,
+        pattern: &Arc<Pattern>,
+        key: &str,
+        member: Node<'_>,
+    ) -> Result<bool, Exhausted> {
+        pattern.test(key, self.budget).inspect_err(|_| self.stall.note(member, Some(pattern)))
     }
 
     pub(super) fn missing_keys(
@@ -83,15 +95,19 @@ impl Judge<'_> {
             let is_plain_name = || {
                 plan.name_pattern
                     .as_ref()
-                    .map_or(Ok(false), |pattern| pattern.test(key, self.budget))
+                    .map_or(Ok(false), |pattern| self.key_matches(pattern, key, value))
             };
             if let Some(names) = schema.property_names
                 && !is_plain_name()?
             {
                 self.budget.spend(2 + key.len() / 2)?;
                 // Each name takes the same place in the buffer, so no judge may remember it.
-                let passes =
-                    |name: Node<'_>| Judge::new(self.graph, self.budget).holds(names, name);
+                let passes = |name: Node<'_>| {
+                    let judge = Judge::new(self.graph, self.budget);
+                    judge
+                        .holds(names, name)
+                        .inspect_err(|_| self.stall.note(value, judge.stall.pattern()))
+                };
                 if !JsonText::with_string_node(&mut name_buffer, key, passes)? {
                     report(Fault::Name(key))?;
                 }
@@ -107,7 +123,7 @@ impl Judge<'_> {
                 check("properties", property)?;
             }
             for (pattern, property) in &schema.pattern_properties {
-                if pattern.test(key, self.budget)? {
+                if self.key_matches(pattern, key, value)? {
                     is_declared = true;
                     check("properties", *property)?;
                 }
@@ -115,7 +131,7 @@ impl Judge<'_> {
             match (schema.additional_properties, schema.unevaluated_properties) {
                 _ if is_declared => {}
                 (Some(additional), _) => check("additionalProperties", additional)?,
-                (None, Some(unevaluated)) if !self.is_evaluated(key, &evaluators)? => {
+                (None, Some(unevaluated)) if !self.is_evaluated(key, value, &evaluators)? => {
                     check("unevaluatedProperties", unevaluated)?;
                 }
                 _ => {}
@@ -124,7 +140,12 @@ impl Judge<'_> {
         Ok(missing)
     }
 
-    fn is_evaluated(&self, key: &str, evaluators: &[&Subschema]) -> Result<bool, Exhausted> {
+    fn is_evaluated(
+        &self,
+        key: &str,
+        member: Node<'_>,
+        evaluators: &[&Subschema],
+    ) -> Result<bool, Exhausted> {
         for other in evaluators {
             self.budget.spend(2 + key.len() / 32)?;
             let takes_any = other.additional_properties.or(other.unevaluated_properties).is_some();
@@ -132,7 +153,7 @@ impl Judge<'_> {
                 return Ok(true);
             }
             for (pattern, _) in &other.pattern_properties {
-                if pattern.test(key, self.budget)? {
+                if self.key_matches(pattern, key, member)? {
                     return Ok(true);
                 }
             }

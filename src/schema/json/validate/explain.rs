@@ -74,11 +74,15 @@ impl<'j> Explainer<'j> {
         if !self.seen.insert((id, value.identity())) {
             return Ok(());
         }
-        self.judge.faults(id, value, &mut |fault: Fault<'_>| {
+        let outcome = self.judge.faults(id, value, &mut |fault: Fault<'_>| {
             self.judge.budget.spend(STEPS_PER_FAULT)?;
             self.at = id;
             self.fault(fault, value)
-        })
+        });
+        if let Err(Stop::Exhausted) = outcome {
+            self.judge.stall.note(value, None);
+        }
+        outcome
     }
 
     fn fault(&mut self, fault: Fault<'_>, value: Node<'_>) -> Result<(), Stop> {

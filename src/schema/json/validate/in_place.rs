@@ -1,6 +1,6 @@
 //! The keywords that apply other subschemas to the same value: `allOf`, unions, `if` and `not`.
 
-use std::collections::BTreeSet;
+use std::{borrow::Cow, collections::BTreeSet};
 
 use jsonschema::json::{Node as _, Object as _};
 
@@ -12,7 +12,7 @@ use crate::schema::json::{
     Node,
     budget::Exhausted,
     document::bytes_of,
-    graph::{Choice, Id, Subschema},
+    graph::{Choice, Id, Subschema, TagIndex},
 };
 
 const STEPS_PER_EVALUATOR: usize = 8;
@@ -20,11 +20,12 @@ const STEPS_PER_EVALUATOR: usize = 8;
 impl<'g> Judge<'g> {
     pub(super) fn in_place_faults(
         &self,
-        schema: &Subschema,
+        id: Id,
         value: Node<'_>,
         report: &mut impl Report,
     ) -> Result<(), Stop> {
-        for &id in &schema.all_of {
+        let schema = &self.graph[id];
+        for &id in self.all_of(id, value)?.iter() {
             if !self.holds(id, value)? {
                 report(Fault::InPlace(id))?;
             }
@@ -36,6 +37,15 @@ impl<'g> Judge<'g> {
             Some(id) if self.holds(id, value)? => report(Fault::Not),
             _ => Ok(()),
         }
+    }
+
+    /// The branches of an `allOf`, without the rules that are for other tags than the value's.
+    #[inline]
+    fn all_of(&self, id: Id, value: Node<'_>) -> Result<Cow<'g, [Id]>, Exhausted> {
+        let graph = self.graph;
+        let due =
+            graph.plan(id).rules.as_deref().map_or(Ok(None), |index| self.by_tag(index, value))?;
+        Ok(due.map_or(Cow::Borrowed(&graph[id].all_of[..]), Cow::Owned))
     }
 
     pub fn choice_fault<'c>(
@@ -95,9 +105,12 @@ impl<'g> Judge<'g> {
         value: Node<'_>,
     ) -> Result<Option<Vec<Id>>, Exhausted> {
         let index = branches.first().and_then(|first| self.graph.plan(*first).union.as_deref());
-        let Some(index) = index.filter(|index| *index.branches == *branches) else {
-            return Ok(None);
-        };
+        let index = index.filter(|index| *index.branches == *branches);
+        index.map_or(Ok(None), |index| self.by_tag(index, value))
+    }
+
+    fn by_tag(&self, index: &TagIndex, value: Node<'_>) -> Result<Option<Vec<Id>>, Exhausted> {
+        let branches = &index.branches;
         let tag = match (&index.key, value.as_object()) {
             (None, _) => Some(value),
             (Some(key), Some(object)) => {
@@ -129,7 +142,7 @@ impl<'g> Judge<'g> {
             if !found.insert(next) {
                 continue;
             }
-            pending.extend(&self.graph[next].all_of);
+            pending.extend_from_slice(&self.all_of(next, value)?);
             for choice in &self.graph[next].choices {
                 match choice {
                     Choice::AnyOf(branches) | Choice::OneOf(branches) => {

@@ -11,7 +11,10 @@ use jsonschema::{
     json::{Node as _, NodeIdentity},
 };
 
-use super::fault::{Fault, Report, Stop};
+use super::{
+    fault::{Fault, Report, Stop},
+    stall::Stall,
+};
 use crate::schema::json::{
     Node,
     budget::{Budget, Exhausted},
@@ -25,6 +28,7 @@ const MIN_STEPS_REMEMBERED: usize = 512;
 pub struct Judge<'g> {
     pub graph: &'g Graph,
     pub budget: &'g Budget,
+    pub(super) stall: Stall,
     /// Without these, unions over a recursive schema take exponential time.
     verdicts: RefCell<HashMap<(Id, Option<NodeIdentity>), bool, FixedState>>,
 }
@@ -32,7 +36,7 @@ pub struct Judge<'g> {
 impl<'g> Judge<'g> {
     /// A judge serves for one document, since it remembers values by their addresses.
     pub fn new(graph: &'g Graph, budget: &'g Budget) -> Self {
-        Self { graph, budget, verdicts: RefCell::default() }
+        Self { graph, budget, stall: Stall::default(), verdicts: RefCell::default() }
     }
 
     #[inline(always)]
@@ -46,7 +50,9 @@ impl<'g> Judge<'g> {
     #[inline]
     pub fn asserts(&self, assertion: &Assertion, value: Node<'_>) -> Result<bool, Exhausted> {
         self.budget.spend(1)?;
-        assertion.holds(value, self.budget)
+        assertion
+            .holds(value, self.budget)
+            .inspect_err(|_| self.stall.note(value, assertion.pattern()))
     }
 
     /// Reports each fault until `report` has had enough.
@@ -60,7 +66,7 @@ impl<'g> Judge<'g> {
         self.missing_keys(schema, value, report)?;
         self.member_faults(id, value, report)?;
         self.element_faults(id, value, report)?;
-        self.in_place_faults(schema, value, report)
+        self.in_place_faults(id, value, report)
     }
 
     #[inline(always)]
@@ -94,7 +100,10 @@ impl<'g> Judge<'g> {
         let holds = match self.first_fault(id, value) {
             Ok(()) => true,
             Err(Stop::Enough) => false,
-            Err(Stop::Exhausted) => return Err(Exhausted),
+            Err(Stop::Exhausted) => {
+                self.stall.note(value, None);
+                return Err(Exhausted);
+            }
         };
         if before - self.budget.left() >= MIN_STEPS_REMEMBERED {
             self.verdicts.borrow_mut().insert(key(), holds);
@@ -120,7 +129,7 @@ impl<'g> Judge<'g> {
             self.element_faults(id, value, stop)?;
         }
         if plan.applies_in_place {
-            self.in_place_faults(schema, value, stop)?;
+            self.in_place_faults(id, value, stop)?;
         }
         Ok(())
     }

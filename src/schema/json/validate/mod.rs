@@ -7,6 +7,7 @@ mod fault;
 mod in_place;
 mod judge;
 mod message;
+mod stall;
 mod undeclared;
 
 pub use explain::{Reason, reasons};
@@ -38,11 +39,11 @@ pub fn violations(
             let mut found = Vec::from_iter(found.into_iter().map(|reason| reason.violation));
             if outcome.is_err() || found.is_empty() {
                 let task = "it is invalid, but finding all that is wrong with it";
-                found.push(Violation::out_of_steps(task, budget));
+                found.push(judge.stall.locate(Violation::out_of_steps(task, budget), payload));
             }
             found
         }
-        Err(Exhausted) => vec![Violation::unchecked(budget)],
+        Err(Exhausted) => vec![judge.stall.locate(Violation::unchecked(budget), payload)],
     }
 }
 
@@ -53,8 +54,10 @@ pub fn undeclared(
     limit: usize,
     budget: &Budget,
 ) -> Vec<Violation> {
-    undeclared::search(&Judge::new(graph, budget), payload, limit).unwrap_or_else(|Exhausted| {
-        vec![Violation::out_of_steps("it is refused, since finding its undeclared fields", budget)]
+    let judge = Judge::new(graph, budget);
+    undeclared::search(&judge, payload, limit).unwrap_or_else(|Exhausted| {
+        let task = "it is refused, since finding its undeclared fields";
+        vec![judge.stall.locate(Violation::out_of_steps(task, budget), payload)]
     })
 }
 

@@ -99,14 +99,21 @@ impl Search<'_, '_> {
 
     /// A case matches a key without a budget. This pays for that, and makes sure that it can tell.
     #[expect(clippy::ptr_arg, reason = "the cost depends on whether the key is owned")]
-    fn pay_for_name(&self, case: &Case<'_>, key: &Cow<'_, str>) -> Result<(), Exhausted> {
+    fn pay_for_name(
+        &self,
+        case: &Case<'_>,
+        key: &Cow<'_, str>,
+        member: Node<'_>,
+    ) -> Result<(), Exhausted> {
         let budget = self.judge.budget;
         for schema in case.all() {
             self.judge.pay_for_key(key)?;
             budget.spend(schema.dependency_names().count())?;
             for (pattern, _) in &schema.pattern_properties {
                 let before = budget.left();
-                budget.share(Pattern::name_steps(key), || pattern.test(key, budget))?;
+                budget.share(Pattern::name_steps(key), || {
+                    self.judge.key_matches(pattern, key, member)
+                })?;
                 budget.spend(before - budget.left())?;
             }
         }
@@ -130,14 +137,17 @@ impl Search<'_, '_> {
         for (index, (key, child)) in children.enumerate() {
             self.judge.budget.spend(breadth)?;
             if let Some(key) = &key {
-                self.pay_for_name(case, key)?;
+                self.pay_for_name(case, key, child)?;
             }
             let below = match key.as_deref() {
                 Some(key) if record && !case.declares(key) => {
                     vec![at_root(KEYWORD, &format!("the field `{}` is not declared", brief(key)))]
                 }
                 _ if child.container_identity().is_none() => continue,
-                key => self.at(case.child(key.map_or(Step::Index(index), Step::Key)), child)?,
+                key => {
+                    let place = case.child(key.map_or(Step::Index(index), Step::Key));
+                    self.at(place, child).inspect_err(|_| self.judge.stall.note(child, None))?
+                }
             };
             for mut violation in below {
                 let token = key.clone().unwrap_or_else(|| index.to_string().into());
