@@ -47,7 +47,7 @@ impl Registry {
         let submission = &registration.submission;
         let (config, latest) = (self.effective_config(subject), self.latest(subject));
         let is_import = self.effective_mode(subject) == Mode::Import;
-        let normalize = !is_import && submission.normalizes(&config);
+        let normalize = submission.normalizes(&config);
         let own = match latest.filter(|_| submission.is_blank() && !is_import) {
             // A new contract for the schema that is there.
             Some(latest) => {

@@ -198,6 +198,19 @@ fn a_file_as_it_was_written_is_rendered_and_found() {
 }
 
 #[test]
+fn a_producer_that_normalizes_finds_its_version_while_the_mode_lasts() {
+    let (sorted, written) =
+        (r#"{"title":"A","type":"string"}"#, r#"{"type":"string","title":"A"}"#);
+    for api in servers() {
+        set_modes(&api, "IMPORT");
+        import(&api, "s", 7, &schema_body(sorted));
+        api.register("s", written).query("normalize=true").gives(200).has(json!({"id": 7}));
+        let copy = api.register_body("t", schema_body(written).with("/id", 8));
+        copy.query("normalize=true").gives(200).has(json!({"schema": written}));
+    }
+}
+
+#[test]
 fn what_is_plainly_no_schema_is_refused() {
     let texts = [" ", "not a schema", "7", "{\"type\": ", "<xml/>", "message A {", "aGVsbG8="];
     for api in servers() {
