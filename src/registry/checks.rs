@@ -32,7 +32,7 @@ pub struct Checks {
 #[derive(Clone)]
 pub struct Parsed {
     pub warnings: Vec<Warning>,
-    pub strict_fault: Option<InvalidSchema>,
+    pub strict_faults: Vec<InvalidSchema>,
 }
 
 /// Which new questions are worked out.
@@ -94,7 +94,7 @@ impl Checks {
             && let Entry::Vacant(unasked) = self.parses.entry(source.fingerprint())
             && let Some(warnings) = schema::check_at_a_glance(source)
         {
-            unasked.insert(Ok(Parsed { warnings, strict_fault: None }));
+            unasked.insert(Ok(Parsed { warnings, strict_faults: Vec::new() }));
         }
     }
 
@@ -102,7 +102,10 @@ impl Checks {
     pub fn parse(&mut self, source: &Source) -> Result<Parsed, RegistryError> {
         let parse = |loader: &dyn Loader| {
             let schema = loader.load_once(source)?;
-            Ok(Parsed { warnings: schema.warnings().to_vec(), strict_fault: schema.strict_fault() })
+            Ok(Parsed {
+                warnings: schema.warnings().to_vec(),
+                strict_faults: schema.strict_faults(),
+            })
         };
         answer(&mut self.parses, source.fingerprint(), self.effort.loader().map(|it| || parse(it)))
     }

@@ -1,6 +1,6 @@
 //! Registration, in Confluent's order. The compatibility check comes between its two halves.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use super::{
     Candidate, Checks, Config, ContextRecord, Guid, Match, Metadata, Mode, Registry, RegistryError,
@@ -115,7 +115,8 @@ impl Registry {
         Ok(Admission::New(candidate))
     }
 
-    /// The strict parse, which asks more of a new schema than of one that is stored somewhere.
+    /// The strict parse, which asks more of a new schema than of one that is stored somewhere. A
+    /// fault that the latest version has already is not held against the next.
     pub fn require_sound(
         &self,
         subject: &Subject,
@@ -123,23 +124,39 @@ impl Registry {
         config: &Config,
         checks: &mut Checks,
     ) -> Result<(), RegistryError> {
-        if self.latest(subject).is_none() {
+        let latest = self.latest(subject).map(|latest| &latest.schema);
+        if latest.is_none() {
             checks.glance_at(&candidate.source);
         }
         let parsed = checks.parse(&candidate.source)?;
         if config.validate_new_schemas == Some(false) {
             return Ok(());
         }
+        let refusal = |fault: &str| {
+            RegistryError::invalid_schema(format!(
+                "{fault}. To register it as it is, set `validateNewSchemas` to false in the \
+                 subject's config."
+            ))
+        };
         for reference in &candidate.content.references {
             let target = self.version(&reference.target(&subject.context()), reference.version);
-            if target.is_none_or(|target| target.deleted) {
-                return Err(RegistryError::invalid_schema(format!(
+            if target.is_none_or(|target| target.deleted)
+                && latest.is_none_or(|latest| !latest.content.references.contains(reference))
+            {
+                return Err(refusal(&format!(
                     "reference {:?} points at version {} of '{}', which is deleted",
                     reference.name, reference.version, reference.subject
                 )));
             }
         }
-        parsed.strict_fault.map_or(Ok(()), |fault| Err(fault.into()))
+        let latest = latest.filter(|_| !parsed.strict_faults.is_empty());
+        let held: HashSet<_> = match latest.map(|latest| checks.parse(self.source(latest))) {
+            Some(Ok(latest)) => latest.strict_faults.into_iter().map(|fault| fault.0).collect(),
+            None | Some(Err(RegistryError::InvalidSchema(_))) => HashSet::new(),
+            Some(Err(other)) => return Err(other),
+        };
+        let new = parsed.strict_faults.iter().find(|fault| !held.contains(&fault.0));
+        new.map_or(Ok(()), |fault| Err(refusal(&fault.0)))
     }
 
     pub fn next_number(&self, subject: &str) -> Result<VersionNumber, RegistryError> {

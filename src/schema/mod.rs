@@ -8,6 +8,7 @@ mod counterexample;
 mod difference;
 mod fields;
 mod format;
+mod jackson;
 pub mod json;
 mod payload;
 pub mod pointer;
@@ -71,7 +72,7 @@ pub enum Schema {
 }
 
 impl Schema {
-    /// Lenient, as for a schema that another registry has accepted: see [`Self::strict_fault`].
+    /// Lenient, as for a schema that another registry has accepted: see [`Self::strict_faults`].
     pub fn parse(source: &Source) -> Result<Self, InvalidSchema> {
         source.check_depth()?;
         match source.format() {
@@ -82,12 +83,13 @@ impl Schema {
         }
     }
 
-    /// Why the schema can be used but should not be registered anew.
-    pub fn strict_fault(&self) -> Option<InvalidSchema> {
+    /// Why the schema can be used but should not be registered anew. A fault has the same words in
+    /// every version that has it.
+    pub fn strict_faults(&self) -> Vec<InvalidSchema> {
         match self {
-            Self::Avro(schema) => schema.strict_fault(),
-            Self::Json(schema) => schema.strict_fault(),
-            Self::Protobuf(_) => None,
+            Self::Avro(schema) => schema.strict_faults(),
+            Self::Json(schema) => schema.strict_faults(),
+            Self::Protobuf(_) => Vec::new(),
         }
     }
 

@@ -34,7 +34,7 @@ impl Transaction<'_> {
 
         let old = self.state.catalog.envelope(&new.name).cloned();
         let created = old.is_none();
-        if let Some(fault) = parsed.strict_fault
+        if let Some(fault) = parsed.strict_faults.into_iter().next()
             && old.as_ref().is_none_or(|old| old.own_source.text() != new.own_source.text())
         {
             return Err(fault.into());

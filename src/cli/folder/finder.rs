@@ -14,7 +14,10 @@ use super::{
     layout::decoded,
     mentions::{self, AvroNames},
 };
-use crate::schema::{Format, json::NotJson};
+use crate::schema::{
+    Format, avro,
+    json::{self, NotJson},
+};
 
 pub struct Finder<'a> {
     files: &'a Files,
@@ -48,8 +51,8 @@ impl<'a> Finder<'a> {
     }
 
     pub fn targets(&self, file: &Path, format: Format, text: &str) -> anyhow::Result<Vec<Target>> {
-        let json = || {
-            serde_json::from_str::<Value>(text).map_err(|error| {
+        let read = |standard: &str| {
+            serde_json::from_str::<Value>(standard).map_err(|error| {
                 let line = error.line();
                 self.files.fault(
                     file,
@@ -59,9 +62,11 @@ impl<'a> Finder<'a> {
             })
         };
         let mentions = match format {
-            Format::Json | Format::Unknown(_) => mentions::in_json(&json()?),
+            Format::Json | Format::Unknown(_) => {
+                mentions::in_json(&read(&json::standard_json(text))?)
+            }
             Format::Protobuf => mentions::in_protobuf(text),
-            Format::Avro => AvroNames::of(&json()?).used,
+            Format::Avro => AvroNames::of(&read(&avro::standard_json(text))?).used,
         };
         let targets = mentions.into_iter().map(|(name, spelling)| {
             let found = match format {
@@ -112,7 +117,7 @@ impl<'a> Finder<'a> {
         };
         let least = all.clone().map(distance).min();
         match all.filter(|definer| Some(distance(definer)) == least).collect::<Vec<_>>()[..] {
-            [] => Err("is no type that is defined earlier or in another .avsc file".to_owned()),
+            [] => Err("is no type that is defined in this or another .avsc file".to_owned()),
             [only] => Ok(only.file.clone()),
             [one, other, ..] => {
                 let [one, other] = [one, other].map(|it| self.files.shown(&it.file));
@@ -128,8 +133,10 @@ impl<'a> Finder<'a> {
             self.shared_files.iter().filter(|file| schema_format(file) == Some(Format::Avro))
         {
             let text = self.files.text(file).unwrap_or_default();
-            for (name, is_nested) in
-                AvroNames::of(&serde_json::from_str(&text).unwrap_or_default()).defined
+            for (name, is_nested) in AvroNames::of(
+                &serde_json::from_str(&avro::standard_json(&text)).unwrap_or_default(),
+            )
+            .defined
             {
                 types.entry(name).or_default().push(Definer { file: file.clone(), is_nested });
             }

@@ -93,6 +93,8 @@ impl AvroNames {
     pub fn of(schema: &Value) -> Self {
         let mut names = Self::default();
         names.scan(schema, None);
+        // A type may be used before it is defined.
+        names.used.retain(|name, _| !names.defined.contains_key(name));
         names
     }
 

@@ -6,11 +6,14 @@ use serde_json::Value;
 use super::{
     literal::is_non_finite,
     model::{Kind, Model, Primitive, TypeId},
+    text::big_integer,
 };
 use crate::schema::budget::{Budget, Exhausted};
 
 /// A record's default can leave out a field whose own default leads back to that record.
 const MAX_DEPTH: usize = 256;
+/// Defaults of nested unions can take exponential work.
+const BASE_STEPS: usize = 1_000_000;
 
 pub struct Defaults<'a> {
     pub model: &'a Model,
@@ -18,6 +21,11 @@ pub struct Defaults<'a> {
 }
 
 impl Defaults<'_> {
+    /// Enough steps to go through all the defaults of a schema.
+    pub fn budget(model: &Model) -> Budget {
+        Budget::new(BASE_STEPS + model.text_bytes)
+    }
+
     /// The parser's test: any string does for an enum or a fixed, and any branch for a union.
     pub fn fits(&self, value: &Value, id: TypeId) -> Result<bool, Exhausted> {
         self.budget.spend(1)?;
@@ -27,6 +35,7 @@ impl Defaults<'_> {
             (Kind::Array(id), Value::Array(items)) => {
                 all(items.iter().map(|item| self.fits(item, *id)))
             }
+            (Kind::Map(_) | Kind::Record(_), _) if big_integer(value).is_some() => Ok(false),
             (Kind::Map(id), Value::Object(map)) => {
                 all(map.values().map(|entry| self.fits(entry, *id)))
             }
@@ -42,6 +51,43 @@ impl Defaults<'_> {
                 verdicts.find(|verdict| *verdict != Ok(false)).unwrap_or(Ok(false))
             }
             _ => Ok(false),
+        }
+    }
+
+    /// Writes each number of a default as the float or double that it stands for, as Confluent's
+    /// normaliser does. That reads a union's default by the first branch, and drops what does not
+    /// fit, which stays as it is here.
+    pub fn normalize(&self, value: &mut Value, id: TypeId) {
+        match (&self.model[id].kind, value) {
+            (Kind::Primitive(real @ (Primitive::Float | Primitive::Double)), value) => {
+                let number = value.as_f64().or_else(|| big_integer(value)?.parse().ok());
+                let number =
+                    if *real == Primitive::Float { number.and_then(as_float) } else { number };
+                if let Some(number) = number.filter(|number| number.is_finite()) {
+                    *value = number.into();
+                }
+            }
+            (Kind::Array(id), Value::Array(items)) => {
+                items.iter_mut().for_each(|item| self.normalize(item, *id));
+            }
+            (Kind::Map(id), Value::Object(map)) => {
+                map.values_mut().for_each(|entry| self.normalize(entry, *id));
+            }
+            (Kind::Record(record), Value::Object(members)) => {
+                for (name, member) in members {
+                    if let Some(field) = record.fields.get(name) {
+                        self.normalize(member, field.type_id);
+                    }
+                }
+            }
+            (Kind::Union(branches), value) => {
+                if let Some((_, &first)) = branches.first()
+                    && self.fits(value, first) == Ok(true)
+                {
+                    self.normalize(value, first);
+                }
+            }
+            _ => {}
         }
     }
 
@@ -87,6 +133,14 @@ impl Defaults<'_> {
     }
 }
 
+/// The nearest float, with only the digits that tell it from the next.
+fn as_float(number: f64) -> Option<f64> {
+    let float = number as f32;
+    let shortest = format!("{float:e}");
+    // Java gives at least two digits.
+    if shortest.contains('.') { shortest } else { format!("{float:.1e}") }.parse().ok()
+}
+
 fn all(mut verdicts: impl Iterator<Item = Result<bool, Exhausted>>) -> Result<bool, Exhausted> {
     verdicts.find(|verdict| *verdict != Ok(true)).unwrap_or(Ok(true))
 }
@@ -98,7 +152,9 @@ fn fits_primitive(value: &Value, primitive: Primitive) -> bool {
         Primitive::Int => value.as_i64().is_some_and(|number| i32::try_from(number).is_ok()),
         Primitive::Long => value.is_i64(),
         Primitive::Float | Primitive::Double => {
-            value.is_number() || value.as_str().is_some_and(is_non_finite)
+            value.is_number()
+                || big_integer(value).is_some()
+                || value.as_str().is_some_and(is_non_finite)
         }
         Primitive::Bytes | Primitive::String => value.is_string(),
     }

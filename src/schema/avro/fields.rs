@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{
     AvroSchema, logical,
     model::{Attributes, Branches, Field, Kind, Model, Primitive, Type, TypeId},
+    text::big_integer,
 };
 use crate::schema::{
     budget::Budget,
@@ -44,7 +45,12 @@ impl<'m> Outline for &'m Model {
     fn shape(&self, &(id, field): &Node<'m>, budget: &Budget) -> Shape<Self> {
         let mut shape = of_type(self, id, budget);
         if let Some(field) = field {
-            let default = field.default.as_ref().map(|it| format!("default {}", shown(it, budget)));
+            let default = field.default.as_ref().map(|default| {
+                format!(
+                    "default {}",
+                    big_integer(default).map_or_else(|| shown(default, budget), brief)
+                )
+            });
             shape.constraints.extend(default);
             shape.description = field.doc.clone().or(shape.description);
             shape.is_deprecated |= is_deprecated(&field.attributes);

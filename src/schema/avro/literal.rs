@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+use super::text::big_integer;
+use crate::schema::jackson;
+
 #[derive(Default)]
 pub struct JsonWriter {
     pub text: String,
@@ -25,21 +28,8 @@ impl JsonWriter {
     }
 
     pub fn string(&mut self, text: &str) {
-        self.open('"');
-        for c in text.chars() {
-            match c {
-                '"' => self.text.push_str("\\\""),
-                '\\' => self.text.push_str("\\\\"),
-                '\n' => self.text.push_str("\\n"),
-                '\r' => self.text.push_str("\\r"),
-                '\t' => self.text.push_str("\\t"),
-                '\u{8}' => self.text.push_str("\\b"),
-                '\u{c}' => self.text.push_str("\\f"),
-                ..' ' => self.text.push_str(&format!("\\u{:04X}", u32::from(c))),
-                _ => self.text.push(c),
-            }
-        }
-        self.close('"');
+        self.separate();
+        jackson::write_string(&mut self.text, text);
     }
 
     pub fn strings(&mut self, items: impl IntoIterator<Item = impl AsRef<str>>) {
@@ -56,10 +46,14 @@ impl JsonWriter {
                 items.iter().for_each(|item| self.value(item, sort_keys));
                 self.close(']');
             }
+            Value::Object(_) if let Some(digits) = big_integer(value) => {
+                self.separate();
+                self.text.push_str(digits);
+            }
             Value::Object(members) => {
                 let mut members = Vec::from_iter(members);
                 if sort_keys {
-                    members.sort_by_key(|(key, _)| *key);
+                    members.sort_by(|(left, _), (right, _)| jackson::key_order(left, right));
                 }
                 self.open('{');
                 members.into_iter().for_each(|(key, value)| self.key(key).value(value, sort_keys));
@@ -68,7 +62,7 @@ impl JsonWriter {
             scalar => {
                 let double = scalar.as_f64().filter(|_| scalar.is_f64());
                 self.separate();
-                self.text.push_str(&double.map_or_else(|| scalar.to_string(), java_double));
+                self.text.push_str(&double.map_or_else(|| scalar.to_string(), jackson::double));
             }
         }
     }
@@ -80,12 +74,11 @@ impl JsonWriter {
     }
 }
 
-fn java_double(number: f64) -> String {
-    if number == 0.0 || (1e-3..1e7).contains(&number.abs()) {
-        return format!("{number:?}");
-    }
-    let scientific = format!("{number:E}");
-    if scientific.contains('.') { scientific } else { scientific.replace('E', ".0E") }
+/// A value as the stored text has it.
+pub fn spelling(value: &Value) -> String {
+    let mut out = JsonWriter::default();
+    out.value(value, false);
+    out.text
 }
 
 /// Whether this is how Java writes a double that JSON has no number for.

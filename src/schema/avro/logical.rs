@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::model::{Kind, Primitive, Type};
+use super::model::{Kind, Model, Primitive, Type};
 
 /// The attributes that come first. There are none if the logical type is unknown or misplaced.
 pub fn leading_keys(annotated: &Type) -> &'static [&'static str] {
@@ -21,6 +21,23 @@ pub fn leading_keys(annotated: &Type) -> &'static [&'static str] {
         | ("time-micros", Kind::Primitive(Long)) => &["logicalType"],
         (name, Kind::Primitive(Long)) if is_timestamp(name) => &["logicalType"],
         _ => &[],
+    }
+}
+
+/// Whether it has one of the two logical types that Confluent adds, which always come first.
+pub fn is_confluents(model: &Model, annotated: &Type) -> bool {
+    match (annotated.attributes.get("logicalType").and_then(Value::as_str), &annotated.kind) {
+        (Some("map"), Kind::Array(entry)) => {
+            matches!(&model[*entry].kind, Kind::Record(entry) if entry.fields.keys().eq(["key", "value"]))
+        }
+        (Some("variant"), Kind::Record(record)) => {
+            let is_bytes = |name: &str| {
+                let kind = record.fields.get(name).map(|field| &model[field.type_id].kind);
+                matches!(kind, Some(Kind::Primitive(Primitive::Bytes)))
+            };
+            record.fields.len() == 2 && is_bytes("metadata") && is_bytes("value")
+        }
+        _ => false,
     }
 }
 

@@ -14,11 +14,12 @@ mod resolution;
 mod strict;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::sync::OnceLock;
 
 use self::model::{Kind, Model};
-pub(crate) use self::{model::Primitive, name::Name};
+pub(crate) use self::{model::Primitive, name::Name, text::standard_json};
 use super::{Direction, Encoding, FieldTable, Finding, InvalidSchema, Payload, Source, Violation};
 
 /// An Avro schema with its references resolved.
@@ -38,7 +39,7 @@ pub fn breaks(new: &AvroSchema, old: &AvroSchema, direction: Direction) -> Vec<F
 }
 
 impl AvroSchema {
-    /// Lenient: namespaces and field defaults are left to [`Self::strict_fault`].
+    /// Lenient: namespaces and field defaults are left to [`Self::strict_faults`].
     pub fn parse(source: &Source) -> Result<Self, InvalidSchema> {
         Ok(Self { model: parse::model(source)?, digest: OnceLock::new() })
     }
@@ -68,8 +69,8 @@ impl AvroSchema {
         }
     }
 
-    pub fn strict_fault(&self) -> Option<InvalidSchema> {
-        strict::check(&self.model).err()
+    pub fn strict_faults(&self) -> Vec<InvalidSchema> {
+        strict::faults(&self.model)
     }
 
     /// The text with each referenced type defined where it is first used.

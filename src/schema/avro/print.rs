@@ -6,12 +6,13 @@ use indexmap::IndexSet;
 use sha2::{Digest, Sha256};
 
 use super::{
+    defaults::Defaults,
     literal::JsonWriter,
     logical,
     model::{Attributes, Field, Kind, Model, Named, Order, Primitive, TypeId},
     name::Name,
 };
-use crate::schema::InvalidSchema;
+use crate::schema::{Budget, InvalidSchema, jackson};
 
 /// Inlining can nest types far deeper than any one text does.
 const MAX_DEPTH: usize = 512;
@@ -58,13 +59,15 @@ struct Printer<'a> {
     mentioned: IndexSet<TypeId>,
     depth: usize,
     too_deep: bool,
+    budget: Budget,
     out: JsonWriter,
 }
 
 impl<'a> Printer<'a> {
     fn new(model: &'a Model, inline: Inline, normalize: bool) -> Self {
         let (mentioned, out) = Default::default();
-        Self { model, inline, normalize, mentioned, depth: 0, too_deep: false, out }
+        let budget = Defaults::budget(model);
+        Self { model, inline, normalize, mentioned, depth: 0, too_deep: false, budget, out }
     }
 
     fn document(mut self) -> Result<String, InvalidSchema> {
@@ -128,7 +131,12 @@ impl<'a> Printer<'a> {
                     self.heading(named, enclosing);
                 }
                 self.body(kind, namespace);
-                self.attributes(&defined.attributes, logical::leading_keys(defined));
+                let leading: &[&str] = match self.normalize {
+                    _ if logical::is_confluents(self.model, defined) => &["logicalType"],
+                    true => logical::leading_keys(defined),
+                    false => &[],
+                };
+                self.attributes(&defined.attributes, leading);
                 let mut aliases = Vec::from_iter(named.iter().flat_map(|named| &named.aliases));
                 if self.normalize {
                     aliases.sort();
@@ -180,7 +188,12 @@ impl<'a> Printer<'a> {
             self.out.key("doc").string(doc);
         }
         if let Some(default) = &field.default {
-            self.out.key("default").value(default, self.normalize);
+            let mut default = Cow::Borrowed(default);
+            if self.normalize {
+                let defaults = Defaults { model: self.model, budget: &self.budget };
+                defaults.normalize(default.to_mut(), field.type_id);
+            }
+            self.out.key("default").value(&default, self.normalize);
         }
         if field.order != Order::Ascending {
             self.out.key("order").string(field.order.into());
@@ -203,9 +216,11 @@ impl<'a> Printer<'a> {
     fn attributes(&mut self, attributes: &Attributes, leading: &[&str]) {
         let mut attributes = Vec::from_iter(attributes);
         if self.normalize {
-            let rank = |key: &str| leading.iter().position(|it| *it == key).unwrap_or(usize::MAX);
-            attributes.sort_by_key(|(key, _)| (rank(key), *key));
+            attributes.sort_by(|(left, _), (right, _)| jackson::key_order(left, right));
         }
+        attributes.sort_by_key(|(key, _)| {
+            leading.iter().position(|first| first == key).unwrap_or(usize::MAX)
+        });
         for (key, value) in attributes {
             self.out.key(key).value(value, self.normalize);
         }

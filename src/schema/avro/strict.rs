@@ -2,47 +2,47 @@
 
 use super::{
     defaults::Defaults,
+    literal::spelling,
     model::{Field, Kind, Model},
     name::{Name, check_identifier},
 };
-use crate::schema::{
-    InvalidSchema,
-    budget::{Budget, Exhausted},
-    wording::brief,
-};
+use crate::schema::{InvalidSchema, budget::Exhausted, wording::brief};
 
-/// Defaults of nested unions can take exponential work.
-const BASE_STEPS: usize = 1_000_000;
-
-pub fn check(model: &Model) -> Result<(), InvalidSchema> {
-    let defaults = Defaults { model, budget: &Budget::new(BASE_STEPS + model.text_bytes) };
+pub fn faults(model: &Model) -> Vec<InvalidSchema> {
+    let defaults = Defaults { model, budget: &Defaults::budget(model) };
+    let mut faults = Vec::new();
     for defined in &model.types {
         let Some(named) = defined.named.as_ref().filter(|named| !named.imported) else { continue };
-        let namespace = named.name.namespace();
-        if !namespace.is_empty() {
-            namespace.split('.').try_for_each(|part| check_identifier("namespace part", part))?;
-        }
+        faults.extend(namespace_fault(named.name.namespace()));
         if let Kind::Record(record) = &defined.kind {
             for (name, field) in &record.fields {
-                check_default(&defaults, &named.name, name, field)?;
+                faults.extend(default_fault(&defaults, &named.name, name, field));
             }
         }
     }
-    Ok(())
+    faults
 }
 
-fn check_default(
+fn namespace_fault(namespace: &str) -> Option<InvalidSchema> {
+    let mut parts = namespace.split('.').filter(|_| !namespace.is_empty());
+    let fault = parts.find_map(|part| check_identifier("part", part).err())?;
+    Some(InvalidSchema(format!("in the namespace `{}`, {fault}", brief(namespace))))
+}
+
+fn default_fault(
     defaults: &Defaults,
     record: &Name,
     name: &str,
     field: &Field,
-) -> Result<(), InvalidSchema> {
-    let Some(default) = &field.default else { return Ok(()) };
+) -> Option<InvalidSchema> {
+    let default = field.default.as_ref()?;
     let fault = match defaults.fits(default, field.type_id) {
-        Ok(true) => return Ok(()),
+        Ok(true) => return None,
         Ok(false) => format!("does not fit its type, {}", defaults.model[field.type_id]),
         Err(Exhausted) => "takes too much work to check".to_owned(),
     };
-    let [default, name, record] = [brief(default), brief(name), brief(record)];
-    Err(InvalidSchema(format!("the default {default} of the field `{name}` in `{record}` {fault}")))
+    let [default, name, record] = [brief(spelling(default)), brief(name), brief(record)];
+    Some(InvalidSchema(format!(
+        "the default {default} of the field `{name}` in `{record}` {fault}"
+    )))
 }

@@ -31,7 +31,7 @@ pub use document::{Document, Node, NotJson, bytes_of, text_of};
 pub use example::{Demand, Extent, SAMPLE_TIME, SAMPLE_UUID, Wanted, sample_text};
 pub use member::{Typing, is_literal};
 pub use number::{Decimal, as_u32};
-pub use parse::{DEFAULT_BASE, join_address, rounded_integer, rounded_literal};
+pub use parse::{DEFAULT_BASE, join_address, rounded_literal, standard_json};
 pub use render::render;
 
 use super::{
@@ -65,12 +65,12 @@ impl JsonSchema {
     }
 
     /// Why the schema can be used but should not be registered anew.
-    pub fn strict_fault(&self) -> Option<InvalidSchema> {
-        let mut patterns = self.graph.ids().map(|id| &self.graph[id]).flat_map(|schema| {
+    pub fn strict_faults(&self) -> Vec<InvalidSchema> {
+        let patterns = self.graph.ids().map(|id| &self.graph[id]).flat_map(|schema| {
             let of_keys = schema.pattern_properties.iter().map(|(pattern, _)| pattern);
             schema.assertions.iter().filter_map(|assertion| assertion.pattern()).chain(of_keys)
         });
-        patterns.find_map(|pattern| pattern.strict_fault())
+        patterns.filter_map(|pattern| pattern.strict_fault()).collect()
     }
 
     /// What is legal in the schema but probably not meant.

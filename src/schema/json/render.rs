@@ -1,4 +1,4 @@
-//! The stored text of a schema. It is part of the schema's identity, so it must never change.
+//! The stored text of a schema, as Confluent writes it. Guids are hashed from it.
 
 use std::borrow::Cow;
 
@@ -6,21 +6,21 @@ use jsonschema::{
     JsonType,
     json::{Array as _, Node as _, Object as _},
 };
-use serde_json::Value;
 
 use super::{
     Document, Node,
-    parse::{not_a_schema, not_json},
+    parse::{not_a_schema, not_json, standard_json},
     text_of,
 };
-use crate::schema::{InvalidSchema, bom};
+use crate::schema::{InvalidSchema, jackson};
 
 /// The same document without whitespace, and with sorted keys if `normalize` is set.
 ///
-/// Numbers keep their spelling and strings only the escapes that JSON demands. A repeated key
+/// Numbers keep their digits and strings only the escapes that JSON demands. A repeated key
 /// keeps its first position and its last value.
 pub fn render(text: &str, normalize: bool) -> Result<String, InvalidSchema> {
-    let document = Document::parse(bom::strip(text).as_bytes()).map_err(not_json)?;
+    let text = standard_json(text);
+    let document = Document::parse(text.as_bytes()).map_err(not_json)?;
     if !matches!(document.root().json_type(), JsonType::Object | JsonType::Boolean) {
         return Err(not_a_schema());
     }
@@ -43,11 +43,13 @@ impl Renderer {
         } else if let Some(object) = node.as_object() {
             if self.normalize {
                 let mut members: Vec<_> = object.members().collect();
-                members.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
+                members.sort_unstable_by(|(left, _), (right, _)| jackson::key_order(left, right));
                 self.sequence(['{', '}'], members.into_iter(), Self::member);
             } else {
                 self.sequence(['{', '}'], object.members(), Self::member);
             }
+        } else if node.is_number() {
+            self.out.push_str(&jackson::big_decimal(text_of(node)));
         } else {
             self.out.push_str(text_of(node));
         }
@@ -63,7 +65,7 @@ impl Renderer {
         match string {
             // Only a string without escapes can be borrowed from the text.
             Cow::Borrowed(plain) => self.out.extend(["\"", plain, "\""]),
-            Cow::Owned(unescaped) => self.out.push_str(&Value::String(unescaped).to_string()),
+            Cow::Owned(unescaped) => jackson::write_string(&mut self.out, &unescaped),
         }
     }
 

@@ -193,8 +193,8 @@ fn what_cannot_be_analysed_or_followed_is_copied_and_listed() {
     };
     let [free, unreadable] = lines("unanalysable")[..] else { panic!("{report}") };
     assert!(free.starts_with("version 1 of 'free' (id 1): ") && unreadable.contains("example.com"));
-    let [lenient, uncomparable] = lines("blocked")[..] else { panic!("{report}") };
-    assert!(lenient.starts_with("'lenient': ") && lenient.contains("default"), "{lenient}");
+    // The default that does not fit blocks nothing, since the latest version has it.
+    let [uncomparable] = lines("blocked")[..] else { panic!("{report}") };
     assert!(uncomparable.starts_with("'remote': ") && uncomparable.contains("NONE"));
     assert_same(&source, &target);
 

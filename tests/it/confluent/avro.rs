@@ -68,7 +68,9 @@ fn a_check_of_the_latest_sees_one_version_even_under_a_transitive_level() {
 fn a_default_must_fit_its_type_unless_validation_is_off() {
     let field = json!({"name": "n", "type": ["int", "null"], "default": "none"});
     for api in servers() {
-        api.register_body("s", avro_body(record(&[&field]))).fails(42201);
+        api.register_body("s", avro_body(record(&[&field])))
+            .fails(42201)
+            .mentions("validateNewSchemas");
         api.configure("s", json!({"validateNewSchemas": false}));
         api.register_body("s", avro_body(record(&[&field]))).gives(200);
     }
@@ -117,11 +119,59 @@ fn endless_nesting_is_refused() {
 }
 
 #[test]
-fn an_integer_that_would_be_rounded_is_refused() {
+fn an_integer_beyond_64_bits_keeps_its_digits() {
+    let with_max =
+        |last| format!(r#"{{"type":"string","max":12345678901234567890123456789{last}}}"#);
     for api in servers() {
-        let body = avro_body(r#"{"type": "int", "x": 12345678901234567890123}"#);
-        api.register_body("s", body).fails(42201).mentions("64 bits");
-        api.register_body("s", avro_body(r#"{"type": "int", "x": 0.12345678901234567890}"#))
-            .gives(200);
+        for number in [1, 2] {
+            let registered = api.register_body("s", avro_body(with_max(number))).gives(200);
+            registered.has(json!({"id": number, "schema": with_max(number)}));
+        }
+    }
+}
+
+#[test]
+fn a_normalized_default_gets_confluents_guid_however_it_is_spelt() {
+    let order = |field_type: &Value, default: Value| {
+        let field = json!({"name": "a", "type": field_type, "default": default});
+        avro_body(record(&[&field]).with("/name", "shop.Order"))
+    };
+    let cases = [
+        ("plain", json!("double"), "16a85658-6f34-fa94-b41b-5ca8d6ad96b8"),
+        ("nullable", json!(["double", "null"]), "f1d19029-04ac-b0c1-195d-92f507948e51"),
+    ];
+    for api in servers() {
+        for (subject, field_type, guid) in &cases {
+            for default in [json!(0), json!(0.0)] {
+                let request = api.register_body(subject, order(field_type, default));
+                request.query("normalize=true").gives(200).has(json!({"version": 1, "guid": guid}));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_fault_that_the_latest_version_has_is_not_held_against_the_next() {
+    let null_string = |name| json!({"name": name, "type": "string", "default": null});
+    let (old, added) = (null_string("old"), int("added").with("/default", 0));
+    let row = |fields: &[&Value]| record(fields).with("/namespace", "db-1.public");
+    for api in servers() {
+        api.put_mode("s", "IMPORT").gives(200);
+        api.register_body("s", avro_body(row(&[&old])).with("/id", 7)).gives(200);
+        api.put_mode("s", "READWRITE").gives(200);
+
+        let next = avro_body(row(&[&old, &added]));
+        let verdict = api.post("/compatibility/subjects/s/versions/latest", &next).gives(200);
+        verdict.is(json!({"is_compatible": true}));
+        api.register_body("s", &next).gives(200).has(json!({"version": 2}));
+
+        for (subject, schema, cause) in [
+            ("s", row(&[&old, &added, &null_string("fresh")]), "`fresh`"),
+            ("s", row(&[&added]).with("/namespace", "db-1.private"), "db-1.private"),
+            ("another", row(&[&added]), "db-1.public"),
+        ] {
+            let refusal = api.register_body(subject, avro_body(schema)).fails(42201);
+            refusal.mentions(cause).mentions("validateNewSchemas");
+        }
     }
 }

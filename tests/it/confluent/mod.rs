@@ -9,6 +9,7 @@ mod deletes;
 mod formats;
 mod http;
 mod imported;
+mod json_schema;
 mod metadata;
 mod modes;
 mod protobuf;

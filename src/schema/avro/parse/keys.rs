@@ -1,11 +1,12 @@
 use serde_json::{Map, Value};
 
-use super::Parsed;
 use crate::schema::{
     InvalidSchema,
     avro::model::{Attributes, Kind},
     wording::brief,
 };
+
+pub type Parsed<T> = Result<T, InvalidSchema>;
 
 /// Java drops these from any type that has no use for them, such as a `doc` on a string.
 const TYPE_KEYS: [&str; 10] =

@@ -1,26 +1,21 @@
 //! From text to [`Model`]. The JSON parser's limit on nesting bounds the recursion.
 
 mod keys;
+mod repeated;
 
 use std::collections::HashSet;
 
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use self::keys::Keys;
+use self::keys::{Keys, Parsed};
 use super::{
     model::{Branches, Enum, Field, Kind, Model, Named, Order, Primitive, Record, Type, TypeId},
     name::{Name, check_identifier},
     print,
+    text::{non_finite, standard_json},
 };
-use crate::schema::{
-    InvalidSchema, Source,
-    bom::BOM,
-    json::{NotJson, rounded_integer},
-    wording::brief,
-};
-
-type Parsed<T> = Result<T, InvalidSchema>;
+use crate::schema::{InvalidSchema, Source, json::NotJson, wording::brief};
 
 pub fn model(source: &Source) -> Parsed<Model> {
     let mut parser = Parser::default();
@@ -43,21 +38,36 @@ struct Parser {
     defined: HashSet<TypeId>,
     /// Those of them that an import defines too, each with the outline of that definition.
     repeated: Vec<(TypeId, String)>,
+    /// The types that it defines a second time, each with that definition.
+    twice: Vec<(TypeId, TypeId)>,
+    /// The names that it has used and not yet defined.
+    awaited: IndexSet<Name>,
 }
 
 impl Parser {
     fn document(&mut self, text: &str) -> Parsed<TypeId> {
-        let json = serde_json::from_str(text.trim_start_matches(BOM)).map_err(|error| {
+        let json = serde_json::from_str(&standard_json(text)).map_err(|error| {
             InvalidSchema(format!("the schema is not JSON: {}", NotJson::from(error)))
         })?;
-        // Rounded, it would give two schemas one id.
-        if let Some(integer) = rounded_integer(text) {
-            return Err(InvalidSchema(format!("the integer {integer} does not fit in 64 bits")));
-        }
         self.model.text_bytes += text.len();
         self.defined = HashSet::new();
         self.repeated.clear();
-        self.schema(json, "")
+        let root = self.schema(json, "")?;
+        if let Some(name) = self.awaited.first().map(brief) {
+            return Err(InvalidSchema(format!(
+                "the type `{name}` is not defined here or by a reference"
+            )));
+        }
+        for (first, second) in self.twice.drain(..) {
+            if !repeated::agree(&self.model, first, second) {
+                let name = brief(self.model[first].label());
+                return Err(InvalidSchema(format!(
+                    "the type `{name}` is defined twice, in different ways"
+                )));
+            }
+            self.model.types[second.0] = Type::plain(Kind::Primitive(Primitive::Null));
+        }
+        Ok(root)
     }
 
     /// Definitions that only repeat an import count as imported. If one differs, all are kept.
@@ -88,12 +98,19 @@ impl Parser {
         }
     }
 
-    fn reference(&self, written: &str, namespace: &str) -> Parsed<TypeId> {
+    /// A name that is not known yet gets a place, which its definition fills later.
+    fn reference(&mut self, written: &str, namespace: &str) -> Parsed<TypeId> {
         let find = |namespace| self.model.names.get(&Name::new(written, namespace)).copied();
-        find(namespace).or_else(|| find("")).ok_or_else(|| {
-            let name = brief(Name::new(written, namespace));
-            InvalidSchema(format!("the type `{name}` is not defined earlier or by a reference"))
-        })
+        if let Some(id) = find(namespace).or_else(|| find("")) {
+            return Ok(id);
+        }
+        let name = Name::new(written, namespace).bounded()?;
+        let named =
+            Named { name: name.clone(), doc: None, aliases: IndexSet::new(), imported: true };
+        let id = self.model.add(pending(named));
+        self.model.names.insert(name.clone(), id);
+        self.awaited.insert(name);
+        Ok(id)
     }
 
     fn union(&mut self, members: Vec<Value>, namespace: &str) -> Parsed<TypeId> {
@@ -145,26 +162,30 @@ impl Parser {
         let declared = &mut self.model.types[id.0];
         declared.attributes = keys.into_type_attributes(&kind);
         declared.kind = kind;
-        Ok(id)
+        Ok(self.model.names[&name])
     }
 
-    /// Makes the name usable before its kind is known, so that a record can hold itself.
+    /// Makes the name usable before its kind is known, so that a record can hold itself. Gives
+    /// the place for the definition, which for a second one is not the place that the name has.
     fn declare(&mut self, named: Named) -> Parsed<TypeId> {
         let name = named.name.clone();
         if name.full().parse::<Primitive>().is_ok() {
             return Err(InvalidSchema(format!("`{name}` is the name of a primitive type")));
         }
-        let pending = Type { named: Some(named), ..Type::plain(Kind::Fixed(0)) };
         let id = match self.model.names.get(&name).copied() {
             Some(id) if self.defined.contains(&id) => {
-                return Err(InvalidSchema(format!("the type `{}` is defined twice", brief(name))));
+                let second = self.model.add(pending(named));
+                self.twice.push((id, second));
+                return Ok(second);
             }
             Some(id) => {
-                self.repeated.push((id, print::outline(&self.model, id)));
-                self.model.types[id.0] = pending;
+                if !self.awaited.swap_remove(&name) {
+                    self.repeated.push((id, print::outline(&self.model, id)));
+                }
+                self.model.types[id.0] = pending(named);
                 id
             }
-            None => self.model.add(pending),
+            None => self.model.add(pending(named)),
         };
         self.model.names.insert(name, id);
         self.defined.insert(id);
@@ -211,11 +232,19 @@ impl Parser {
     }
 }
 
-/// Java reads a quoted default of a float or double as the number that it spells.
+/// A named type whose kind is not known yet.
+fn pending(named: Named) -> Type {
+    Type { named: Some(named), ..Type::plain(Kind::Fixed(0)) }
+}
+
+/// Java reads a quoted default of a float or double as a literal of its own, such as `1.5f`.
 fn unquoted(default: Value, kind: &Kind) -> Value {
     let is_real = matches!(kind, Kind::Primitive(Primitive::Float | Primitive::Double));
-    let number = default.as_str().filter(|_| is_real).and_then(|text| text.parse::<f64>().ok());
-    number.filter(|number| number.is_finite()).map_or(default, Value::from)
+    let literal = default.as_str().filter(|_| is_real).map(str::trim);
+    let number = literal.and_then(|literal| {
+        literal.strip_suffix(['f', 'F', 'd', 'D']).unwrap_or(literal).parse::<f64>().ok()
+    });
+    number.map_or(default, |number| non_finite(number).map_or(number.into(), Value::from))
 }
 
 fn enumeration(keys: &mut Keys) -> Parsed<Enum> {

@@ -15,7 +15,7 @@ fn the_cases_hold_in_both_directions() {
     for line in include_str!("../../../../tests/cases/avro.jsonl").lines() {
         let case: Value = serde_json::from_str(line).unwrap();
         let [old, new] = ["old", "new"].map(|side| schema(case[side].as_str().unwrap()));
-        assert_eq!(new.strict_fault(), None);
+        assert_eq!(new.strict_faults(), []);
         for found in [breaks(&new, &old, Backward), breaks(&old, &new, Forward)] {
             assert_eq!(found.is_empty(), case["backward"], "{}", case["name"]);
         }

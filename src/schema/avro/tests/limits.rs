@@ -57,7 +57,7 @@ fn ambiguous_unions_are_not_explored_exponentially() {
     let value = (0..100).fold(json!(1), |inner, _| json!({"a": inner}));
     assert_eq!(in_json(&schema(&ambiguous), &value, true), ["union@/a"]);
     let defaulted = record("D", json!([{"name": "d", "type": ambiguous, "default": value}]));
-    assert!(schema(defaulted).strict_fault().is_some());
+    assert!(!schema(defaulted).strict_faults().is_empty());
 }
 
 #[test]

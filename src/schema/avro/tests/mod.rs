@@ -1,4 +1,5 @@
 mod compatibility;
+mod confluent;
 mod differential;
 mod fields;
 mod limits;

@@ -71,7 +71,7 @@ proptest! {
         let mut bytes = text.clone().into_bytes();
         bytes[at.index(text.len())] = byte;
         if let Ok(mutant) = AvroSchema::parse(&source(String::from_utf8_lossy(&bytes), &[])) {
-            mutant.strict_fault();
+            mutant.strict_faults();
             breaks(&mutant, &schema(&text), Backward);
             prop_assert!(schema(mutant.resolved().unwrap()).is_equivalent(&mutant));
         }

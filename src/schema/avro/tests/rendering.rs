@@ -82,10 +82,10 @@ fn a_scale_or_a_doc_makes_another_schema() {
 fn bad_defaults_and_namespaces_fail_only_the_strict_check() {
     let field = json!([{"name": "n", "type": ["int", "null"], "default": "none"}]);
     assert_eq!(
-        schema(record("R", field)).strict_fault().unwrap().0,
+        schema(record("R", field)).strict_faults()[0].0,
         r#"the default "none" of the field `n` in `R` does not fit its type, [int, null]"#
     );
-    assert!(schema(record("my-team.R", json!([]))).strict_fault().is_some());
+    assert!(!schema(record("my-team.R", json!([]))).strict_faults().is_empty());
 }
 
 #[test]

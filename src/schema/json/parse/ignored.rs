@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::schema::{Warning, json::wording::brief};
+use crate::schema::{InvalidSchema, Warning, json::wording::brief};
 
 /// The keywords that constrain a value, in any draft.
 const CONSTRAINTS: &str = "$ref $dynamicRef $recursiveRef additionalProperties allOf anyOf const \
@@ -14,8 +14,51 @@ const CONSTRAINTS: &str = "$ref $dynamicRef $recursiveRef additionalProperties a
 const OTHERS: &str = "$anchor $comment $defs $id $schema additionalItems default definitions \
     deprecated description else examples id maxContains minContains then title";
 
-/// A warning for a keyword that had no effect, if it looks as if it was meant to have one.
-pub fn keyword(name: &str) -> Option<Warning> {
+const CODE: &str = "ignored_keyword";
+const LATER_DRAFT: &str = "it belongs to a later draft, so name that draft in `$schema`";
+const BESIDE_REFERENCE: &str = "up to draft 7 nothing counts beside a `$ref`, so put the `$ref` in \
+    an `allOf`, or name a later draft in `$schema`";
+
+/// Something in a schema that has no effect.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Ignored<'a> {
+    Unknown(&'a str),
+    OfLaterDraft(&'a str),
+    BesideReference(&'a str),
+    /// A bound that is `null` or infinite, or the flag that makes an absent one exclusive.
+    NoBound(&'a str),
+    AmongProperties(&'a str),
+}
+
+impl Ignored<'_> {
+    /// A warning, if it looks as if it was meant to have an effect.
+    pub fn warning(&self) -> Option<Warning> {
+        let (name, remedy) = match *self {
+            Self::Unknown(name) if is_constraint(name) => (name, LATER_DRAFT.to_owned()),
+            Self::Unknown(name) => (name, remedy_for_unknown(name)?),
+            Self::OfLaterDraft(name) => (name, LATER_DRAFT.to_owned()),
+            Self::BesideReference(name) => {
+                (is_constraint(name).then_some(name)?, BESIDE_REFERENCE.to_owned())
+            }
+            Self::NoBound(name) => (name, "it sets no bound, so give it a number".to_owned()),
+            Self::AmongProperties(name) => {
+                (name, "among `properties` it needs a schema, not a string".to_owned())
+            }
+        };
+        Some(Warning::new(CODE, format!("`{}` is ignored: {remedy}", brief(name))))
+    }
+}
+
+/// A warning for a definition that cannot be read, and that nothing refers to.
+pub fn definition(fault: InvalidSchema) -> Warning {
+    Warning::new(CODE, format!("an unused definition is ignored: {fault}"))
+}
+
+fn is_constraint(name: &str) -> bool {
+    CONSTRAINTS.split(' ').any(|known| known == name)
+}
+
+fn remedy_for_unknown(name: &str) -> Option<String> {
     if OTHERS.split(' ').any(|known| known == name) {
         return None;
     }
@@ -24,14 +67,10 @@ pub fn keyword(name: &str) -> Option<Warning> {
             && name.len().abs_diff(known.len()) <= 1
             && (known.eq_ignore_ascii_case(name) || strsim::osa_distance(known, name) == 1)
     };
-    let remedy = if CONSTRAINTS.split(' ').any(|known| known == name) {
-        "it belongs to a later draft, so name that draft in `$schema`".to_owned()
-    } else if name == "nullable" {
-        r#"add "null" to `type`"#.to_owned()
-    } else {
-        format!("did you mean `{}`?", CONSTRAINTS.split(' ').find(is_near)?)
-    };
-    Some(Warning::new("ignored_keyword", format!("`{}` is ignored: {remedy}", brief(name))))
+    if name == "nullable" {
+        return Some(r#"add "null" to `type`"#.to_owned());
+    }
+    Some(format!("did you mean `{}`?", CONSTRAINTS.split(' ').find(is_near)?))
 }
 
 /// A warning for an object that has keys, none of which is a keyword.

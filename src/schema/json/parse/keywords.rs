@@ -1,11 +1,16 @@
 //! Reads one schema object. All the differences between the drafts' keywords end here.
 
+use std::slice;
+
 use jsonschema::Draft::{self, Draft4, Draft6, Draft7, Draft201909, Draft202012};
 use serde_json::{Map, Value};
 
 use super::{
+    ignored::Ignored,
     link::{Linker, Use},
+    listed,
     resources::RECURSIVE_ANCHOR,
+    syntax,
 };
 use crate::schema::{
     InvalidSchema,
@@ -27,7 +32,7 @@ pub struct Reader<'l, 'a> {
 }
 
 impl<'l, 'a> Reader<'l, 'a> {
-    /// The meta-schema has passed the schema, so each keyword has the shape that its draft asks.
+    /// The schema has passed [`syntax::check`], so each keyword has a value that can be read.
     pub fn read(linker: &'l mut Linker<'a>, used: Use<'a>) -> Result<Subschema, InvalidSchema> {
         let Value::Object(object) = used.at.schema else {
             let types = if *used.at.schema == false { Types::NONE } else { Types::ANY };
@@ -37,7 +42,7 @@ impl<'l, 'a> Reader<'l, 'a> {
         let out = Subschema { blank: object.is_empty(), ..Subschema::default() };
         let mut reader = Self { linker, used, draft, object, out };
 
-        let only_ref = draft <= Draft7 && object.contains_key("$ref");
+        let only_ref = syntax::is_only_reference(draft, object);
         for (keyword, value) in members(used.at.schema) {
             if !only_ref
                 || matches!(
@@ -46,13 +51,15 @@ impl<'l, 'a> Reader<'l, 'a> {
                 )
             {
                 reader.keyword(keyword, value)?;
+            } else {
+                reader.ignore(Ignored::BesideReference(keyword));
             }
         }
         reader.out.assertions.sort_by_key(|assertion| assertion.keyword);
         Ok(reader.out)
     }
 
-    fn keyword(&mut self, keyword: &str, value: &'a Value) -> Result<(), InvalidSchema> {
+    fn keyword(&mut self, keyword: &'a str, value: &'a Value) -> Result<(), InvalidSchema> {
         let draft = self.draft;
         match keyword {
             "deprecated" => self.out.deprecated = *value == true,
@@ -63,6 +70,10 @@ impl<'l, 'a> Reader<'l, 'a> {
             "examples" => {
                 let examples = value.as_array().into_iter().flatten().take(MAX_EXAMPLES);
                 self.out.examples.splice(0..0, examples.map(Value::to_string));
+            }
+            "type" | "anyOf" | "oneOf" if value.as_array().is_some_and(Vec::is_empty) => {
+                let nothing = Subschema { types: Types::NONE, blank: true, ..Subschema::default() };
+                self.out.all_of.push(self.linker.add(nothing));
             }
             "type" => self.out.types = strings(value).map(Types::named).collect(),
 
@@ -89,8 +100,14 @@ impl<'l, 'a> Reader<'l, 'a> {
 
             "required" => self.out.required = strings(value).map(str::to_owned).collect(),
             "properties" => {
-                let named = members(value).map(|(name, it)| (name.clone(), self.child(it)));
-                self.out.properties = named.collect();
+                for (name, schema) in members(value) {
+                    if syntax::is_stray_id(draft, name, schema) {
+                        self.ignore(Ignored::AmongProperties(name));
+                    } else {
+                        let id = self.child(schema);
+                        self.out.properties.insert(name.clone(), id);
+                    }
+                }
                 let written = value.as_object().into_iter().flat_map(Map::keys);
                 let order = written.filter_map(|name| self.out.properties.get_index_of(name));
                 self.notes().property_order = order.collect();
@@ -121,12 +138,17 @@ impl<'l, 'a> Reader<'l, 'a> {
                 self.out.unevaluated_items = Some(self.child(value));
             }
             "contains" if draft >= Draft6 => self.contains(value),
+            "minContains" | "maxContains" if draft < Draft201909 => {
+                self.ignore(Ignored::OfLaterDraft(keyword))
+            }
+            "const" if draft == Draft4 => self.ignore(Ignored::OfLaterDraft(keyword)),
+            _ if syntax::is_unbounded(keyword, value) => self.ignore(Ignored::NoBound(keyword)),
 
             "description" => self.notes().description = value.as_str().map(str::to_owned),
             "title" => self.notes().title = value.as_str().map(str::to_owned),
             other => match other.parse() {
                 Ok(keyword) => self.assertion(keyword, value)?,
-                Err(_) => drop(self.linker.ignored_keywords.insert(other.to_owned())),
+                Err(_) => self.ignore(Ignored::Unknown(other)),
             },
         }
         Ok(())
@@ -135,16 +157,30 @@ impl<'l, 'a> Reader<'l, 'a> {
     fn assertion(&mut self, keyword: Keyword, value: &'a Value) -> Result<(), InvalidSchema> {
         use Keyword::*;
 
-        let literal = self.linker.rounded.literal(keyword, value)?.map(str::to_owned);
-        let draft4 = self.draft == Draft4;
+        let rounded = self.linker.rounded;
+        let mut literal = rounded.literal(keyword, value)?;
         let flagged = |flag: Keyword| self.object.get(flag.name()) == Some(&Value::Bool(true));
         let (keyword, value) = match (keyword, value) {
-            (Const | ExclusiveMinimum | ExclusiveMaximum, _) if draft4 => return Ok(()),
-            (Minimum, _) if draft4 && flagged(ExclusiveMinimum) => {
-                (ExclusiveMinimum, value.clone())
+            (Const | Enum, _) if literal.is_some() => {
+                let values = value.as_array().filter(|_| keyword == Enum);
+                let values = values.map_or(slice::from_ref(value), Vec::as_slice);
+                self.out.all_of.push(listed::any_of(self.linker, keyword, values)?);
+                return Ok(());
             }
-            (Maximum, _) if draft4 && flagged(ExclusiveMaximum) => {
-                (ExclusiveMaximum, value.clone())
+            // Draft 4's flag and the later drafts' number cannot be mistaken, so each draft has both.
+            (ExclusiveMinimum | ExclusiveMaximum, Value::Bool(is_exclusive)) => {
+                let bound = if keyword == ExclusiveMinimum { Minimum } else { Maximum };
+                if *is_exclusive && !self.object.contains_key(bound.name()) {
+                    self.ignore(Ignored::NoBound(keyword.name()));
+                }
+                return Ok(());
+            }
+            (Minimum, _) if flagged(ExclusiveMinimum) => (ExclusiveMinimum, value.clone()),
+            (Maximum, _) if flagged(ExclusiveMaximum) => (ExclusiveMaximum, value.clone()),
+            (MultipleOf, Value::Number(divisor)) => {
+                literal = literal.map(|literal| literal.trim_start_matches('-'));
+                let unsigned = divisor.to_string().trim_start_matches('-').parse();
+                (keyword, unsigned.map_or_else(|_| value.clone(), Value::Number))
             }
             (UniqueItems, Value::Bool(false)) => return Ok(()),
             (MinLength | MaxLength | MinItems | MaxItems | MinProperties | MaxProperties, _) => {
@@ -159,19 +195,14 @@ impl<'l, 'a> Reader<'l, 'a> {
                 self.out.assertions.push(Assertion::of_pattern(self.linker.pattern(text)?));
                 return Ok(());
             }
-            // A meta-schema does not reach every place that a subschema can stand in.
-            (Pattern | Format, _) if !value.is_string() => {
-                return Err(InvalidSchema(format!("`{}` must be a string", keyword.name())));
-            }
             _ => (keyword, value.clone()),
         };
-        self.out.assertions.push(Assertion::new(keyword, value, literal.as_deref()));
+        self.out.assertions.push(Assertion::new(keyword, value, literal));
         Ok(())
     }
 
     fn reference(&mut self, uri: &Value, dynamic: Option<&str>) -> Result<(), InvalidSchema> {
-        // Draft 4's meta-schema does not know `$ref`.
-        let uri = uri.as_str().ok_or_else(|| InvalidSchema("`$ref` must be a string".into()))?;
+        let uri = uri.as_str().unwrap_or_default();
         self.out.all_of.push(self.linker.refer(self.used, uri, dynamic)?);
         let name = uri.rsplit(['/', '#']).find(|part| !part.is_empty());
         self.notes().referred_name = name.map(str::to_owned);
@@ -205,6 +236,10 @@ impl<'l, 'a> Reader<'l, 'a> {
         self.out.contains = Some(Contains { schema: self.child(value), min, max });
     }
 
+    fn ignore(&mut self, ignored: Ignored<'a>) {
+        self.linker.ignored.insert(ignored);
+    }
+
     fn notes(&mut self) -> &mut Notes {
         self.out.notes.get_or_insert_default()
     }
@@ -234,7 +269,7 @@ fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     members.into_iter()
 }
 
-/// A count may be written as `2.0` or `1e30`.
+/// A count may be written as `2.0` or `1e30`, and one below zero is as good as zero.
 fn count(value: &Value) -> u64 {
     value.as_u64().unwrap_or_else(|| value.as_f64().unwrap_or_default() as u64)
 }

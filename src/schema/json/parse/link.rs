@@ -10,11 +10,10 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::{
-    draft,
-    keywords::Reader,
+    ignored::Ignored,
     numbers::RoundedNumbers,
     resources::{Located, ResourceId, Resources},
-    shape,
+    shape, syntax,
 };
 use crate::schema::{
     InvalidSchema,
@@ -33,10 +32,10 @@ const MAX_SCOPES: usize = 32;
 
 pub type Compile = fn(&str) -> Result<Arc<Pattern>, InvalidSchema>;
 
-pub struct Linked {
+pub struct Linked<'a> {
     pub graph: Graph,
     pub unknown_formats: IndexSet<String>,
-    pub ignored_keywords: IndexSet<String>,
+    pub ignored: IndexSet<Ignored<'a>>,
     pub pattern_weight: usize,
 }
 
@@ -50,9 +49,9 @@ pub struct Use<'a> {
 
 pub struct Linker<'a> {
     pub resources: Resources<'a>,
-    pub rounded: RoundedNumbers,
+    pub rounded: &'a RoundedNumbers,
     pub unknown_formats: IndexSet<String>,
-    pub ignored_keywords: IndexSet<String>,
+    pub ignored: IndexSet<Ignored<'a>>,
     subschemas: Vec<Subschema>,
     ids: HashMap<(*const Value, usize), Id>,
     unread: Vec<(Id, Use<'a>)>,
@@ -66,17 +65,13 @@ pub struct Linker<'a> {
 }
 
 impl<'a> Linker<'a> {
-    pub fn link(
-        resources: Resources<'a>,
-        rounded: RoundedNumbers,
-        compile: Compile,
-    ) -> Result<Linked, InvalidSchema> {
+    pub fn new(resources: Resources<'a>, rounded: &'a RoundedNumbers, compile: Compile) -> Self {
         let root = resources.root();
         let mut linker = Self {
             resources,
             rounded,
             unknown_formats: IndexSet::new(),
-            ignored_keywords: IndexSet::new(),
+            ignored: IndexSet::new(),
             subschemas: Vec::with_capacity(USUAL_SUBSCHEMAS),
             ids: HashMap::with_capacity(USUAL_SUBSCHEMAS),
             unread: Vec::new(),
@@ -88,22 +83,30 @@ impl<'a> Linker<'a> {
             compile,
         };
         linker.enter(root, 0);
-        while let Some((id, used)) = linker.unread.pop() {
-            linker.check_limits()?;
-            let resource = linker.resources.get(used.at.resource);
-            if ptr::eq(resource.root, used.at.schema) {
-                linker.check_schema(used.at, &format!("{}#", resource.name))?;
-            }
-            linker.subschemas[id.0] = Reader::read(&mut linker, used)?;
-        }
+        linker
+    }
 
-        let Self {
-            subschemas, referred, unknown_formats, ignored_keywords, pattern_weight, ..
-        } = linker;
-        let mut graph = Graph::new(subschemas);
+    /// A subschema that has an id and is still to be [defined](Self::define). Its syntax is checked.
+    pub fn next_unread(&mut self) -> Result<Option<(Id, Use<'a>)>, InvalidSchema> {
+        self.check_limits()?;
+        let Some((id, used)) = self.unread.pop() else { return Ok(None) };
+        let resource = self.resources.get(used.at.resource);
+        if ptr::eq(resource.root, used.at.schema) {
+            self.check_schema(used.at, &format!("{}#", resource.name))?;
+        }
+        Ok(Some((id, used)))
+    }
+
+    pub fn define(&mut self, id: Id, subschema: Subschema) {
+        self.subschemas[id.0] = subschema;
+    }
+
+    pub fn finish(self) -> Result<Linked<'a>, InvalidSchema> {
+        let Self { unknown_formats, ignored, pattern_weight, .. } = self;
+        let mut graph = Graph::new(self.subschemas);
         shape::check(&graph)?;
-        referred.into_iter().for_each(|id| graph.share(id));
-        Ok(Linked { graph, unknown_formats, ignored_keywords, pattern_weight })
+        self.referred.into_iter().for_each(|id| graph.share(id));
+        Ok(Linked { graph, unknown_formats, ignored, pattern_weight })
     }
 
     /// The id of a schema that is written inside another.
@@ -132,12 +135,13 @@ impl<'a> Linker<'a> {
                 brief(reference),
             ))
         })?;
-        // A reference may point where the check of its document expects no schema.
-        self.check_schema(found, reference)?;
         let outermost = dynamic_anchor
             .filter(|name| self.dynamic_anchor(found.resource, name).is_some())
             .and_then(|name| self.in_scope(from.scope, name));
-        let id = self.enter(outermost.unwrap_or(found), from.scope);
+        let target = outermost.unwrap_or(found);
+        // A fault in a definition counts only now, and a reference may point at anything.
+        self.check_schema(target, reference)?;
+        let id = self.enter(target, from.scope);
         self.referred.push(id);
         Ok(id)
     }
@@ -177,7 +181,7 @@ impl<'a> Linker<'a> {
 
     fn check_schema(&mut self, at: Located<'a>, place: &str) -> Result<(), InvalidSchema> {
         if self.checked.insert(at.schema) {
-            draft::check(self.resources.get(at.resource).draft, at.schema, place)?;
+            syntax::check(self.resources.get(at.resource).draft, at.schema, place)?;
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use crate::schema::{
-    InvalidSchema, bom,
+    InvalidSchema,
     json::{
         Document, Node,
         graph::{Keyword, Types},
@@ -33,7 +33,7 @@ impl RoundedNumbers {
     /// Adds those of a document, which must stay where it is.
     pub fn add(&mut self, text: &str, parsed: &Value) {
         if may_round(text)
-            && let Ok(document) = Document::parse(bom::strip(text).as_bytes())
+            && let Ok(document) = Document::parse(text.as_bytes())
         {
             self.walk(document.root(), parsed);
         }
@@ -55,13 +55,10 @@ impl RoundedNumbers {
         let Some(literal) = self.first_in(value) else { return Ok(None) };
         let places = Decimal::parse(literal).places();
         let fault = match keyword.applies_to() {
-            Types::NUMBER if places > MAX_PLACES => {
+            Types::NUMBER | Types::ANY if places > MAX_PLACES => {
                 format!("has more than the limit of {MAX_PLACES} decimal places")
             }
-            Types::NUMBER => return Ok(Some(literal)),
-            Types::ANY => "would be rounded: a listed value takes integers of up to 64 bits, and \
-                           other numbers that a double keeps"
-                .to_owned(),
+            Types::NUMBER | Types::ANY => return Ok(Some(literal)),
             _ if places > 0 => "is not an integer".to_owned(),
             // No payload is large enough to tell so large a size from the next.
             _ => return Ok(None),
@@ -69,7 +66,8 @@ impl RoundedNumbers {
         Err(InvalidSchema(format!("the number {} in `{}` {fault}", brief(literal), keyword.name())))
     }
 
-    fn first_in(&self, value: &Value) -> Option<&str> {
+    /// The digits of the first number in a value that parsing has rounded.
+    pub fn first_in(&self, value: &Value) -> Option<&str> {
         match value {
             Value::Array(items) => items.iter().find_map(|item| self.first_in(item)),
             Value::Object(members) => members.values().find_map(|member| self.first_in(member)),
@@ -80,18 +78,7 @@ impl RoundedNumbers {
 
 /// A number in some JSON text that would not survive parsing, if there is one.
 pub fn rounded_literal(text: &str) -> Option<String> {
-    long_literals(text).find(|literal| is_rounded(literal)).map(brief)
-}
-
-/// An integer in some JSON text that is beyond 64 bits, if there is one.
-pub fn rounded_integer(text: &str) -> Option<String> {
-    let fits = |literal: &str| literal.parse::<i64>().is_ok() || literal.parse::<u64>().is_ok();
-    long_literals(text)
-        .find(|literal| !literal.contains(['.', 'e', 'E']) && !fits(literal))
-        .map(brief)
-}
-
-fn long_literals(text: &str) -> impl Iterator<Item = &str> {
     let tokens = may_round(text).then(|| TOKEN.find_iter(text)).into_iter().flatten();
-    tokens.map(|token| token.as_str()).filter(|token| !token.starts_with('"') && may_round(token))
+    let mut numbers = tokens.map(|token| token.as_str()).filter(|token| !token.starts_with('"'));
+    numbers.find(|literal| may_round(literal) && is_rounded(literal)).map(brief)
 }

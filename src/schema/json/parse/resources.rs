@@ -7,7 +7,7 @@ use jsonschema::{Draft, uri};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::draft;
+use super::draft::{self, id_keyword};
 use crate::schema::{InvalidSchema, pointer::unescaped};
 
 /// The address of a schema that has no `$id`.
@@ -20,6 +20,15 @@ pub const RECURSIVE_ANCHOR: &str = "";
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ResourceId(usize);
+
+/// Which identifiers and anchors count.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Identifiers {
+    #[default]
+    OfTheDraft,
+    /// Also those in `$defs` and beside a `$ref`, as TypeBox writes them without naming a draft.
+    OfAnyDraft,
+}
 
 /// A schema and the resource that its references are relative to.
 #[derive(Clone, Copy)]
@@ -37,10 +46,13 @@ pub struct Resource<'a> {
     pub dynamic_anchors: HashMap<&'a str, &'a Value>,
     anchors: HashMap<&'a str, &'a Value>,
     base: String,
+    /// The resource that it is written in, or itself.
+    document: ResourceId,
 }
 
 #[derive(Default)]
 pub struct Resources<'a> {
+    identifiers: Identifiers,
     all: Vec<Resource<'a>>,
     by_uri: HashMap<String, ResourceId>,
     by_import_name: HashMap<&'a str, ResourceId>,
@@ -48,8 +60,12 @@ pub struct Resources<'a> {
 }
 
 impl<'a> Resources<'a> {
-    pub fn index(root: &'a Value, imports: &'a [(&str, Value)]) -> Result<Self, InvalidSchema> {
-        let mut resources = Self::default();
+    pub fn index(
+        root: &'a Value,
+        imports: &'a [(&str, Value)],
+        identifiers: Identifiers,
+    ) -> Result<Self, InvalidSchema> {
+        let mut resources = Self { identifiers, ..Self::default() };
         let own = resources.add_document(root, "", DEFAULT_BASE.to_owned());
         for (name, document) in imports {
             let uri = join(&resources.get(own).base, name);
@@ -81,24 +97,30 @@ impl<'a> Resources<'a> {
     pub fn resolve(&mut self, reference: &str, from: ResourceId) -> Option<Located<'a>> {
         let (address, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         let resource = if address.is_empty() { from } else { self.find(address, from)? };
+        let fragment = percent_decode_str(fragment).decode_utf8().ok()?;
+        // Confluent starts every pointer at the top of the document, whatever `$id` is in between.
+        let document = address.is_empty().then_some(self.get(from).document);
+        [resource].into_iter().chain(document).find_map(|resource| self.part(resource, &fragment))
+    }
+
+    fn part(&self, resource: ResourceId, fragment: &str) -> Option<Located<'a>> {
         let Resource { root, anchors, .. } = self.get(resource);
-        let start = Located { schema: root, resource };
-        match &*percent_decode_str(fragment).decode_utf8().ok()? {
-            pointer if pointer.is_empty() || pointer.starts_with('/') => {
-                self.follow(start, pointer).or_else(|| {
-                    let name = pointer.strip_prefix("/$defs/")?;
-                    self.follow(start, &format!("/definitions/{name}"))
-                })
-            }
-            anchor => Some(Located { schema: anchors.get(anchor)?, resource }),
+        if !fragment.is_empty() && !fragment.starts_with('/') {
+            return Some(Located { schema: anchors.get(fragment)?, resource });
         }
+        let start = Located { schema: root, resource };
+        self.follow(start, fragment).or_else(|| {
+            let name = fragment.strip_prefix("/$defs/")?;
+            self.follow(start, &format!("/definitions/{name}"))
+        })
     }
 
     fn find(&mut self, address: &str, from: ResourceId) -> Option<ResourceId> {
         let uri = join(&self.get(from).base, address);
         let known = self.by_uri.get(&uri).or_else(|| self.by_import_name.get(address));
         known.copied().or_else(|| {
-            let official = referencing::SPECIFICATIONS.resolver(uri::from_str(&uri).ok()?);
+            let address = draft::meta_schema(&uri).map_or(&*uri, |(_, official)| official);
+            let official = referencing::SPECIFICATIONS.resolver(uri::from_str(address).ok()?);
             let meta_schema = official.lookup("").ok()?.contents();
             Some(self.add_document(meta_schema, "the meta-schema", uri))
         })
@@ -119,12 +141,19 @@ impl<'a> Resources<'a> {
         // Up to draft 7 a `$ref` hides the `$id` beside it, but a document's own is always meant.
         let id = root.get(id_keyword(draft)).and_then(Value::as_str);
         let base = id.map_or_else(|| uri.clone(), |id| join(&uri, id));
-        let resource = self.add(root, draft, name, base);
+        let resource = self.add(root, draft, name, base, ResourceId(self.all.len()));
         self.by_uri.entry(uri).or_insert(resource);
         resource
     }
 
-    fn add(&mut self, root: &'a Value, draft: Draft, name: &'a str, base: String) -> ResourceId {
+    fn add(
+        &mut self,
+        root: &'a Value,
+        draft: Draft,
+        name: &'a str,
+        base: String,
+        document: ResourceId,
+    ) -> ResourceId {
         let id = ResourceId(self.all.len());
         self.by_uri.entry(base.clone()).or_insert(id);
         self.by_root.insert(root, id);
@@ -132,39 +161,40 @@ impl<'a> Resources<'a> {
         if draft == Draft::Draft201909 && root["$recursiveAnchor"] == true {
             dynamic_anchors.insert(RECURSIVE_ANCHOR, root);
         }
-        self.all.push(Resource { root, draft, name, dynamic_anchors, anchors, base });
+        self.all.push(Resource { root, draft, name, dynamic_anchors, anchors, base, document });
         self.scan(root, id);
         id
     }
 
     /// Records the anchors and the embedded resources in a schema.
     fn scan(&mut self, schema: &'a Value, id: ResourceId) {
+        let is_any = self.identifiers == Identifiers::OfAnyDraft;
         let resource = &mut self.all[id.0];
         let draft = resource.draft;
         let text = |keyword| schema.get(keyword).and_then(Value::as_str);
-        let anchor = if draft <= Draft::Draft7 {
-            text(id_keyword(draft)).and_then(|id| Some(id.split_once('#')?.1))
-        } else {
-            text("$anchor")
-        };
+        let in_id = text(id_keyword(draft)).and_then(|id| Some(id.split_once('#')?.1));
+        let in_id = in_id.filter(|_| is_any || draft <= Draft::Draft7);
+        let anchor = text("$anchor").filter(|_| is_any || draft > Draft::Draft7);
         let dynamic = if draft == Draft::Draft202012 { text("$dynamicAnchor") } else { None };
-        resource.anchors.extend(anchor.into_iter().chain(dynamic).map(|name| (name, schema)));
+        resource
+            .anchors
+            .extend([in_id, anchor, dynamic].into_iter().flatten().map(|name| (name, schema)));
         resource.dynamic_anchors.extend(dynamic.map(|name| (name, schema)));
 
-        for child in draft.subresources_of(schema) {
-            match draft.id_of(child).filter(|own| !own.is_empty() && !own.starts_with('#')) {
+        let defs = schema.get("$defs").filter(|_| is_any && draft <= Draft::Draft7);
+        let defs = defs.and_then(Value::as_object).into_iter().flat_map(|defs| defs.values());
+        for child in draft.subresources_of(schema).chain(defs) {
+            let own = if is_any { child[id_keyword(draft)].as_str() } else { draft.id_of(child) };
+            match own.filter(|own| !own.is_empty() && !own.starts_with('#')) {
                 Some(own) => {
-                    let base = join(&self.get(id).base, own);
-                    self.add(child, draft::declared(child).unwrap_or(draft), own, base);
+                    let Resource { base, document, .. } = self.get(id);
+                    let (base, document) = (join(base, own), *document);
+                    self.add(child, draft::declared(child).unwrap_or(draft), own, base, document);
                 }
                 None => self.scan(child, id),
             }
         }
     }
-}
-
-fn id_keyword(draft: Draft) -> &'static str {
-    if draft == Draft::Draft4 { "id" } else { "$id" }
 }
 
 /// An address relative to a base, without its fragment. One that is no URI stands for itself.

@@ -6,6 +6,7 @@ mod fields;
 mod findings;
 mod generated;
 mod javascript;
+mod leniency;
 mod limits;
 mod numbers;
 mod parsing;

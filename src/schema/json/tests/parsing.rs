@@ -32,7 +32,10 @@ fn a_refusal_names_the_place() {
         (json!({"items": {"items": {"minimum": "1"}}}), "`#/items/items/minimum`"),
         (json!({"$schema": DRAFT_2020, "items": [{}]}), "`#/items` is not valid in draft 2020-12"),
         (json!({"$ref": "#/x/y", "x": {"y": {"required": true}}}), "`#/x/y/required`"),
-        (json!({"$schema": DRAFT_4, "$ref": 1}), "`$ref` must be a string"),
+        (
+            json!({"$schema": DRAFT_4, "$ref": 1}),
+            "`#/$ref` is not valid in draft 4: 1 is not a string",
+        ),
         (json!({"pattern": "(a"}), "the pattern `(a`"),
         (json!({"patternProperties": {"[": {}}}), "the pattern `[`"),
         (json!({"$ref": "#/definitions/gone"}), "`#/definitions/gone` names nothing"),
@@ -115,11 +118,7 @@ fn nothing_is_fetched_or_read() {
 
 #[test]
 fn a_number_that_cannot_be_checked_as_written_is_refused() {
-    let rounded =
-        [r#"{"const": 9007199254740993.0}"#, r#"{"enum": [{"a": [0.12345678901234567890123]}]}"#];
-    for schema in rounded {
-        assert!(refusal(schema).contains("would be rounded"), "{schema}");
-    }
+    assert!(refusal(r#"{"enum": [[1e-999999999]]}"#).contains("400 decimal places"));
     assert!(refusal(r#"{"minimum": 1e-999999999}"#).contains("400 decimal places"));
     assert!(refusal(r#"{"minLength": 1.00000000000000000001}"#).contains("not an integer"));
     parsed(r#"{"maxLength": 18446744073709551617, "const": 1, "default": 1.00000000000000000001}"#);

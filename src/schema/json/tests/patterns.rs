@@ -87,14 +87,14 @@ fn what_is_no_pattern_is_refused_with_the_cause() {
 #[test]
 fn a_stored_pattern_that_calls_a_group_opens_and_passes_nothing_that_reaches_the_call() {
     let schema = parsed(json!({"not": {"pattern": r"^(?=.)(a)\g<1>"}}));
-    assert!(schema.strict_fault().is_some_and(|fault| fault.0.contains("a call of a group")));
+    assert!(schema.strict_faults()[0].0.contains("a call of a group"));
     assert!(accepts(&schema, json!("b")) && !accepts(&schema, json!("ab")));
 }
 
 #[test]
 fn a_mistake_that_a_stored_pattern_may_have_is_refused_in_a_new_one() {
     for pattern in ["^(?=a)a**", "(?=a)a{2,1}"] {
-        assert!(parsed(json!({"pattern": pattern})).strict_fault().is_some(), "{pattern}");
+        assert!(!parsed(json!({"pattern": pattern})).strict_faults().is_empty(), "{pattern}");
         assert!(!accepts(&parsed(json!({"format": "regex"})), json!(pattern)), "{pattern}");
     }
 }
