@@ -89,7 +89,7 @@ impl Schema {
         match self {
             Self::Avro(schema) => schema.strict_faults(),
             Self::Json(schema) => schema.strict_faults(),
-            Self::Protobuf(_) => Vec::new(),
+            Self::Protobuf(schema) => schema.strict_faults(),
         }
     }
 
@@ -101,7 +101,7 @@ impl Schema {
                 let name = schema.field_names().into_iter().find(|name| name.starts_with("$$"))?;
                 Some(InvalidSchema(format!("the field `{name}` starts with `$$`")))
             }
-            Self::Protobuf(schema) => schema.descriptor_fault(),
+            Self::Protobuf(schema) => schema.strict_faults().into_iter().next(),
         }
     }
 

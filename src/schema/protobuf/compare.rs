@@ -2,11 +2,9 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use prost_reflect::{
-    Cardinality, FieldDescriptor, Kind, MessageDescriptor, OneofDescriptor, Syntax,
-};
+use prost_reflect::{Cardinality, FieldDescriptor, Kind, MessageDescriptor, OneofDescriptor};
 
-use super::ProtobufSchema;
+use super::{ProtobufSchema, repair::is_proto3};
 use crate::schema::{Direction, Finding, FindingRule, budget::Budget, wording::brief};
 
 const MAX_FINDINGS: usize = 100;
@@ -241,7 +239,7 @@ fn labels_agree(written: &FieldDescriptor, read: &FieldDescriptor) -> bool {
 
 fn explicit_label(field: &FieldDescriptor) -> Option<&'static str> {
     let labelled = field.field_descriptor_proto().proto3_optional()
-        || field.parent_file().syntax() == Syntax::Proto2 && field.containing_oneof().is_none();
+        || !is_proto3(&field.parent_file()) && field.containing_oneof().is_none();
     match field.cardinality() {
         Cardinality::Repeated => Some("repeated"),
         Cardinality::Required => Some("required"),

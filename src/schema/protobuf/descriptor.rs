@@ -1,60 +1,50 @@
-//! Base64 descriptors, in and out.
+//! Reads a base64 descriptor into the syntax tree.
 
-use base64::{
-    Engine,
-    engine::general_purpose::{STANDARD, STANDARD_PAD_INDIFFERENT},
-};
+use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
 use prost::Message;
 use prost_reflect::{
     DescriptorPool, DynamicMessage, Kind, MessageDescriptor, ReflectMessage, Value,
 };
-use prost_types::{FileDescriptorProto, uninterpreted_option::NamePart};
+use prost_types::{
+    FileDescriptorProto, field_descriptor_proto::Type, uninterpreted_option::NamePart,
+};
 
 use super::{
-    builtin,
-    link::{self, Linked},
-    literal,
-    option::{Constant, Setting},
+    builtin, literal,
+    option::{self, Constant, Setting},
     print, text, tree,
 };
-use crate::schema::{InvalidSchema, Source, wording::brief};
+use crate::schema::{InvalidSchema, wording::brief};
 
 const FILE: &str = "google.protobuf.FileDescriptorProto";
 const UNINTERPRETED: &str = "uninterpreted_option";
+
+/// The options that Confluent prints first. The rest follow in the order of their numbers.
+const LEADING_OPTIONS: [&str; 8] = [
+    "java_package",
+    "java_outer_classname",
+    "java_multiple_files",
+    "java_generate_equals_and_hash",
+    "java_string_check_utf8",
+    "ctype",
+    "packed",
+    "jstype",
+];
 
 /// None for `.proto` text, no declaration of which is valid base64.
 pub fn from_base64(text: &str) -> Option<Vec<u8>> {
     STANDARD_PAD_INDIFFERENT.decode(text.trim()).ok().filter(|it| !it.is_empty())
 }
 
-pub fn read(bytes: &[u8], source: &Source) -> Result<FileDescriptorProto, InvalidSchema> {
-    let mut reader = Reader::default();
-    let file = reader.read(bytes, builtin::pool())?;
-    if !reader.met_unknown_option {
-        return Ok(file);
+/// Reads text or a descriptor without its imports, so a descriptor loses its custom options.
+pub fn read_alone(schema: &str) -> Result<FileDescriptorProto, InvalidSchema> {
+    match from_base64(schema) {
+        Some(bytes) => Reader::default().read(&bytes, builtin::pool()),
+        None => text::read(schema),
     }
-    // Only the file itself and its imports can say what a custom option's bytes mean.
-    reader.read(bytes, link::link(file, source)?.file.parent_pool())
 }
 
-/// Reads an import, whose custom options matter to nobody.
-pub fn read_import(bytes: &[u8]) -> Result<FileDescriptorProto, InvalidSchema> {
-    Reader::default().read(bytes, builtin::pool())
-}
-
-pub fn to_base64(linked: &Linked) -> Result<String, InvalidSchema> {
-    // Unlike the generated type, a dynamic message keeps the bytes of Confluent's options.
-    let mut file = decode(&linked.file.encode_to_vec(), builtin::pool())?;
-    let paths = linked.imports.iter().map(|it| Value::String(it.path.clone()));
-    let public =
-        (0..).zip(&linked.imports).filter(|(_, it)| it.public).map(|(at, _)| Value::I32(at));
-    file.set_field_by_name("name", Value::String("default".to_owned()));
-    file.set_field_by_name("dependency", Value::List(paths.collect()));
-    file.set_field_by_name("public_dependency", Value::List(public.collect()));
-    Ok(STANDARD.encode(file.encode_to_vec()))
-}
-
-fn decode(bytes: &[u8], pool: &DescriptorPool) -> Result<DynamicMessage, InvalidSchema> {
+pub fn decode(bytes: &[u8], pool: &DescriptorPool) -> Result<DynamicMessage, InvalidSchema> {
     let standard = || FileDescriptorProto::default().descriptor();
     let layout: MessageDescriptor = pool.get_message_by_name(FILE).unwrap_or_else(standard);
     DynamicMessage::decode(layout, bytes).map_err(corrupt)
@@ -65,12 +55,13 @@ fn corrupt(reason: impl std::fmt::Display) -> InvalidSchema {
 }
 
 #[derive(Default)]
-struct Reader {
-    met_unknown_option: bool,
+pub struct Reader {
+    /// Whether the pool lacked the declaration of an option, which is then left out.
+    pub met_unknown_option: bool,
 }
 
 impl Reader {
-    fn read(
+    pub fn read(
         &mut self,
         bytes: &[u8],
         pool: &DescriptorPool,
@@ -85,7 +76,12 @@ impl Reader {
         if !matches!(file.syntax(), "" | "proto2" | "proto3") {
             return Err(text::unsupported(&format!("syntax `{}`", brief(file.syntax()))));
         }
-        tree::drop_default_json_names(&mut file);
+        for (_, field) in tree::fields(&mut file) {
+            // Compilers fill it in for every field, and Java's parser takes no group with options.
+            let is_idle = field.r#type() == Type::Group
+                && field.json_name() == tree::camel_case(field.name());
+            field.json_name.take_if(|_| is_idle);
+        }
         // The way through text holds a descriptor to the same grammar and limits.
         text::read(&print::file(&file)?)
     }
@@ -120,14 +116,46 @@ impl Reader {
         self.met_unknown_option |= options.unknown_fields().next().is_some();
         options.clear_field_by_name(UNINTERPRETED);
         let mut settings = prost_types::OneofOptions::default();
-        for (name, value) in constants(options) {
-            let values = if let Constant::List(items) = value { items } else { vec![value] };
+        for (name, mut value) in constants(options) {
+            if name.name_part.starts_with("confluent.")
+                && let Constant::Message(meta) = &mut value
+            {
+                if meta.is_empty() {
+                    continue;
+                }
+                order_params(meta);
+            }
             let stored = |value| Setting { name: vec![name.clone()], value }.stored();
-            settings.uninterpreted_option.extend(values.into_iter().map(stored));
+            settings.uninterpreted_option.extend(value.into_items().into_iter().map(stored));
         }
+        settings.uninterpreted_option.sort_by_key(|option| {
+            let leading = LEADING_OPTIONS.iter().position(|name| *name == option.name[0].name_part);
+            let leading = leading.filter(|_| option::is_standard(option));
+            (
+                leading.unwrap_or(usize::MAX),
+                !option::is_standard(option),
+                !option::is_confluent(option),
+            )
+        });
         // Every kind of options has its uninterpreted ones under the same number.
         options.clear();
         options.transcode_from(&settings).map_err(corrupt)
+    }
+}
+
+/// Confluent prints the value of a decimal's precision and scale before the key.
+fn order_params(meta: &mut [(String, Constant)]) {
+    let Some((_, Constant::List(params))) = meta.iter_mut().find(|(name, _)| name == "params")
+    else {
+        return;
+    };
+    for param in params {
+        if let Constant::Message(parts) = param
+            && let [(_, Constant::Scalar(key)), _] = &parts[..]
+            && matches!(key.as_str(), "\"precision\"" | "\"scale\"")
+        {
+            parts.reverse();
+        }
     }
 }
 
@@ -149,7 +177,7 @@ fn constant(value: &Value, kind: &Kind) -> Constant {
         Value::U32(it) => it.to_string(),
         Value::U64(it) => it.to_string(),
         Value::F32(it) => format!("{it:?}").to_ascii_lowercase(),
-        Value::F64(it) => literal::float(*it),
+        Value::F64(it) => format!("{it:?}").to_ascii_lowercase(),
         Value::String(it) => literal::quoted(it),
         Value::Bytes(it) => literal::quoted(it),
         Value::EnumNumber(number) => match kind.as_enum().and_then(|it| it.get_value(*number)) {
@@ -161,7 +189,7 @@ fn constant(value: &Value, kind: &Kind) -> Constant {
         }
         Value::Message(message) => {
             let fields = constants(message).into_iter();
-            let named = |(part, value)| (super::option::spelled(&part, ['[', ']']), value);
+            let named = |(part, value)| (option::spelled(&part, ['[', ']']), value);
             return Constant::Message(fields.map(named).collect());
         }
         Value::Map(map) => {

@@ -8,7 +8,7 @@ use prost_reflect::{
     OneofDescriptor,
 };
 
-use super::ProtobufSchema;
+use super::{ProtobufSchema, repair::written_name};
 use crate::schema::{
     Presence,
     budget::Budget,
@@ -123,7 +123,8 @@ fn of_type(kind: &Kind, budget: &Budget) -> Shape<FileDescriptor> {
         Kind::Enum(choice) => {
             let values = &choice.enum_descriptor_proto().value;
             let mut shape = Shape::of_kind(format!("enum {}", brief(choice.name())));
-            let numbered = values.iter().map(|it| format!("{} = {}", it.name(), it.number()));
+            let numbered =
+                values.iter().map(|it| format!("{} = {}", written_name(it.name()), it.number()));
             shape.allow(numbered.collect(), budget);
             shape
         }

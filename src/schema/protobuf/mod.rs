@@ -7,19 +7,28 @@ mod builtin;
 mod compare;
 mod descriptor;
 mod fields;
+mod gather;
+mod interpret;
+mod layout;
 mod limits;
 mod link;
 mod literal;
+mod names;
 mod normalize;
 mod option;
 mod payload;
 mod print;
+mod ranges;
+mod repair;
+mod scanner;
+mod serialized;
+mod statement;
 #[cfg(test)]
 mod tests;
 mod text;
 mod tree;
 
-use prost_reflect::{FileDescriptor, Syntax};
+use prost_reflect::FileDescriptor;
 use prost_types::FileDescriptorProto;
 
 use super::{FieldTable, InvalidSchema, Payload, Source, Violation, difference::Declarations};
@@ -48,10 +57,19 @@ pub fn render(submitted: &Source, normalize: bool) -> Result<String, InvalidSche
 }
 
 fn read(source: &Source) -> Result<FileDescriptorProto, InvalidSchema> {
-    match descriptor::from_base64(source.text()) {
-        Some(bytes) => descriptor::read(&bytes, source),
-        None => text::read(source.text()),
+    let Some(bytes) = descriptor::from_base64(source.text()) else {
+        return text::read(source.text());
+    };
+    let mut reader = descriptor::Reader::default();
+    let file = reader.read(&bytes, builtin::pool())?;
+    if !reader.met_unknown_option {
+        return Ok(file);
     }
+    // Only the file itself and its imports can say what a custom option's bytes mean.
+    let linked = link::link(file, source)?.file;
+    let mut file = reader.read(&bytes, linked.parent_pool())?;
+    names::anchor_options(&mut file, linked.parent_pool());
+    Ok(file)
 }
 
 impl ProtobufSchema {
@@ -76,7 +94,7 @@ impl ProtobufSchema {
 
     /// The names of the fields of the top-level messages.
     pub fn field_names(&self) -> Vec<String> {
-        let messages = &self.file().file_descriptor_proto().message_type;
+        let messages = &self.payload_file().file_descriptor_proto().message_type;
         messages.iter().flat_map(|it| &it.field).map(|it| it.name().to_owned()).collect()
     }
 
@@ -103,28 +121,25 @@ impl ProtobufSchema {
     }
 
     /// What `protoc` would refuse although linking lets it through.
-    pub fn descriptor_fault(&self) -> Option<InvalidSchema> {
-        let file = self.file();
-        let enums = file.parent_pool().all_enums();
-        let mut open =
-            enums.filter(|it| file.syntax() == Syntax::Proto3 && it.parent_file() == *file);
-        let fault = open.find(|it| {
-            it.enum_descriptor_proto().value.first().is_some_and(|value| value.number() != 0)
-        })?;
-        Some(InvalidSchema(format!("the first value of `{}` must be zero", fault.full_name())))
+    pub fn strict_faults(&self) -> Vec<InvalidSchema> {
+        self.linked.faults.iter().cloned().map(InvalidSchema).collect()
     }
 
     /// The base64 descriptor of this file alone.
     pub fn serialized(&self) -> Result<String, InvalidSchema> {
-        descriptor::to_base64(&self.linked)
+        serialized::to_base64(&self.linked, &self.written()?)
     }
 
     /// The text without `extend` blocks, extension ranges, and custom options but Confluent's.
     pub fn without_extensions(&self) -> Result<String, InvalidSchema> {
-        let alone = Source::new(super::Format::Protobuf, self.source_text.clone(), Vec::new());
-        let mut file = read(&alone)?;
+        let mut file = self.written()?;
         tree::drop_extensions(&mut file);
         print::file(&file)
+    }
+
+    /// The syntax tree, without the custom options of a descriptor.
+    fn written(&self) -> Result<FileDescriptorProto, InvalidSchema> {
+        descriptor::read_alone(&self.source_text)
     }
 
     fn file(&self) -> &FileDescriptor {

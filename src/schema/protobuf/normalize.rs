@@ -1,17 +1,18 @@
-//! Gives a file one spelling, whether it came as text or as a descriptor.
+//! Gives a file Confluent's normal form, wherever that is valid and loses nothing.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
+use indexmap::IndexSet;
 use prost_reflect::FileDescriptor;
 use prost_types::{
     DescriptorProto, EnumDescriptorProto, FieldDescriptorProto, FileDescriptorProto,
-    UninterpretedOption,
     field_descriptor_proto::{Label, Type},
-    uninterpreted_option::NamePart,
 };
 
 use super::{
-    option::{self, Constant, Setting},
+    gather,
+    layout::Layout,
+    literal, names, option,
     tree::{self, options_of},
 };
 use crate::schema::InvalidSchema;
@@ -20,24 +21,29 @@ pub fn normalize(
     file: &mut FileDescriptorProto,
     linked: &FileDescriptor,
 ) -> Result<(), InvalidSchema> {
-    let resolved = linked.file_descriptor_proto();
-    file.syntax.take_if(|it| it == "proto2");
+    let (resolved, pool) = (linked.file_descriptor_proto(), linked.parent_pool());
+    Layout::normalized().store_in(file);
+    file.syntax.take_if(|syntax| syntax == "proto2");
     sort_imports(file);
-    tree::drop_default_json_names(file);
-    fields(&mut file.extension, &resolved.extension);
-    messages(&mut file.message_type, &resolved.message_type, &scope_of(resolved));
-    file.enum_type.iter_mut().for_each(enumeration);
+    extensions(&mut file.extension, &resolved.extension);
+    messages(&mut file.message_type, &resolved.message_type);
+    fold_maps(file);
+    let proto3 = file.syntax() == "proto3";
+    file.enum_type.iter_mut().for_each(|declared| enumeration(declared, proto3));
+    tree::each_message(&mut file.message_type, &mut |message| {
+        message.enum_type.iter_mut().for_each(|declared| enumeration(declared, proto3));
+    });
     for (service, resolved) in file.service.iter_mut().zip(&resolved.service) {
         for (method, resolved) in service.method.iter_mut().zip(&resolved.method) {
             method.input_type.clone_from(&resolved.input_type);
             method.output_type.clone_from(&resolved.output_type);
         }
     }
-    tree::option_lists(file).into_iter().try_for_each(|list| options(list, linked))
-}
-
-fn scope_of(file: &FileDescriptorProto) -> String {
-    file.package.as_ref().map(|it| format!(".{it}")).unwrap_or_default()
+    for site in tree::option_sites(file) {
+        *site.options = gather::options(site.options, &site.scope, pool)?;
+    }
+    names::anchor_options(file, pool);
+    Ok(())
 }
 
 fn sort_imports(file: &mut FileDescriptorProto) {
@@ -49,18 +55,16 @@ fn sort_imports(file: &mut FileDescriptorProto) {
     file.dependency = all.into_iter().collect();
 }
 
-fn messages(declared: &mut [DescriptorProto], resolved: &[DescriptorProto], scope: &str) {
+fn messages(declared: &mut [DescriptorProto], resolved: &[DescriptorProto]) {
     for (message, resolved) in declared.iter_mut().zip(resolved) {
-        let name = format!("{scope}.{}", message.name());
         fields(&mut message.field, &resolved.field);
-        fields(&mut message.extension, &resolved.extension);
-        messages(&mut message.nested_type, &resolved.nested_type, &name);
-        message.enum_type.iter_mut().for_each(enumeration);
-        message.reserved_range.sort_by_key(|it| it.start);
+        message.field.sort_by_key(|field| field.number);
+        extensions(&mut message.extension, &resolved.extension);
+        messages(&mut message.nested_type, &resolved.nested_type);
+        message.reserved_range.sort_by_key(|range| range.start);
         message.reserved_name.sort();
-        message.extension_range.sort_by_key(|it| it.start);
+        message.extension_range.sort_by_key(|range| range.start);
         sort_oneofs(message);
-        fold_maps(message, &name);
     }
 }
 
@@ -68,8 +72,21 @@ fn fields(declared: &mut [FieldDescriptorProto], resolved: &[FieldDescriptorProt
     for (field, resolved) in declared.iter_mut().zip(resolved) {
         field.type_name.clone_from(&resolved.type_name);
         field.extendee.clone_from(&resolved.extendee);
+        if !matches!(field.r#type(), Type::String | Type::Bytes)
+            && let Some(number) = literal::number(field.default_value())
+        {
+            field.default_value = Some(number);
+        }
     }
-    declared.sort_by(|a, b| (&a.extendee, a.number).cmp(&(&b.extendee, b.number)));
+}
+
+/// By number, under each extended message. Those keep the order in which they are first named.
+fn extensions(declared: &mut [FieldDescriptorProto], resolved: &[FieldDescriptorProto]) {
+    fields(declared, resolved);
+    // A group is printed apart from the other extensions, so it has no say in their order.
+    let plain = resolved.iter().filter(|field| field.r#type() != Type::Group);
+    let extendees: IndexSet<_> = plain.map(FieldDescriptorProto::extendee).collect();
+    declared.sort_by_key(|field| (extendees.get_index_of(field.extendee()), field.number));
 }
 
 /// By their lowest field number. The fields are already in order.
@@ -84,17 +101,38 @@ fn sort_oneofs(message: &mut DescriptorProto) {
     }
 }
 
-/// Turns each written-out entry message back into the `map<K, V>` that generates it.
-fn fold_maps(message: &mut DescriptorProto, full_name: &str) {
+/// Turns each written-out entry message back into the `map<K, V>` that generates it. `protoc` names
+/// it `LabelsEntry`, and Confluent's dynamic messages `labelsEntry`.
+fn fold_maps(file: &mut FileDescriptorProto) {
+    let mut uses = HashMap::<String, usize>::new();
+    for name in tree::fields(file).into_iter().filter_map(|(_, field)| field.type_name.clone()) {
+        *uses.entry(name).or_default() += 1;
+    }
+    let scope = file.package.as_ref().map(|package| format!(".{package}")).unwrap_or_default();
+    let mut pending = vec![(scope, &mut file.message_type)];
+    while let Some((scope, messages)) = pending.pop() {
+        for message in messages {
+            let name = format!("{scope}.{}", message.name());
+            fold_entries(message, &name, &uses);
+            pending.push((name, &mut message.nested_type));
+        }
+    }
+}
+
+fn fold_entries(message: &mut DescriptorProto, full_name: &str, uses: &HashMap<String, usize>) {
+    let mut taken: HashSet<_> =
+        message.nested_type.iter().map(|inner| inner.name().to_owned()).collect();
     let mut entries: HashMap<_, _> = (message.nested_type.iter_mut())
-        .filter(|it| options_of!(it).iter().any(option::marks_map_entry))
-        .map(|it| (format!("{full_name}.{}", it.name()), it))
+        .filter(|inner| options_of!(inner).iter().any(option::marks_map_entry))
+        .map(|entry| (format!("{full_name}.{}", entry.name()), entry))
         .collect();
     for field in &mut message.field {
+        let name = tree::entry_name(field.name());
         if field.label() == Label::Repeated
             && field.r#type() != Type::Group
-            && tree::simple_type_name(field) == tree::entry_name(field.name())
+            && uses.get(field.type_name()) == Some(&1)
             && let Some(entry) = entries.remove(field.type_name())
+            && (entry.name() == name || taken.insert(name))
         {
             tree::interpret_map_entry(entry);
             field.set_type(Type::Message);
@@ -102,67 +140,11 @@ fn fold_maps(message: &mut DescriptorProto, full_name: &str) {
     }
 }
 
-fn enumeration(declared: &mut EnumDescriptorProto) {
-    // Zero stays first, where proto3 wants it, even among negative numbers.
-    let leads_with_zero = declared.value.first().is_some_and(|it| it.number() == 0);
-    declared.value.sort_by_key(|it| (leads_with_zero && it.number() != 0, it.number()));
-    declared.reserved_range.sort_by_key(|it| it.start);
-    declared.reserved_name.sort();
-}
-
-/// Sorts them by name, and gathers `(a).b = 1, (a).c = 2` into `(a) = { b: 1, c: 2 }`.
-fn options(
-    list: &mut Vec<UninterpretedOption>,
-    file: &FileDescriptor,
-) -> Result<(), InvalidSchema> {
-    let mut by_name = BTreeMap::<_, Vec<Constant>>::new();
-    for option in list.drain(..) {
-        let Setting { name, value } = Setting::read(&option)?;
-        let Some((head, path)) = name.split_first() else { continue };
-        let values = by_name.entry((qualified(head, file), head.is_extension)).or_default();
-        if path.is_empty() {
-            values.push(value);
-            continue;
-        }
-        if !matches!(values.last(), Some(Constant::Message(_))) {
-            values.push(Constant::Message(Vec::new()));
-        }
-        if let Some(message) = values.last_mut() {
-            insert(message, path, value);
-        }
-    }
-    for ((name_part, is_extension), values) in by_name {
-        let name = vec![NamePart { name_part, is_extension }];
-        let stored = |it: Constant| Setting { name: name.clone(), value: it.canonical() }.stored();
-        list.extend(values.into_iter().map(stored));
-    }
-    Ok(())
-}
-
-fn insert(message: &mut Constant, path: &[NamePart], value: Constant) {
-    let (Constant::Message(fields), [head, rest @ ..]) = (message, path) else { return };
-    let name = option::spelled(head, ['[', ']']).replace("[.", "[");
-    if rest.is_empty() {
-        return fields.push((name, value));
-    }
-    let is_inner =
-        |(key, it): &(String, Constant)| *key == name && matches!(it, Constant::Message(_));
-    let at = fields.iter().rposition(is_inner).unwrap_or_else(|| {
-        fields.push((name, Constant::Message(Vec::new())));
-        fields.len() - 1
+fn enumeration(declared: &mut EnumDescriptorProto, proto3: bool) {
+    // Zero comes first in proto3, even among negative numbers.
+    declared.value.sort_by_cached_key(|value| {
+        (proto3 && value.number() != 0, value.number, value.name.clone())
     });
-    insert(&mut fields[at].1, rest, value);
-}
-
-/// The full name of a custom option, if the file or an import declares it.
-fn qualified(part: &NamePart, file: &FileDescriptor) -> String {
-    let name = part.name_part.trim_start_matches('.');
-    let is_declared = |name: &str| file.parent_pool().get_extension_by_name(name).is_some();
-    if !part.is_extension || is_declared(name) {
-        return name.to_owned();
-    }
-    let outer = |scope: &&'_ str| scope.rfind('.');
-    let scopes = std::iter::successors(Some(file.package_name()), |it| Some(&it[..outer(it)?]));
-    let mut candidates = scopes.map(|scope| format!("{scope}.{name}"));
-    candidates.find(|it| is_declared(it)).unwrap_or_else(|| name.to_owned())
+    declared.reserved_range.sort_by_key(|range| range.start);
+    declared.reserved_name.sort();
 }

@@ -1,12 +1,13 @@
 //! Options as trees of text. They need no declaration, so unknown custom options print too.
 
-use std::{collections::BTreeMap, iter::Peekable, sync::LazyLock, vec};
-
+use indexmap::IndexMap;
 use prost_types::{UninterpretedOption, uninterpreted_option::NamePart};
-use regex::Regex;
 
-use super::{limits, literal, print::indented};
-use crate::schema::InvalidSchema;
+use super::{
+    limits,
+    literal::{self, indented},
+    scanner::{Parsed, Scanner},
+};
 
 /// One `name = value`.
 pub struct Setting {
@@ -15,7 +16,7 @@ pub struct Setting {
 }
 
 pub enum Constant {
-    /// A number, an identifier or a quoted string, as printed.
+    /// A number or an identifier as it was written, or a quoted string.
     Scalar(String),
     List(Vec<Constant>),
     Message(Vec<(String, Constant)>),
@@ -27,49 +28,98 @@ pub fn is_standard(option: &UninterpretedOption) -> bool {
 
 pub fn is_confluent(option: &UninterpretedOption) -> bool {
     let name = option.name.first().map_or("", |part| part.name_part.trim_start_matches('.'));
-    let kind = name.strip_prefix("confluent.").and_then(|it| it.strip_suffix("_meta"));
+    let kind = name.strip_prefix("confluent.").and_then(|name| name.strip_suffix("_meta"));
     matches!(kind, Some("file" | "message" | "field" | "enum" | "enum_value"))
 }
 
-pub fn marks_map_entry(option: &UninterpretedOption) -> bool {
-    matches!(&option.name[..], [part] if !part.is_extension && part.name_part == "map_entry")
+/// Whether it sets the standard option of this name to true.
+pub fn enables(option: &UninterpretedOption, name: &str) -> bool {
+    matches!(&option.name[..], [part] if !part.is_extension && part.name_part == name)
         && option.identifier_value() == "true"
 }
 
+pub fn marks_map_entry(option: &UninterpretedOption) -> bool {
+    enables(option, "map_entry")
+}
+
 impl Setting {
-    pub fn read(option: &UninterpretedOption) -> Result<Self, InvalidSchema> {
-        if option.name.len() > limits::MAX_DEPTH {
-            return Err(limits::too_deep());
+    pub fn standard(name: &str, value: String) -> Self {
+        let name = vec![NamePart { name_part: name.to_owned(), is_extension: false }];
+        Self { name, value: Constant::Scalar(value) }
+    }
+
+    pub fn parse(scanner: &mut Scanner<'_>) -> Parsed<Self> {
+        let mut name = Vec::new();
+        while name.is_empty() || scanner.skip('.') {
+            let is_extension = scanner.skip('(');
+            let name_part = if is_extension { scanner.name()? } else { scanner.word()? };
+            if is_extension {
+                scanner.expect(')')?;
+            }
+            name.push(NamePart { name_part, is_extension });
         }
-        let value = if let Some(text) = &option.aggregate_value {
-            Tokens::of(text).message(None, 0)?
-        } else if let Some(bytes) = &option.string_value {
-            Constant::Scalar(literal::quoted(bytes))
-        } else {
-            let number = (option.positive_int_value.map(i128::from))
-                .or(option.negative_int_value.map(i128::from))
-                .map(|it| it.to_string())
-                // An option cannot say `-inf`, but a literal can overflow to it.
-                .or(option.double_value.map(|it| literal::float(it).replace("-inf", "-1e999")));
-            Constant::Scalar(number.unwrap_or_else(|| option.identifier_value().to_owned()))
+        scanner.expect('=')?;
+        let value = Constant::parse(scanner, name.len() - 1)?;
+        Ok(Self { name, value })
+    }
+
+    pub fn read(option: &UninterpretedOption) -> Parsed<Self> {
+        let value = match (&option.aggregate_value, &option.string_value) {
+            (Some(fields), _) => Constant::parse(&mut Scanner::new(&format!("{{{fields}}}")), 0)?,
+            (_, Some(bytes)) => Constant::Scalar(literal::quoted(bytes)),
+            _ => Constant::parse(&mut Scanner::new(option.identifier_value()), 0)?,
         };
         Ok(Self { name: option.name.clone(), value })
     }
 
-    /// Its form in the syntax tree, from which [`Self::read`] gives it back.
+    /// Its form in the syntax tree, from which [`Self::read`] gives it back. Numbers and lists are
+    /// kept as text, where an identifier would be.
     pub fn stored(self) -> UninterpretedOption {
         let mut option = UninterpretedOption { name: self.name, ..Default::default() };
         match &self.value {
             Constant::Message(fields) => option.aggregate_value = Some(printed_fields(fields)),
+            Constant::Scalar(text)
+                if text.starts_with('"') && !literal::has_unknown_escape(text) =>
+            {
+                option.string_value = Some(literal::unescaped(&text[1..text.len() - 1]));
+            }
             other => option.identifier_value = Some(other.printed()),
         }
         option
     }
 
     pub fn printed(&self) -> String {
-        let parts = self.name.iter().map(|part| spelled(part, ['(', ')']));
-        format!("{} = {}", parts.collect::<Vec<_>>().join("."), self.value.printed())
+        let value = match &self.value {
+            Constant::List(items) => {
+                literal::bracketed(&Vec::from_iter(items.iter().map(Constant::printed)))
+            }
+            other => other.printed(),
+        };
+        format!("{} = {value}", printed_name(&self.name))
     }
+}
+
+pub fn settings(options: &[UninterpretedOption]) -> Parsed<Vec<Setting>> {
+    options.iter().map(Setting::read).collect()
+}
+
+pub fn option_statements(options: &[UninterpretedOption]) -> Parsed<String> {
+    Ok(settings(options)?
+        .iter()
+        .map(|setting| format!("option {};\n", setting.printed()))
+        .collect())
+}
+
+/// The options of a field, a value or a range, with a space in front.
+pub fn bracketed(settings: &[Setting]) -> String {
+    if settings.is_empty() {
+        return String::new();
+    }
+    format!(" {}", literal::bracketed(&Vec::from_iter(settings.iter().map(Setting::printed))))
+}
+
+pub fn printed_name(name: &[NamePart]) -> String {
+    Vec::from_iter(name.iter().map(|part| spelled(part, ['(', ')']))).join(".")
 }
 
 /// The part, in the given brackets if it names an extension.
@@ -79,6 +129,59 @@ pub fn spelled(part: &NamePart, [open, close]: [char; 2]) -> String {
 }
 
 impl Constant {
+    /// Reads a value in Protobuf's text format that stands inside `depth` others.
+    fn parse(scanner: &mut Scanner<'_>, depth: usize) -> Parsed<Self> {
+        if depth > limits::MAX_DEPTH {
+            Err(limits::too_deep())
+        } else if scanner.skip('{') {
+            Self::parse_fields(scanner, '}', depth + 1)
+        } else if scanner.skip('<') {
+            Self::parse_fields(scanner, '>', depth + 1)
+        } else if scanner.skip('[') {
+            let mut items = Vec::new();
+            while !scanner.skip(']') {
+                items.push(Self::parse(scanner, depth + usize::from(scanner.is_at('[')))?);
+                if !scanner.is_at(']') {
+                    scanner.expect(',')?;
+                }
+            }
+            Ok(Self::List(items))
+        } else if scanner.is_at_string() {
+            Ok(Self::Scalar(string(&scanner.string_parts()?)))
+        } else {
+            scanner.bare_value().map(Self::Scalar)
+        }
+    }
+
+    /// The values of a field that is given several times become one list, as in Confluent's text.
+    fn parse_fields(scanner: &mut Scanner<'_>, end: char, depth: usize) -> Parsed<Self> {
+        let mut fields = IndexMap::<String, Self>::new();
+        loop {
+            while scanner.is_at('#') {
+                scanner.until(&['\n']);
+            }
+            if scanner.skip(end) {
+                return Ok(Self::Message(fields.into_iter().collect()));
+            }
+            let name = field_name(scanner)?;
+            scanner.skip(':');
+            let value = Self::parse(scanner, depth)?;
+            if let Some(earlier) = fields.get_mut(&name) {
+                let mut items = std::mem::replace(earlier, Self::List(Vec::new())).into_items();
+                items.extend(value.into_items());
+                *earlier = Self::List(items);
+            } else {
+                fields.insert(name, value);
+            }
+            let _ = scanner.skip(',') || scanner.skip(';');
+        }
+    }
+
+    /// The items of a list, or else the value itself.
+    pub fn into_items(self) -> Vec<Self> {
+        if let Self::List(items) = self { items } else { vec![self] }
+    }
+
     fn printed(&self) -> String {
         match self {
             Self::Scalar(text) => text.clone(),
@@ -89,122 +192,34 @@ impl Constant {
             Self::Message(fields) => format!("{{\n{}}}", indented(&printed_fields(fields))),
         }
     }
+}
 
-    /// One spelling for each value: fields sorted, repeated ones gathered, maps in order of key.
-    pub fn canonical(self) -> Self {
-        let Self::Message(fields) = self else { return self };
-        let mut gathered = BTreeMap::<_, Vec<_>>::new();
-        for (name, value) in fields {
-            let items = if let Self::List(items) = value { items } else { vec![value] };
-            gathered.entry(name).or_default().extend(items.into_iter().map(Self::canonical));
+/// An unknown escape stays as it was written, so that a new schema is refused for it.
+fn string(parts: &[&str]) -> String {
+    match parts {
+        [only] if literal::has_unknown_escape(only) && !only.contains(['"', '\n', '\r', '\0']) => {
+            format!("\"{only}\"")
         }
-        let fields = gathered.into_iter().filter_map(|(name, mut items)| {
-            if items.iter().all(|it| it.map_key().is_some()) {
-                items.sort_by(|a, b| a.map_key().cmp(&b.map_key()));
-            }
-            Some((name, if items.len() > 1 { Self::List(items) } else { items.pop()? }))
-        });
-        Self::Message(fields.collect())
-    }
-
-    fn map_key(&self) -> Option<&str> {
-        let Self::Message(fields) = self else { return None };
-        match &fields[..] {
-            [(first, Self::Scalar(key)), (second, _)] if first == "key" && second == "value" => {
-                Some(key)
-            }
-            _ => None,
+        _ => {
+            literal::quoted(Vec::from_iter(parts.iter().flat_map(|part| literal::unescaped(part))))
         }
     }
+}
+
+/// A field's name, or in brackets an extension's or the type URL of an `Any`.
+fn field_name(scanner: &mut Scanner<'_>) -> Parsed<String> {
+    if !scanner.skip('[') {
+        return scanner.name();
+    }
+    let mut name = scanner.name()?;
+    while scanner.skip('/') {
+        name.extend(["/", &scanner.name()?]);
+    }
+    scanner.expect(']')?;
+    Ok(format!("[{name}]"))
 }
 
 fn printed_fields(fields: &[(String, Constant)]) -> String {
     let lines = fields.iter().map(|(name, value)| format!("{name}: {}", value.printed()));
     lines.collect::<Vec<_>>().join(",\n")
-}
-
-/// The tokens of a value in braces, which the parser leaves in Protobuf's text format.
-struct Tokens<'a>(Peekable<vec::IntoIter<&'a str>>);
-
-impl<'a> Tokens<'a> {
-    fn of(text: &'a str) -> Self {
-        static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#""(?:[^"\\]|\\.)*"|[0-9][0-9A-Za-z_.+-]*|[0-9A-Za-z_]+|\S"#)
-                .expect("the pattern is valid")
-        });
-        Self(TOKEN.find_iter(text).map(|it| it.as_str()).collect::<Vec<_>>().into_iter().peekable())
-    }
-
-    fn skip(&mut self, token: &str) -> bool {
-        self.0.next_if_eq(&token).is_some()
-    }
-
-    fn next(&mut self) -> Result<&'a str, InvalidSchema> {
-        self.0.next().ok_or_else(malformed)
-    }
-
-    fn message(&mut self, end: Option<&str>, depth: usize) -> Result<Constant, InvalidSchema> {
-        let mut fields = Vec::new();
-        while self.0.peek().copied() != end {
-            let name = self.field_name()?;
-            self.skip(":");
-            fields.push((name, self.value(depth + 1)?));
-            let _ = self.skip(",") || self.skip(";");
-        }
-        self.0.next();
-        Ok(Constant::Message(fields))
-    }
-
-    fn field_name(&mut self) -> Result<String, InvalidSchema> {
-        if !self.skip("[") {
-            return word(self.next()?);
-        }
-        let mut name = String::new();
-        while !self.skip("]") {
-            name += self.next()?;
-        }
-        name.split('/').try_for_each(|part| word(part).map(drop))?;
-        Ok(format!("[{name}]"))
-    }
-
-    fn value(&mut self, depth: usize) -> Result<Constant, InvalidSchema> {
-        if depth > limits::MAX_DEPTH {
-            return Err(limits::too_deep());
-        }
-        match self.next()? {
-            "{" => self.message(Some("}"), depth),
-            "<" => self.message(Some(">"), depth),
-            "[" => {
-                let mut items = Vec::new();
-                while !self.skip("]") {
-                    items.push(self.value(depth + 1)?);
-                    self.skip(",");
-                }
-                Ok(Constant::List(items))
-            }
-            "-" => Ok(Constant::Scalar(format!("-{}", word(self.next()?)?))),
-            first if first.starts_with('"') => {
-                let adjacent = std::iter::from_fn(|| self.0.next_if(|it| it.starts_with('"')));
-                let contents = |it: &str| literal::unescaped(it.get(1..it.len() - 1).unwrap_or(""));
-                let bytes: Vec<_> =
-                    [first].into_iter().chain(adjacent).flat_map(contents).collect();
-                Ok(Constant::Scalar(literal::quoted(bytes)))
-            }
-            token => word(token).map(Constant::Scalar),
-        }
-    }
-}
-
-fn word(token: &str) -> Result<String, InvalidSchema> {
-    let is_float =
-        token.starts_with(|it: char| it.is_ascii_digit()) && token.parse::<u64>().is_err();
-    match token.parse() {
-        Ok(value) if is_float => Ok(literal::float(value)),
-        _ if literal::is_word(token) && !token.starts_with(['.', '+', '-']) => Ok(token.to_owned()),
-        _ => Err(malformed()),
-    }
-}
-
-fn malformed() -> InvalidSchema {
-    InvalidSchema("the value of an option is not in Protobuf's text format".to_owned())
 }

@@ -1,39 +1,45 @@
 //! Prints the syntax tree in Confluent's layout. The result is stored and hashed: a change here
-//! changes the identity of schemas.
+//! changes the guids of new schemas.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+use indexmap::IndexMap;
 use prost_types::{
     DescriptorProto, EnumDescriptorProto, FieldDescriptorProto, FileDescriptorProto,
-    ServiceDescriptorProto, UninterpretedOption,
+    ServiceDescriptorProto,
     field_descriptor_proto::{Label, Type},
 };
 
 use super::{
-    literal::{self, quoted},
-    option::Setting,
-    tree::{self, options_of},
+    layout::{Kind, Layout, Path, Statement},
+    literal::{self, indented, quoted},
+    option::{Setting, bracketed, option_statements, settings},
+    ranges::{extension_ranges, reserved},
+    tree::{self, MAX_FIELD_NUMBER, options_of},
 };
 use crate::schema::{InvalidSchema, wording::brief};
 
-const MAX_FIELD_NUMBER: i32 = (1 << 29) - 1;
-
 type Printed = Result<String, InvalidSchema>;
+/// Declarations by the position of their message in its scope, which payloads refer to.
+type Positioned = BTreeMap<usize, String>;
 
 pub fn file(file: &FileDescriptorProto) -> Printed {
     let mut text = String::new();
-    text.extend(file.syntax.iter().map(|it| format!("syntax = {};\n", quoted(it))));
-    text.extend(file.package.iter().map(|it| format!("package {it};\n")));
-    let mut scope = Scope::new(&file.message_type, file.syntax() == "proto3");
-    let extends = scope.extends(&file.extension)?;
+    text.extend(file.syntax.iter().map(|syntax| format!("syntax = {};\n", quoted(syntax))));
+    text.extend(file.package.iter().map(|package| format!("package {package};\n")));
+    let layout = Layout::of(file);
+    let mut scope =
+        Scope::new(&layout, file.syntax() == "proto3", Path::default(), &file.message_type);
+    let (extends, mut types) = scope.extends(&file.extension)?;
+    types.extend(scope.messages()?);
     let sections = [
         imports(file),
         option_statements(options_of!(file))?,
-        scope.types(&file.enum_type)?,
+        types.into_values().collect::<String>() + &scope.enums(&file.enum_type)?,
         extends,
         file.service.iter().map(service).collect::<Printed>()?,
     ];
-    text.extend(sections.iter().filter(|it| !it.is_empty()).flat_map(|it| ["\n", it]));
+    text.extend(sections.iter().filter(|text| !text.is_empty()).flat_map(|text| ["\n", text]));
     Ok(text)
 }
 
@@ -43,109 +49,191 @@ fn imports(file: &FileDescriptorProto) -> String {
     plain.chain(public.iter().map(|path| format!("import public {};\n", quoted(path)))).collect()
 }
 
-/// The messages of a file or message. A map or a group takes its own out, and the rest are
-/// printed as types.
+/// A file or a message. A map or a group takes its own message out, and the rest print as types.
 struct Scope<'a> {
-    messages: &'a [DescriptorProto],
-    taken: Vec<bool>,
-    positions: HashMap<&'a str, usize>,
+    layout: &'a Layout,
     proto3: bool,
+    path: Path,
+    messages: &'a [DescriptorProto],
+    positions: HashMap<&'a str, usize>,
+    taken: HashSet<usize>,
 }
 
 impl<'a> Scope<'a> {
-    fn new(messages: &'a [DescriptorProto], proto3: bool) -> Self {
-        let positions = messages.iter().enumerate().map(|(at, it)| (it.name(), at)).collect();
-        Self { messages, taken: vec![false; messages.len()], positions, proto3 }
-    }
-
-    fn take(
-        &mut self,
-        field: &FieldDescriptorProto,
-        fits: fn(&DescriptorProto) -> bool,
-    ) -> Option<&'a DescriptorProto> {
-        let at = self.positions.remove(tree::simple_type_name(field))?;
-        self.taken[at] = fits(&self.messages[at]);
-        self.taken[at].then(|| &self.messages[at])
-    }
-
-    fn types(&self, enums: &[EnumDescriptorProto]) -> Printed {
-        let left = self.messages.iter().zip(&self.taken).filter(|(_, taken)| !**taken);
-        let messages =
-            left.map(|(it, _)| Ok(block(&format!("message {}", it.name()), &self.body(it)?)));
-        messages.chain(enums.iter().map(enumeration)).collect()
-    }
-
-    fn body(&self, message: &DescriptorProto) -> Printed {
-        let mut scope = Scope::new(&message.nested_type, self.proto3);
-        let [mut fields, mut groups, mut oneofs] = [const { String::new() }; 3];
-        let mut members = vec![String::new(); message.oneof_decl.len()];
-        for field in &message.field {
-            let section = match field.oneof_index.filter(|_| !field.proto3_optional()) {
-                Some(at) => members.get_mut(at as usize).ok_or_else(|| fault(field, "oneof"))?,
-                None if field.r#type() == Type::Group => &mut groups,
-                None => &mut fields,
-            };
-            *section += &scope.field(field)?;
+    fn new(layout: &'a Layout, proto3: bool, path: Path, messages: &'a [DescriptorProto]) -> Self {
+        let positions = messages.iter().enumerate().map(|(at, message)| (message.name(), at));
+        Self {
+            layout,
+            proto3,
+            path,
+            messages,
+            positions: positions.collect(),
+            taken: HashSet::new(),
         }
-        for (oneof, members) in message.oneof_decl.iter().zip(members) {
-            if !members.is_empty() {
-                let body = spaced([option_statements(options_of!(oneof))?, members]);
-                oneofs += &block(&format!("oneof {}", oneof.name()), &body);
+    }
+
+    fn take(&mut self, field: &FieldDescriptorProto, is_entry: bool) -> Option<usize> {
+        let at = *self.positions.get(tree::simple_type_name(field))?;
+        (tree::is_implicit_entry(&self.messages[at]) == is_entry && self.taken.insert(at))
+            .then_some(at)
+    }
+
+    fn messages(&self) -> Result<Positioned, InvalidSchema> {
+        let left = (0..self.messages.len()).filter(|at| !self.taken.contains(at));
+        left.map(|at| Ok((at, self.message(&format!("message {}", self.messages[at].name()), at)?)))
+            .collect()
+    }
+
+    fn enums(&self, enums: &[EnumDescriptorProto]) -> Printed {
+        let statements = |at| self.layout.statements(&self.path.enumeration(at));
+        enums
+            .iter()
+            .enumerate()
+            .map(|(at, declared)| enumeration(declared, statements(at)))
+            .collect()
+    }
+
+    fn message(&self, head: &str, at: usize) -> Printed {
+        let message = &self.messages[at];
+        let mut scope =
+            Scope::new(self.layout, self.proto3, self.path.message(at), &message.nested_type);
+        let mut own = Members::default();
+        let mut members = Vec::from_iter(message.oneof_decl.iter().map(|_| Members::default()));
+        let mut synthetic = HashSet::new();
+        for field in &message.field {
+            let section = match field.oneof_index.map(|at| at as usize) {
+                Some(at) if !field.proto3_optional() => {
+                    members.get_mut(at).ok_or_else(|| fault(field, "oneof"))?
+                }
+                at => {
+                    synthetic.extend(at);
+                    &mut own
+                }
+            };
+            match field.r#type() {
+                Type::Group => section.groups.extend([scope.group(field)?]),
+                _ => section.fields += &scope.field(field)?,
             }
         }
-        let span = |start, end: i32| range(start, end.saturating_sub(1), MAX_FIELD_NUMBER);
-        let reserved_ranges = message.reserved_range.iter().map(|it| span(it.start(), it.end()));
-        let extension_ranges = message.extension_range.iter().map(|it| {
-            let options = bracketed(settings(options_of!(it))?);
-            Ok(format!("extensions {}{options};\n", span(it.start(), it.end())))
-        });
-        Ok(spaced([
-            reserved(reserved_ranges, &message.reserved_name),
+        let (extends, mut types) = scope.extends(&message.extension)?;
+        types.extend(scope.messages()?);
+
+        // Confluent prints groups ahead of the nested messages. They stay among those if that
+        // would change the order.
+        let groups = members.iter().chain([&own]).flat_map(|members| members.groups.keys());
+        let keeps_order = groups.chain(types.keys()).is_sorted();
+        let mut oneofs = String::new();
+        for (at, (oneof, Members { fields, groups })) in
+            message.oneof_decl.iter().zip(members).enumerate()
+        {
+            if synthetic.contains(&at) && fields.is_empty() && groups.is_empty() {
+                continue;
+            }
+            let position = groups.keys().next().copied().filter(|_| !keeps_order);
+            let sections =
+                [option_statements(options_of!(oneof))?, fields, groups.into_values().collect()];
+            let text = block(&format!("oneof {}", oneof.name()), &sections);
+            match position {
+                Some(position) => types.extend([(position, text)]),
+                None => oneofs += &text,
+            }
+        }
+        if !keeps_order {
+            types.append(&mut own.groups);
+        }
+
+        let statements = self.layout.statements(&scope.path);
+        let ranges = message
+            .reserved_range
+            .iter()
+            .map(|range| (range.start(), range.end().saturating_sub(1)));
+        let sections = [
+            reserved(statements, ranges, MAX_FIELD_NUMBER, &message.reserved_name),
             option_statements(options_of!(message))?,
-            fields,
+            own.fields,
             oneofs,
-            groups,
-            extension_ranges.collect::<Printed>()?,
-            scope.extends(&message.extension)?,
-            scope.types(&message.enum_type)?,
-        ]))
+            own.groups.into_values().collect(),
+            extension_ranges(statements, message)?,
+            extends,
+            types.into_values().collect::<String>() + &scope.enums(&message.enum_type)?,
+        ];
+        Ok(block(head, &sections))
     }
 
-    fn extends(&mut self, extensions: &[FieldDescriptorProto]) -> Printed {
-        let blocks = extensions.chunk_by(|a, b| a.extendee == b.extendee).map(|fields| {
-            let body = fields.iter().map(|it| self.field(it)).collect::<Printed>()?;
-            Ok(block(&format!("extend {}", fields[0].extendee()), &body))
-        });
-        blocks.collect()
+    /// The `extend` blocks, and a block of its own for each group, to be printed among the types.
+    fn extends(
+        &mut self,
+        extensions: &[FieldDescriptorProto],
+    ) -> Result<(String, Positioned), InvalidSchema> {
+        let statements = self.layout.statements(&self.path).iter().enumerate();
+        let mut written_in = statements
+            .filter(|(_, statement)| statement.kind == Kind::Extend)
+            .flat_map(|(at, statement)| statement.items.iter().map(move |_| at));
+        let extend = |extendee: &str, body| block(&format!("extend {extendee}"), &[body]);
+        let (mut blocks, mut groups) = (IndexMap::<_, String>::new(), Positioned::new());
+        for field in extensions {
+            let key = (written_in.next(), field.extendee());
+            if field.r#type() == Type::Group {
+                let (at, group) = self.group(field)?;
+                groups.insert(at, extend(field.extendee(), group));
+            } else {
+                *blocks.entry(key).or_default() += &self.field(field)?;
+            }
+        }
+        Ok((
+            blocks.into_iter().map(|((_, extendee), body)| extend(extendee, body)).collect(),
+            groups,
+        ))
+    }
+
+    fn group(&mut self, field: &FieldDescriptorProto) -> Result<(usize, String), InvalidSchema> {
+        let at = self.take(field, false).ok_or_else(|| fault(field, "group"))?;
+        let (label, name) = (self.label(field), self.messages[at].name());
+        Ok((at, self.message(&format!("{label}group {name} {}", self.tail(field)?), at)?))
     }
 
     fn field(&mut self, field: &FieldDescriptorProto) -> Printed {
-        let mut options = settings(options_of!(field))?;
-        if field.default_value.is_some() {
-            options.push(format!("default = {}", default_value(field)?));
+        let (name, tail) = (field.name(), self.tail(field)?);
+        if field.r#type() == Type::Message
+            && let Some(at) = self.take(field, true)
+            && let [key, value] = &self.messages[at].field[..]
+        {
+            return Ok(format!("map<{}, {}> {name} {tail};\n", type_of(key), type_of(value)));
         }
-        options.extend(field.json_name.iter().map(|it| format!("json_name = {}", quoted(it))));
-        let tail = format!("= {}{}", field.number(), bracketed(options));
-        let label = match field.label() {
+        Ok(format!("{}{} {name} {tail};\n", self.label(field), type_of(field)))
+    }
+
+    fn label(&self, field: &FieldDescriptorProto) -> &'static str {
+        match field.label() {
             Label::Repeated => "repeated ",
             Label::Required => "required ",
             Label::Optional if field.proto3_optional() => "optional ",
             Label::Optional if self.proto3 || field.oneof_index.is_some() => "",
             Label::Optional => "optional ",
-        };
-        if field.r#type() == Type::Group {
-            let group = self.take(field, |_| true).ok_or_else(|| fault(field, "group"))?;
-            return Ok(block(&format!("{label}group {} {tail}", group.name()), &self.body(group)?));
         }
-        let name = field.name();
-        if field.r#type() == Type::Message
-            && let Some(entry) = self.take(field, tree::is_implicit_entry)
-            && let [key, value] = &entry.field[..]
-        {
-            return Ok(format!("map<{}, {}> {name} {tail};\n", type_of(key), type_of(value)));
-        }
-        Ok(format!("{label}{} {name} {tail};\n", type_of(field)))
     }
+
+    /// A field's number and options.
+    fn tail(&self, field: &FieldDescriptorProto) -> Printed {
+        let mut options = settings(options_of!(field))?;
+        let default = field.default_value.as_ref().map(|_| default_value(field)).transpose()?;
+        let special = [("default", default), ("json_name", field.json_name.as_ref().map(quoted))];
+        for (name, value) in special {
+            let Some(value) = value else { continue };
+            let is_later =
+                |other: &Setting| self.layout.is_normalized() && *other.name[0].name_part > *name;
+            let at = options.iter().position(is_later).unwrap_or(options.len());
+            options.insert(at, Setting::standard(name, value));
+        }
+        Ok(format!("= {}{}", field.number(), bracketed(&options)))
+    }
+}
+
+/// The fields of a message or of one of its oneofs.
+#[derive(Default)]
+struct Members {
+    fields: String,
+    groups: Positioned,
 }
 
 /// The type as a declaration spells it.
@@ -156,11 +244,14 @@ fn type_of(field: &FieldDescriptorProto) -> String {
 
 fn default_value(field: &FieldDescriptorProto) -> Printed {
     let value = field.default_value();
-    match (field.r#type.map(|_| field.r#type()), value.parse()) {
-        (Some(Type::String), _) => Ok(quoted(value)),
-        (Some(Type::Bytes), _) => Ok(quoted(literal::unescaped(value))),
-        (Some(Type::Float | Type::Double), Ok(number)) => Ok(literal::float(number)),
-        _ if literal::is_word(value) => Ok(value.to_owned()),
+    match field.r#type() {
+        Type::String => Ok(quoted(value)),
+        Type::Bytes => Ok(quoted(literal::unescaped(value))),
+        _ if literal::is_word(value)
+            && !value.replace("e+", "e").replace("E+", "E").contains('+') =>
+        {
+            Ok(value.to_owned())
+        }
         _ => Err(fault(field, "default")),
     }
 }
@@ -169,15 +260,15 @@ fn fault(field: &FieldDescriptorProto, part: &str) -> InvalidSchema {
     InvalidSchema(format!("the field `{}` has an invalid {part}", brief(field.name())))
 }
 
-fn enumeration(declared: &EnumDescriptorProto) -> Printed {
-    let ranges = declared.reserved_range.iter().map(|it| range(it.start(), it.end(), i32::MAX));
-    let mut body = reserved(ranges, &declared.reserved_name);
+fn enumeration(declared: &EnumDescriptorProto, statements: &[Statement]) -> Printed {
+    let ranges = declared.reserved_range.iter().map(|range| (range.start(), range.end()));
+    let mut body = reserved(statements, ranges, i32::MAX, &declared.reserved_name);
     body += &option_statements(options_of!(declared))?;
     for value in &declared.value {
-        let options = bracketed(settings(options_of!(value))?);
+        let options = bracketed(&settings(options_of!(value))?);
         body += &format!("{} = {}{options};\n", value.name(), value.number());
     }
-    Ok(block(&format!("enum {}", declared.name()), &body))
+    Ok(block(&format!("enum {}", declared.name()), &[body]))
 }
 
 fn service(service: &ServiceDescriptorProto) -> Printed {
@@ -191,62 +282,13 @@ fn service(service: &ServiceDescriptorProto) -> Printed {
             options => format!("{head} {{\n{}}};\n", indented(&options)),
         })
     });
-    let body = spaced([option_statements(options_of!(service))?, methods.collect::<Printed>()?]);
-    Ok(block(&format!("service {}", service.name()), &body))
-}
-
-fn reserved(ranges: impl Iterator<Item = String>, names: &[String]) -> String {
-    ranges.chain(names.iter().map(quoted)).map(|it| format!("reserved {it};\n")).collect()
-}
-
-fn range(first: i32, last: i32, max: i32) -> String {
-    match last {
-        _ if last == first => first.to_string(),
-        _ if last >= max => format!("{first} to max"),
-        _ => format!("{first} to {last}"),
-    }
-}
-
-fn settings(options: &[UninterpretedOption]) -> Result<Vec<String>, InvalidSchema> {
-    options.iter().map(|it| Ok(Setting::read(it)?.printed())).collect()
-}
-
-fn option_statements(options: &[UninterpretedOption]) -> Printed {
-    Ok(settings(options)?.iter().map(|it| format!("option {it};\n")).collect())
-}
-
-fn bracketed(settings: Vec<String>) -> String {
-    match &settings[..] {
-        [] => String::new(),
-        [only] => format!(" [{only}]"),
-        several => format!(" [\n{}]", indented(&several.join(",\n"))),
-    }
-}
-
-fn spaced(sections: impl IntoIterator<Item = String>) -> String {
-    sections.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join("\n")
+    let sections = [option_statements(options_of!(service))?, methods.collect::<Printed>()?];
+    Ok(block(&format!("service {}", service.name()), &sections))
 }
 
 /// The empty lines between its own sections stay empty, and the enclosing blocks indent them.
-fn block(head: &str, body: &str) -> String {
-    if body.is_empty() {
-        return format!("{head} {{}}\n");
-    }
-    let mut text = format!("{head} {{\n");
-    let mut depth = 0;
-    for line in body.lines() {
-        if !line.is_empty() || depth > 0 {
-            text += "  ";
-        }
-        if !line.starts_with(' ') {
-            depth +=
-                i32::from(line.ends_with(['{', '['])) - i32::from(line.starts_with(['}', ']']));
-        }
-        text.extend([line, "\n"]);
-    }
-    text + "}\n"
-}
-
-pub fn indented(text: &str) -> String {
-    text.lines().flat_map(|line| ["  ", line, "\n"]).collect()
+fn block(head: &str, sections: &[String]) -> String {
+    let sections = sections.iter().filter(|section| !section.is_empty());
+    let body: String = sections.map(|section| format!("\n{}", indented(section))).collect();
+    format!("{head} {{{body}}}\n")
 }

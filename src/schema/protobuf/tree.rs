@@ -1,6 +1,6 @@
 //! Questions about the syntax tree, and walks over it.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, rc::Rc};
 
 use prost_types::{
     DescriptorProto, EnumDescriptorProto, FieldDescriptorProto, FileDescriptorProto,
@@ -21,36 +21,101 @@ macro_rules! options_of {
 }
 pub(super) use options_of;
 
-type OptionLists<'a> = Vec<&'a mut Vec<UninterpretedOption>>;
+/// Adds options to any declaration. One that is given none keeps none.
+macro_rules! add_options {
+    ($declaration:expr, $options:expr) => {
+        for option in $options {
+            $declaration.options.get_or_insert_default().uninterpreted_option.push(option);
+        }
+    };
+}
+pub(super) use add_options;
 
-pub fn option_lists(file: &mut FileDescriptorProto) -> OptionLists<'_> {
-    let mut lists = Vec::from_iter(options_of!(mut file));
-    lists.extend(file.extension.iter_mut().filter_map(|it| options_of!(mut it)));
-    for service in &mut file.service {
-        lists.extend(options_of!(mut service));
-        lists.extend(service.method.iter_mut().filter_map(|it| options_of!(mut it)));
-    }
-    collect_option_lists(&mut file.message_type, &mut file.enum_type, &mut lists);
-    lists
+pub const MAX_FIELD_NUMBER: i32 = (1 << 29) - 1;
+
+/// The options of one declaration.
+pub struct OptionSite<'a> {
+    /// The full name of the package or message in which their names are sought first.
+    pub scope: Rc<str>,
+    /// The message of `descriptor.proto` that they set, such as `FieldOptions`.
+    pub kind: &'static str,
+    pub options: &'a mut Vec<UninterpretedOption>,
 }
 
-fn collect_option_lists<'a>(
+macro_rules! add_site {
+    ($sites:expr, $scope:expr, $kind:literal, $declaration:expr) => {
+        let site = |options| OptionSite { scope: $scope.clone(), kind: $kind, options };
+        $sites.extend(options_of!(mut $declaration).map(site));
+    };
+}
+
+pub fn option_sites(file: &mut FileDescriptorProto) -> Vec<OptionSite<'_>> {
+    let (mut sites, scope) = (Vec::new(), Rc::<str>::from(file.package()));
+    add_site!(sites, scope, "FileOptions", file);
+    for field in &mut file.extension {
+        add_site!(sites, scope, "FieldOptions", field);
+    }
+    for service in &mut file.service {
+        add_site!(sites, scope, "ServiceOptions", service);
+        for method in &mut service.method {
+            add_site!(sites, scope, "MethodOptions", method);
+        }
+    }
+    collect_option_sites(&scope, &mut file.message_type, &mut file.enum_type, &mut sites);
+    sites
+}
+
+fn collect_option_sites<'a>(
+    scope: &Rc<str>,
     messages: &'a mut [DescriptorProto],
     enums: &'a mut [EnumDescriptorProto],
-    lists: &mut OptionLists<'a>,
+    sites: &mut Vec<OptionSite<'a>>,
 ) {
     for message in messages {
-        lists.extend(options_of!(mut message));
-        let fields = message.field.iter_mut().chain(&mut message.extension);
-        lists.extend(fields.filter_map(|it| options_of!(mut it)));
-        lists.extend(message.oneof_decl.iter_mut().filter_map(|it| options_of!(mut it)));
-        lists.extend(message.extension_range.iter_mut().filter_map(|it| options_of!(mut it)));
-        collect_option_lists(&mut message.nested_type, &mut message.enum_type, lists);
+        let inner = Rc::<str>::from(full_name(scope, message.name()));
+        add_site!(sites, scope, "MessageOptions", message);
+        for field in message.field.iter_mut().chain(&mut message.extension) {
+            add_site!(sites, inner, "FieldOptions", field);
+        }
+        for oneof in &mut message.oneof_decl {
+            add_site!(sites, inner, "OneofOptions", oneof);
+        }
+        for range in &mut message.extension_range {
+            add_site!(sites, scope, "ExtensionRangeOptions", range);
+        }
+        collect_option_sites(&inner, &mut message.nested_type, &mut message.enum_type, sites);
     }
     for declared in enums {
-        lists.extend(options_of!(mut declared));
-        lists.extend(declared.value.iter_mut().filter_map(|it| options_of!(mut it)));
+        add_site!(sites, scope, "EnumOptions", declared);
+        for value in &mut declared.value {
+            add_site!(sites, scope, "EnumValueOptions", value);
+        }
     }
+}
+
+pub fn option_lists(file: &mut FileDescriptorProto) -> Vec<&mut Vec<UninterpretedOption>> {
+    option_sites(file).into_iter().map(|site| site.options).collect()
+}
+
+/// Every field and extension, with the full name of the package or message that declares it.
+pub fn fields(file: &mut FileDescriptorProto) -> Vec<(Rc<str>, &mut FieldDescriptorProto)> {
+    let package = Rc::<str>::from(file.package());
+    let mut fields =
+        Vec::from_iter(file.extension.iter_mut().map(|field| (package.clone(), field)));
+    let mut pending = vec![(package, &mut file.message_type)];
+    while let Some((scope, messages)) = pending.pop() {
+        for message in messages {
+            let scope = Rc::<str>::from(full_name(&scope, message.name()));
+            let own = message.field.iter_mut().chain(&mut message.extension);
+            fields.extend(own.map(|field| (scope.clone(), field)));
+            pending.push((scope, &mut message.nested_type));
+        }
+    }
+    fields
+}
+
+pub fn full_name(scope: &str, name: &str) -> String {
+    if scope.is_empty() { name.to_owned() } else { format!("{scope}.{name}") }
 }
 
 /// Visits the innermost messages first.
@@ -98,22 +163,6 @@ pub fn simple_type_name(field: &FieldDescriptorProto) -> &str {
     field.type_name().rsplit('.').next().unwrap_or_default()
 }
 
-fn group_names<'a>(fields: impl Iterator<Item = &'a FieldDescriptorProto>) -> HashSet<String> {
-    let groups = fields.filter(|it| it.r#type() == Type::Group);
-    groups.map(|it| simple_type_name(it).to_owned()).collect()
-}
-
-/// A payload's message indexes count the messages that the text spells out, so the types of maps
-/// and groups must not come between those.
-pub fn put_implicit_messages_last(file: &mut FileDescriptorProto) {
-    let groups = group_names(file.extension.iter());
-    file.message_type.sort_by_key(|it| groups.contains(it.name()));
-    each_message(&mut file.message_type, &mut |message| {
-        let groups = group_names(message.field.iter().chain(&message.extension));
-        message.nested_type.sort_by_key(|it| is_implicit_entry(it) || groups.contains(it.name()));
-    });
-}
-
 pub fn drop_extensions(file: &mut FileDescriptorProto) {
     file.extension.clear();
     each_message(&mut file.message_type, &mut |message| {
@@ -131,7 +180,7 @@ pub fn drop_custom_options(file: &mut FileDescriptorProto) {
 }
 
 /// The name in lower camel case, as JSON has it by default.
-fn camel_case(name: &str) -> String {
+pub fn camel_case(name: &str) -> String {
     let mut words = name.split('_');
     let first = words.next().unwrap_or_default().to_owned();
     words.fold(first, |all, word| all + &capitalized(word))
@@ -155,17 +204,4 @@ pub fn imports(file: &FileDescriptorProto) -> (Vec<String>, Vec<String>) {
         paths.map(|(_, path)| path.clone()).collect()
     };
     (of_kind(false), of_kind(true))
-}
-
-/// Compilers fill in `json_name` for every field, where it says nothing.
-pub fn drop_default_json_names(file: &mut FileDescriptorProto) {
-    let drop_default = |field: &mut FieldDescriptorProto| {
-        if field.json_name.as_ref().is_some_and(|it| *it == camel_case(field.name())) {
-            field.json_name = None;
-        }
-    };
-    file.extension.iter_mut().for_each(drop_default);
-    each_message(&mut file.message_type, &mut |message| {
-        message.field.iter_mut().chain(&mut message.extension).for_each(drop_default);
-    });
 }

@@ -1,6 +1,6 @@
 //! Protobuf on Confluent's routes.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{Edit, protobuf_body, servers};
 
@@ -9,6 +9,17 @@ const MAP_TEXT: &str = "package p; message M { map<string,int32> m = 1; }";
 /// [`MAP_TEXT`] as generated code holds it, with an entry message.
 const MAP_DESCRIPTOR: &str = "CgdtLnByb3RvEgFwIkUKAU0SFgoBbRgBIAMoCzILLnAuTS5NRW50cnkaKAoGTUVudHJ5\
                               EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoBToCOAFiBnByb3RvMw==";
+
+/// Declares custom options.
+const RULES: &str = include_str!("protobuf_rules.proto");
+
+fn file(text: &str) -> Value {
+    json!({"schemaType": "PROTOBUF", "schema": text})
+}
+
+fn with_rules(body: &Value) -> Value {
+    body.with("/references", json!([{"name": "rules.proto", "subject": "rules", "version": 1}]))
+}
 
 #[test]
 fn well_known_imports_need_no_reference() {
@@ -104,10 +115,161 @@ fn what_cannot_be_read_is_refused() {
 
 #[test]
 fn a_file_that_declares_nothing_is_stored_with_some_text() {
-    let file = |text| json!({"schemaType": "PROTOBUF", "schema": text});
     for api in servers() {
         let stored = api.register_body("s", file("// nothing yet")).gives(200);
         assert_eq!(stored["schema"], "syntax = \"proto2\";\n");
         api.look_up_body("s", file(r#"syntax = "proto2";"#)).gives(200).has(json!({"version": 1}));
+    }
+}
+
+/// Each line of the file has what a client sends, and the text and guid that Confluent 8.3 gives it.
+#[test]
+fn a_new_schema_gets_confluents_text_and_guid() {
+    let api = servers().next().unwrap();
+    api.register_body("rules", file(RULES)).gives(200);
+    for (number, line) in include_str!("protobuf_texts.jsonl").lines().enumerate() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let body = file(case["sent"].as_str().unwrap());
+        let body = if case["rules"] == true { with_rules(&body) } else { body };
+        let request = api.register_body(&format!("s{number}"), body);
+        let stored = request.query(&format!("normalize={}", case["normalize"])).gives(200);
+        stored.has(json!({"schema": case["stored"], "guid": case["guid"]}));
+    }
+}
+
+#[test]
+fn what_confluent_prints_wrongly_is_kept_whole() {
+    let cases = [
+        (r#"optional bytes a = 1 [default = "none"];"#, r#"[default = "none"]"#),
+        // As Java's serializer sends the same field.
+        ("optional bytes a = 1 [default = none];", r#"[default = "none"]"#),
+        (r"optional bytes a = 1 [default = \000\377];", r#"[default = "\000\377"]"#),
+        (r#"optional bytes a = 1 [(rules.text).magic = "\x00\x99"];"#, r#"magic: "\000\231""#),
+        (r#"optional string a = 1 [default = "\303\251\u00e9"];"#, r#"[default = "éé"]"#),
+        ("optional double a = 1 [default = 0.00025];", "[default = 0.00025]"),
+        ("optional double a = 1 [(rules.text).ratio = -inf];", "ratio: -inf"),
+        (
+            "optional int32 a = 1 [(rules.rule).text.min = 1, (rules.rule).text.max = 2];",
+            "text: {\n      max: 2,\n      min: 1\n    }",
+        ),
+        (
+            "optional int32 a = 1 [(rules.text).(slug) = true];
+             extend rules.Text { optional bool slug = 100; }",
+            "[shop.M.slug]: true",
+        ),
+    ];
+    for api in servers() {
+        let open = RULES.replace("message Text {", "message Text { extensions 100;");
+        api.register_body("rules", file(&open)).gives(200);
+        for (number, (field, expected)) in cases.iter().enumerate() {
+            let text = format!(r#"package shop; import "rules.proto"; message M {{ {field} }}"#);
+            let request = api.register_body(&format!("s{number}"), with_rules(&file(&text)));
+            let stored = request.query("normalize=true").gives(200);
+            let stored = stored["schema"].as_str().unwrap();
+            assert!(stored.contains(expected), "{stored}");
+        }
+        let kinds = protobuf_body(
+            r#"import weak "google/protobuf/any.proto"; enum K { NO = 0; BAD = -1; }"#,
+        );
+        let stored = api.register_body("kinds", kinds).query("normalize=true").gives(200);
+        let expected = "syntax = \"proto3\";\n\nimport \"google/protobuf/any.proto\";\n\n\
+                        enum K {\n  NO = 0;\n  BAD = -1;\n}\n";
+        stored.has(json!({"schema": expected}));
+    }
+}
+
+#[test]
+fn what_kafka_connect_writes_is_compared_and_validated() {
+    let table = |id_type: &str| {
+        protobuf_body(format!(
+            r#"package io.confluent.db-1.public;
+            import "confluent/type/decimal.proto";
+            message Value {{
+                string user_id = 1 [(confluent.field_meta).tags = ["PII"]];
+                {id_type} userId = 2 [(confluent.field_meta) = {{ params: [{{key: "k", value: "v"}}] }}];
+                confluent.type.Decimal price = 3;
+                Kind kind = 4;
+                enum Kind {{ NONE = 0; }}
+            }}"#
+        ))
+    };
+    let validate = "/api/v1/subjects/s/versions/1/validate";
+    for api in servers() {
+        api.register_body("s", table("int32")).gives(200).mentions(r#".tags = [\"PII\"]"#);
+        api.register_body("n", table("int32")).query("normalize=true").gives(200);
+        api.register_body("s", table("string")).fails(40901).mentions("userId");
+        // An enum of proto3 is open.
+        api.post(validate, json!({"user_id": "a", "userId": 1, "kind": 7})).gives(200);
+        api.post(validate, json!({"userId": "a"})).gives(422);
+        api.post(validate, json!({"user_id": 1})).gives(422);
+        let serialized = api.get("/schemas/ids/1?format=serialized").gives(200);
+        let again = api.register_body("t", file(serialized["schema"].as_str().unwrap()));
+        again.gives(200).mentions("proto3").mentions("int32 userId = 2 [(confluent.field_meta)");
+    }
+}
+
+#[test]
+fn what_only_confluent_takes_is_imported_and_analysed_but_not_registered() {
+    let cases = [
+        ("enum E { A = 1; }", "zero"),
+        ("enum E { A = 0; } enum F { A = 0; }", "defined twice"),
+        ("enum E { A = 0; B = 0; }", "allow_alias"),
+        ("message N { reserved 1; int32 a = 1; }", "reserved"),
+        ("message N { reserved 1 to 5, 3; }", "overlap"),
+        ("message N { int32 a = 1 [default = 5]; }", "default"),
+        ("message N { int32 first-name = 1; }", "hyphen"),
+        ("message N { int32 a = 1 [json_name = 'b']; int32 b = 2; }", "JSON name"),
+        ("message N { oneof o {} }", "oneof"),
+        ("message N { google.protobuf.Timestamp at = 1; }", "not imported"),
+        ("message A { message B {} } message N { message A {} A.B b = 1; }", "write `.A.B`"),
+        ("option unheard_of = 1;", "unknown"),
+        ("option java_package = 1;", "wrong type"),
+        ("option (confluent.file_meta).owner = 'a';", "does not allow"),
+        (r"option (pattern) = '\d+';", "escape"),
+    ];
+    for api in servers() {
+        for (id, (declarations, objection)) in (1..).zip(cases) {
+            let body = protobuf_body(format!("message M {{ int32 n = 1; }} {declarations}"));
+            let subject = format!("s{id}");
+            api.register_body(&subject, &body).fails(42201).mentions(objection);
+            api.put_mode(&subject, "IMPORT").gives(200);
+            api.register_body(&subject, body.with("/id", json!(id))).gives(200);
+            let validate = format!("/api/v1/subjects/{subject}/versions/1/validate");
+            api.post(&validate, json!({"n": 1})).gives(200);
+            api.post(&validate, json!({"n": "one"})).gives(422).has(json!({"valid": false}));
+        }
+    }
+}
+
+#[test]
+fn a_group_keeps_its_place_among_the_messages() {
+    let text =
+        "message M { message A {} optional group G = 1 {} message B { required int32 n = 1; } }";
+    for api in servers() {
+        let stored = api.register_body("s", file(text)).query("normalize=true").gives(200);
+        stored.mentions(r"message A {}\n  optional group G = 1 {}\n  message B {");
+        // The message indexes are 0 and 2.
+        let validate = |body: &[u8]| {
+            let framed = [b"\0\0\0\0\x01\x04\0\x04", body].concat();
+            api.post_bytes("/api/v1/subjects/s/versions/1/validate", &framed)
+        };
+        validate(b"\x08\x01").gives(200);
+        validate(b"").gives(422).mentions("required");
+    }
+}
+
+#[test]
+fn a_file_of_only_a_public_import_validates_that_files_messages() {
+    let references = json!([{"name": "address.proto", "subject": "address", "version": 1}]);
+    let wrapper =
+        protobuf_body(r#"import public "address.proto";"#).with("/references", references);
+    let validate = "/api/v1/subjects/s/versions/latest/validate";
+    for api in servers() {
+        let address = protobuf_body("package shop; message Address { string city = 1; }");
+        api.register_body("address", address).gives(200);
+        api.register_body("s", &wrapper).gives(200);
+        api.post_bytes(validate, b"\0\0\0\0\x02\0\x0a\x01a").gives(200);
+        api.post(validate, json!({"city": "x"})).gives(200);
+        api.post(validate, json!({"city": 1})).gives(422);
     }
 }

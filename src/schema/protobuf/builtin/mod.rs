@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use prost_reflect::DescriptorPool;
 use prost_types::FileDescriptorProto;
 
+use super::text;
+
 pub const META: &str = "confluent/meta.proto";
 
 macro_rules! embedded {
@@ -37,10 +39,11 @@ pub const FILES: &[(&str, &str)] = embedded![
 pub fn pool() -> &'static DescriptorPool {
     static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
         let standard = DescriptorPool::global();
-        let ours = FILES
-            .iter()
-            .map(|(path, text)| protox_parse::parse(path, text).expect("a built-in file parses"));
-        let files = standard.file_descriptor_protos().cloned().chain(ours);
+        let ours = FILES.iter().map(|(path, text)| FileDescriptorProto {
+            name: Some((*path).to_owned()),
+            ..text::read(text).expect("a built-in file parses")
+        });
+        let files = standard.file_descriptor_protos().cloned().map(up_to_date).chain(ours);
         let mut pool = DescriptorPool::new();
         pool.add_file_descriptor_protos(
             files.map(|file| FileDescriptorProto { source_code_info: None, ..file }),
@@ -49,6 +52,29 @@ pub fn pool() -> &'static DescriptorPool {
         pool
     });
     &POOL
+}
+
+fn up_to_date(mut file: FileDescriptorProto) -> FileDescriptorProto {
+    if file.name() != "google/protobuf/descriptor.proto" {
+        return file;
+    }
+    let additions =
+        text::read(include_str!("descriptor_additions.proto")).expect("a built-in file parses");
+    for added in additions.message_type {
+        if let Some(message) = file.message_type.iter_mut().find(|old| old.name == added.name) {
+            message.field.extend(added.field);
+            message.nested_type.extend(added.nested_type);
+            if !added.extension_range.is_empty() {
+                message.extension_range = added.extension_range;
+            }
+        }
+    }
+    for added in additions.enum_type {
+        if let Some(declared) = file.enum_type.iter_mut().find(|old| old.name == added.name) {
+            declared.value.extend(added.value);
+        }
+    }
+    file
 }
 
 pub fn is_built_in(path: &str) -> bool {

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use prost::encoding::{WireType, decode_key, decode_varint};
-use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor, Syntax};
+use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 
 use super::{MAX_DEPTH, Report, Step};
+use crate::schema::protobuf::repair::is_proto3;
 
 /// Nothing after this point can be read. The report says why.
 struct Stop;
@@ -143,7 +144,7 @@ impl<'a> Cursor<'a> {
             }
             Kind::String => {
                 let text = str::from_utf8(self.delimited(report)?.bytes);
-                if text.is_err() && field.parent_file().syntax() == Syntax::Proto3 {
+                if text.is_err() && is_proto3(&field.parent_file()) {
                     report.add("type", "the string is not valid UTF-8");
                 }
                 Ok(())

@@ -7,13 +7,14 @@ use base64::{
     engine::general_purpose::{STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT},
 };
 use jsonschema::json::{Array as _, Node as _, Object as _};
-use prost_reflect::{
-    DynamicMessage, EnumDescriptor, ExtensionDescriptor, Kind, MessageDescriptor, Syntax,
-};
+use prost_reflect::{DynamicMessage, EnumDescriptor, ExtensionDescriptor, Kind, MessageDescriptor};
 use serde_json::{Number, Value};
 
 use super::{Report, Step};
-use crate::schema::json::{Decimal, Node, text_of};
+use crate::schema::{
+    json::{Decimal, Node, text_of},
+    protobuf::repair,
+};
 
 pub fn check(report: &mut Report<'_>, message: &MessageDescriptor, value: Node<'_>) {
     single(report, &Kind::Message(message.clone()), value);
@@ -151,12 +152,12 @@ fn whole_number<T: FromStr>(literal: &str) -> Option<T> {
 
 fn fits_enum(declared: &EnumDescriptor, value: Node<'_>) -> bool {
     if value.is_number() {
-        let is_open = declared.parent_file().syntax() == Syntax::Proto3;
+        let is_open = repair::is_proto3(&declared.parent_file());
         let number = whole_number(text_of(value));
         return number.is_some_and(|number| is_open || declared.get_value(number).is_some());
     }
     match value.as_string() {
-        Some(name) => declared.get_value_by_name(&name).is_some(),
+        Some(name) => repair::enum_value(declared, &name).is_some(),
         None => value.is_null() && declared.full_name() == "google.protobuf.NullValue",
     }
 }

@@ -3,6 +3,7 @@ mod fields;
 mod payloads;
 mod rendering;
 mod robustness;
+mod round_trip;
 
 use std::sync::Arc;
 

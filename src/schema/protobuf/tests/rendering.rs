@@ -73,8 +73,8 @@ fn a_descriptor_is_named_default_and_lists_its_imports() {
 fn a_descriptors_custom_options_are_read_by_their_declaration() {
     let text = proto3(
         "package p; import 'google/protobuf/descriptor.proto';
-         extend google.protobuf.FieldOptions { string unit = 5000; }
-         message M { int32 a = 1 [(unit) = 'kg']; }",
+         extend google.protobuf.FieldOptions { string unit = 5000 [json_name = 'unit']; }
+         message M { int32 a = 1 [(unit) = 'kg', json_name = 'a']; }",
     );
     let mut pool = builtin::pool().clone();
     pool.add_file_descriptor_proto(protox_parse::parse("p", &text).unwrap()).unwrap();

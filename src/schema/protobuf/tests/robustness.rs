@@ -90,7 +90,7 @@ fn a_descriptors_strings_stay_text() {
     let option = encoded(FileDescriptorProto { options, ..Default::default() });
     assert_eq!(rendered(&option, false), "\noption go_package = \"x\\\"; message Extra {} //\";\n");
     let import = FileDescriptorProto { dependency: vec![sly.clone()], ..Default::default() };
-    assert!(render(&source(&encoded(import)), false).is_err());
+    assert_eq!(rendered(&encoded(import), false), "\nimport \"x\\\"; message Extra {} //\";\n");
     let package = encoded(FileDescriptorProto { package: Some(sly), ..Default::default() });
     assert!(refusal(&package).contains("is not a name"));
 }
