@@ -6,7 +6,10 @@ use std::{
 };
 
 use super::{RegistryError, rendering::Rendering};
-use crate::schema::{self, Comparison, Fingerprint, InvalidSchema, Loader, Rule, Source, Warning};
+use crate::schema::{
+    self, Comparison, Fingerprint, Identity, InvalidSchema, Key, Loader, Rule, Sent, Source,
+    Warning,
+};
 
 /// The slow part of a decision: rendering, parsing and comparing schemas.
 ///
@@ -23,7 +26,7 @@ pub struct Checks {
     renderings: Answers<(Fingerprint, bool), Rendering>,
     parses: Answers<Fingerprint, Parsed>,
     fields: Answers<Fingerprint, Vec<String>>,
-    equivalents: Answers<(Fingerprint, Vec<Fingerprint>), Option<usize>>,
+    keys: Answers<(Fingerprint, Fingerprint, bool), Vec<Key>>,
     comparisons: Answers<(Fingerprint, Vec<Fingerprint>, Rule), Comparison>,
     others: Answers<Fingerprint, Arc<dyn Any + Send + Sync>>,
 }
@@ -119,23 +122,23 @@ impl Checks {
         answer(&mut self.fields, source.fingerprint(), self.effort.loader().map(|it| || list(it)))
     }
 
-    /// The position of the first of `others` that is the same schema in another spelling.
-    pub fn find_equivalent(
-        &mut self,
-        source: &Source,
-        others: &[Arc<Source>],
-    ) -> Result<Option<usize>, RegistryError> {
-        if others.is_empty() {
-            return Ok(None);
+    /// A stored schema's identity, if it can be analysed. The source itself records the answer.
+    pub(super) fn identity(&self, source: &Source) -> Result<Option<Identity>, RegistryError> {
+        match self.effort.loader() {
+            Some(loader) => Ok(Identity::of(source, loader)),
+            None => Identity::known(source).ok_or(RegistryError::Unchecked),
         }
-        let find = |loader: &dyn Loader| {
-            let schema = loader.load_once(source)?;
-            Ok(others
-                .iter()
-                .position(|other| loader.load(other).is_ok_and(|it| schema.is_equivalent(&it))))
-        };
-        let question = (source.fingerprint(), fingerprints(others));
-        answer(&mut self.equivalents, question, self.effort.loader().map(|it| || find(it)))
+    }
+
+    /// The keys that find a submitted schema among stored ones, the closest first.
+    pub(super) fn keys(
+        &mut self,
+        sent: &Sent,
+        rendered: &Source,
+    ) -> Result<Vec<Key>, RegistryError> {
+        let question = (sent.source.fingerprint(), rendered.fingerprint(), sent.normalize);
+        let work = self.effort.loader().map(|loader| || Ok(sent.keys(rendered, loader)));
+        answer(&mut self.keys, question, work)
     }
 
     /// Any other slow work, whose answer depends on nothing but `question`.

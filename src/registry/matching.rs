@@ -1,10 +1,10 @@
 //! Whether a subject holds a schema already.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use super::{
-    Candidate, Checks, Metadata, Registry, RegistryError, Requested, StoredSchema, Subject,
-    Submission, Version, Visibility,
+    Candidate, Checks, Content, Metadata, Registry, RegistryError, Requested, StoredSchema,
+    Subject, Submission, Version, Visibility,
 };
 
 /// A version that holds a schema.
@@ -75,7 +75,7 @@ impl Registry {
         checks.parse(&source).map(|_| None)
     }
 
-    /// The newest eligible version with the candidate's exact content, or else with equivalent content.
+    /// The eligible version that holds the candidate with its references and its contract.
     pub(super) fn find(
         &self,
         subject: &Subject,
@@ -83,30 +83,71 @@ impl Registry {
         is_eligible: impl Fn(&Version) -> bool,
         checks: &mut Checks,
     ) -> Found {
-        let holders =
-            self.exact_matches(subject, candidate).flat_map(|it| self.holders_in(it.id(), subject));
-        if let Some(version) = holders.filter(|it| is_eligible(it)).max_by_key(|it| it.number) {
+        let holders = (self.exact_matches(subject, candidate))
+            .flat_map(|schema| self.holders_in(schema.id(), subject))
+            .filter(|version| is_eligible(version));
+        if let Some(version) = holders.max_by_key(|version| version.number) {
             return Ok(Some(Match { version: version.clone(), is_exact: true }));
         }
 
         let ours = &candidate.content;
-        let is_alike = |version: &&Arc<Version>| {
+        let is_alike = |version: &Version| {
             let theirs = &version.schema.content;
             is_eligible(version)
-                && (ours.format, &ours.rule_set) == (theirs.format, &theirs.rule_set)
+                && ours.rule_set == theirs.rule_set
                 // Some clients leave the references out, with or without their targets inlined.
-                && (ours.references.is_empty() || ours.references == theirs.references)
+                && (ours.references.is_empty() || has_same_references(subject, ours, theirs))
                 && Metadata::matches(ours.metadata.as_deref(), theirs.metadata.as_deref(), version.number)
         };
-        let alike: Vec<_> = self.versions(subject).rev().filter(is_alike).collect();
-        let mut position =
-            alike.iter().position(|version| version.schema.content.text == ours.text);
-        if position.is_none() && ours.format.has_many_spellings() {
-            let sources: Vec<_> =
-                alike.iter().map(|version| self.source(&version.schema).clone()).collect();
-            position = checks.find_equivalent(&candidate.source, &sources)?;
+        let closest = self.closest(subject, candidate, is_alike, checks)?;
+        Ok(closest.map(|version| Match { version, is_exact: false }))
+    }
+
+    /// The live version that holds the candidate with its references, under any contract.
+    pub fn find_ignoring_contract(
+        &self,
+        subject: &Subject,
+        candidate: &Candidate,
+        checks: &mut Checks,
+    ) -> Result<Option<Arc<Version>>, RegistryError> {
+        let is_alike = |version: &Version| {
+            !version.deleted
+                && has_same_references(subject, &candidate.content, &version.schema.content)
+        };
+        self.closest(subject, candidate, is_alike, checks)
+    }
+
+    /// The version with the candidate's text, or else with the closest spelling of it. Among equals
+    /// the newest wins.
+    fn closest(
+        &self,
+        subject: &Subject,
+        candidate: &Candidate,
+        is_alike: impl Fn(&Version) -> bool,
+        checks: &mut Checks,
+    ) -> Result<Option<Arc<Version>>, RegistryError> {
+        let Content { format, text, .. } = &candidate.content;
+        let alike: Vec<_> = (self.versions(subject).rev())
+            .filter(|version| version.schema.content.format == *format && is_alike(version))
+            .collect();
+        let same_text = alike.iter().find(|version| version.schema.content.text == *text);
+        if same_text.is_some() || alike.is_empty() {
+            return Ok(same_text.copied().cloned());
         }
-        Ok(position.map(|at| Match { version: alike[at].clone(), is_exact: false }))
+
+        let mut identified = Vec::new();
+        for version in alike {
+            let identity = checks.identity(self.source(&version.schema))?;
+            identified.extend(identity.map(|identity| (version, identity)));
+        }
+        let keys = checks.keys(&candidate.sent, &candidate.source)?;
+        let own = checks.identity(&candidate.source)?;
+        let found = keys.into_iter().find_map(|key| {
+            (identified.iter())
+                .filter(|(version, identity)| identity.fits(key, version.origin))
+                .max_by_key(|(version, identity)| (identity.has_layout_of(own), version.number))
+        });
+        Ok(found.map(|(version, _)| Arc::clone(version)))
     }
 
     /// Those in the subject's context. The content decides, not its hash: MD5 collisions can be made.
@@ -120,4 +161,13 @@ impl Registry {
         with_hash
             .filter(move |schema| schema.key.0 == context && schema.content == candidate.content)
     }
+}
+
+/// In any order, since normalizing sorts them.
+fn has_same_references(subject: &Subject, ours: &Content, theirs: &Content) -> bool {
+    let targets = |content: &Content| -> HashSet<_> {
+        let references = content.references.iter();
+        references.map(|to| (to.name.clone(), to.target(&subject.context()), to.version)).collect()
+    };
+    ours.references == theirs.references || targets(ours) == targets(theirs)
 }

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{Context, Guid, Metadata, RuleSet, SchemaId, SchemaKey, Subject, VersionNumber};
-use crate::schema::{Format, Source};
+use crate::schema::{Format, Origin, Source};
 
 /// Everything that makes two schemas the same schema.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -103,6 +103,7 @@ pub struct Version {
     pub written: Stamp,
     /// The number that an event type gave this version, if the subject belongs to one.
     pub revision: Option<semver::Version>,
+    pub origin: Origin,
 }
 
 /// When a write was made, and by whom.

@@ -7,6 +7,7 @@ use super::{
     SchemaId, SchemaKey, Stamp, StoredSchema, Subject, Submission, Version, VersionNumber,
     VersionSelector,
 };
+use crate::schema::{Origin, Sent};
 
 /// A request to give a subject a version.
 #[derive(Clone, Debug)]
@@ -18,13 +19,15 @@ pub struct Registration {
     pub guid: Option<Guid>,
     /// Its revision there, which depends on when others were taken back.
     pub revision: Option<semver::Version>,
+    /// False if it was registered in an Eventry in the first place, and so has lost nothing.
+    pub imported: Option<bool>,
     /// The place that the caller expects it to have. With `Latest` an older match does not count.
     pub version: Option<VersionSelector>,
 }
 
 impl From<Submission> for Registration {
     fn from(submission: Submission) -> Self {
-        Self { submission, id: None, guid: None, revision: None, version: None }
+        Self { submission, id: None, guid: None, revision: None, imported: None, version: None }
     }
 }
 
@@ -53,7 +56,8 @@ impl Registry {
             Some(latest) => {
                 let StoredSchema { content, hash, .. } = &*latest.schema;
                 let source = self.source(&latest.schema).clone();
-                let same = Candidate { content: content.clone(), hash: *hash, source };
+                let sent = Sent { source: source.clone(), normalize: false };
+                let same = Candidate { content: content.clone(), hash: *hash, source, sent };
                 same.with_contract(submission.metadata.clone(), submission.rule_set.clone())
             }
             None if is_import && registration.id.is_some() => {
@@ -207,6 +211,7 @@ impl Registry {
         for old in superseded {
             self.remove_version(subject, old);
         }
+        let is_foreign = registration.id.is_some() && registration.imported != Some(false);
         let (subject, deleted) = (subject.clone(), false);
         Ok(self.put_version(Version {
             subject,
@@ -215,6 +220,7 @@ impl Registry {
             deleted,
             written: stamp.clone(),
             revision,
+            origin: if is_foreign { Origin::Imported } else { Origin::Registered },
         }))
     }
 
@@ -241,7 +247,7 @@ impl Registry {
             None => {}
         }
 
-        let Candidate { content, hash, source } = candidate;
+        let Candidate { content, hash, source, .. } = candidate;
         let guid = registration.guid.filter(|_| registration.id.is_some()).unwrap_or(hash);
         if guid != hash && self.schemas_with_guid(guid).any(|other| other.content != content) {
             return Err(taken(format!("The guid {}", guid.0)));

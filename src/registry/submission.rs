@@ -6,7 +6,7 @@ use super::{
     Checks, Config, Content, Context, Guid, Metadata, Reference, Registry, RegistryError, RuleSet,
     StoredSchema, Subject, VersionSelector, Visibility, rendering::Rendering,
 };
-use crate::schema::{Format, Import, Source};
+use crate::schema::{Format, Import, Sent, Source};
 
 /// Resolving references recurses, so their chains are bounded even for a schema that is never parsed.
 const MAX_REFERENCE_DEPTH: usize = 1000;
@@ -52,6 +52,7 @@ pub struct Candidate {
     pub content: Content,
     pub hash: Guid,
     pub source: Arc<Source>,
+    pub sent: Sent,
 }
 
 impl Candidate {
@@ -133,7 +134,8 @@ impl Registry {
             (submission.metadata.clone().map(Box::new), submission.rule_set.clone().map(Box::new));
         let content =
             Content { format, text: source.text().clone(), references, metadata, rule_set };
-        Ok(Candidate { hash: content.hash_after(digest), content, source })
+        let sent = Sent { source: submitted, normalize };
+        Ok(Candidate { hash: content.hash_after(digest), content, source, sent })
     }
 
     /// The candidate with the contract that a registration would give it: the config's default, its

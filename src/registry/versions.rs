@@ -71,7 +71,15 @@ mod tests {
         let guid = Guid(Uuid::nil());
         let schema = Arc::new(StoredSchema::new(Default::default(), guid, guid, content));
         let (subject, at, by, revision) = Default::default();
-        Arc::new(Version { subject, number, schema, deleted, written: Stamp { at, by }, revision })
+        Arc::new(Version {
+            subject,
+            number,
+            schema,
+            deleted,
+            written: Stamp { at, by },
+            revision,
+            origin: crate::schema::Origin::Registered,
+        })
     }
 
     proptest! {

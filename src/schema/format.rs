@@ -42,11 +42,6 @@ impl Format {
         let supported = Self::ALL.map(Self::name).join(", ");
         InvalidSchema(format!("schemaType {name} is unknown; give one of {supported}"))
     }
-
-    /// Whether different stored texts can be the same schema, which then takes parsing to see.
-    pub fn has_many_spellings(self) -> bool {
-        self == Self::Avro
-    }
 }
 
 impl FromStr for Format {

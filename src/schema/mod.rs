@@ -8,6 +8,7 @@ mod counterexample;
 mod difference;
 mod fields;
 mod format;
+mod identity;
 mod jackson;
 pub mod json;
 mod payload;
@@ -29,10 +30,11 @@ pub use counterexample::Counterexample;
 pub use difference::{Difference, Edit, definition_differences, differences};
 pub use fields::{Field, FieldTable, Presence};
 pub use format::{Format, Style};
+pub use identity::{Key, Origin, Sent};
 pub use payload::{Encoding, Payload, Violation};
 pub use printed::{render_imported, without_layout};
 pub use rule::{Direction, Level, Policy, Rule};
-pub use source::{Fingerprint, Import, Source};
+pub use source::{Fingerprint, Identity, Import, Source};
 
 /// The stack that a thread needs to parse, compare or validate anything within the limits.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -167,11 +169,6 @@ impl Schema {
             (Self::Protobuf(schema), Style::IgnoreExtensions) => Some(schema.without_extensions()),
             _ => None,
         }
-    }
-
-    /// Whether two schemas with different texts are the same: see [`Format::has_many_spellings`].
-    pub fn is_equivalent(&self, other: &Self) -> bool {
-        matches!((self, other), (Self::Avro(ours), Self::Avro(theirs)) if ours.is_equivalent(theirs))
     }
 }
 

@@ -1,7 +1,7 @@
 use std::{
     collections::HashSet,
     hash::{BuildHasher, Hash, RandomState},
-    sync::{Arc, LazyLock},
+    sync::{Arc, LazyLock, OnceLock},
 };
 
 use highway::{HighwayHash, HighwayHasher, Key};
@@ -20,6 +20,19 @@ pub struct Source {
     depth: usize,
     bytes: usize,
     fingerprint: Fingerprint,
+    /// Filled on first use, so that matching parses a stored schema only once.
+    pub(super) identity: OnceLock<Option<Identity>>,
+}
+
+/// What the spellings of one schema have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Identity {
+    /// The order and the names in which it is written. Where a subject holds several spellings of
+    /// one schema, it tells the closest.
+    pub(super) layout: Fingerprint,
+    pub(super) meaning: Fingerprint,
+    /// The meaning without the places of Protobuf's groups, which Confluent does not keep.
+    pub(super) loose: Fingerprint,
 }
 
 /// Another schema, under the name by which a source refers to it.
@@ -68,6 +81,7 @@ impl Source {
             depth: depths.max().unwrap_or(0),
             imports,
             fingerprint: Fingerprint(hasher.finalize256()),
+            identity: OnceLock::new(),
         }
     }
 

@@ -23,7 +23,7 @@ use crate::{
         self, Content, Context, ContextRecord, Guid, Mode, Reference, SchemaId, SchemaKey, Stamp,
         StoredSchema, Subject, Version, VersionNumber,
     },
-    schema::Format,
+    schema::{Format, Origin},
 };
 
 /// The groups of tables, in the order in which they are read.
@@ -165,7 +165,7 @@ impl Connection {
     }
 
     async fn load_versions(&mut self, state: &mut State, since: i64) -> Result<(), StoreError> {
-        let sql = "SELECT subject, version, context, schema_id, deleted, \
+        let sql = "SELECT subject, version, context, schema_id, deleted, origin, \
                    written_at_ms, written_by, revision FROM subject_versions WHERE sequence > $1";
         self.each_row(sql, since, |row: VersionRow| {
             match row.to_version(state) {
@@ -354,6 +354,7 @@ struct VersionRow {
     written_at_ms: i64,
     written_by: String,
     revision: Option<String>,
+    origin: String,
 }
 
 impl VersionRow {
@@ -371,6 +372,8 @@ impl VersionRow {
                 by: self.written_by.as_str().into(),
             },
             revision: revision.map_err(|_| "its revision is not in semver")?,
+            // An origin that a later release has added loosens no match.
+            origin: self.origin.parse().unwrap_or(Origin::Registered),
         })
     }
 }

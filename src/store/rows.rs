@@ -39,7 +39,7 @@ const VERSIONS: Table = table(
     0,
     "subject_versions",
     "subject, version",
-    "context, schema_id, deleted, written_at_ms, written_by, revision, sequence",
+    "context, schema_id, deleted, written_at_ms, written_by, revision, origin, sequence",
 );
 const ERASED_REVISIONS: Table = table(0, "erased_revisions", "subject, revision", "hash, sequence");
 const CONFIGS: Table = table(0, "configs", "scope", "settings, sequence");
@@ -178,6 +178,7 @@ impl Rows {
                     Cell::integer(version.written.at.as_millisecond()),
                     Cell::text(version.written.by.clone()),
                     Cell::Text(version.revision.as_ref().map(|it| it.to_string().into())),
+                    Cell::text(<&str>::from(version.origin)),
                 ];
                 [schema_key(&version.schema.key), rest.into()].concat()
             }

@@ -33,6 +33,7 @@ pub struct Row {
     pub id: i32,
     pub guid: Option<String>,
     pub revision: Option<String>,
+    imported: Option<bool>,
     pub schema_type: Option<String>,
     pub schema: String,
     pub references: Option<Vec<Reference>>,
@@ -180,6 +181,10 @@ impl Contents {
             })
             .collect();
         let catalog = Catalog::read(remote)?;
+        // An Eventry without the export does not say what it has imported.
+        if catalog.is_some() {
+            versions.values_mut().for_each(|row| row.imported = Some(false));
+        }
         Ok(Self {
             contexts,
             subjects,

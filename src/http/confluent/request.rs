@@ -72,6 +72,8 @@ pub(super) struct SchemaRequest {
     /// In `IMPORT` mode: the revision that it has in the Eventry that it comes from.
     #[schema(value_type = Option<String>)]
     revision: Option<semver::Version>,
+    /// In `IMPORT` mode: false if an Eventry first registered it, so that nothing was dropped from it.
+    imported: Option<bool>,
     /// If absent, that of the latest version. `{}` is none.
     metadata: Option<Metadata>,
     rule_set: Option<RuleSet>,
@@ -142,9 +144,9 @@ impl SchemaRequest {
         self.rule_set.iter().filter(|_| id.is_none()).try_for_each(RuleSet::check)?;
         let version = self.version.filter(|version| *version != 0);
         let version = version.map(VersionSelector::try_from).transpose()?;
-        let revision = self.revision.clone();
+        let (revision, imported) = (self.revision.clone(), self.imported);
         let submission = self.into_submission(params, limits)?;
-        Ok(Registration { submission, id, guid, revision, version })
+        Ok(Registration { submission, id, guid, revision, imported, version })
     }
 }
 

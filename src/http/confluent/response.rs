@@ -86,7 +86,7 @@ impl Presenter {
         registry: &Registry,
         version: &'v Version,
     ) -> Result<SchemaResponse<'v>, Refusal> {
-        let Version { subject, number, schema, deleted, written, revision } = version;
+        let Version { subject, number, schema, deleted, written, revision, .. } = version;
         let mut references = Cow::from(&schema.content.references);
         if self.qualifies_references {
             references

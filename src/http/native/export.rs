@@ -13,7 +13,7 @@ use crate::{
         Config, Context, Guid, Metadata, Reference, RuleSet, SchemaId, Subject, Version,
         VersionNumber,
     },
-    schema::{Format, InvalidSchema, Loader},
+    schema::{Format, InvalidSchema, Loader, Origin},
 };
 
 #[derive(Deserialize, IntoParams)]
@@ -57,6 +57,8 @@ pub(super) struct ExportedVersion<'a> {
     #[schema(value_type = Option<String>)]
     revision: Option<&'a semver::Version>,
     deleted: bool,
+    /// Whether it first came from a registry of another kind.
+    imported: bool,
     schema_type: Format,
     schema: &'a str,
     #[schema(value_type = Vec<Reference>)]
@@ -116,7 +118,7 @@ impl<'a> Export<'a> {
 
 impl<'a> ExportedVersion<'a> {
     fn of(
-        Version { subject, number, schema, deleted, revision, .. }: &'a Version,
+        Version { subject, number, schema, deleted, revision, origin, .. }: &'a Version,
         fault: Option<InvalidSchema>,
     ) -> Self {
         Self {
@@ -126,6 +128,7 @@ impl<'a> ExportedVersion<'a> {
             guid: schema.guid,
             revision: revision.as_ref(),
             deleted: *deleted,
+            imported: *origin == Origin::Imported,
             schema_type: schema.content.format,
             schema: &schema.content.text,
             references: &schema.content.references,

@@ -3,6 +3,7 @@
 mod binary;
 mod defaults;
 mod fields;
+mod identity;
 mod json;
 mod literal;
 mod logical;
@@ -16,8 +17,6 @@ mod strict;
 mod tests;
 mod text;
 
-use std::sync::OnceLock;
-
 use self::model::{Kind, Model};
 pub(crate) use self::{model::Primitive, name::Name, text::standard_json};
 use super::{Direction, Encoding, FieldTable, Finding, InvalidSchema, Payload, Source, Violation};
@@ -25,7 +24,6 @@ use super::{Direction, Encoding, FieldTable, Finding, InvalidSchema, Payload, So
 /// An Avro schema with its references resolved.
 pub struct AvroSchema {
     model: Model,
-    digest: OnceLock<[u8; 32]>,
 }
 
 /// The text to store, as Avro's Java library prints it.
@@ -41,7 +39,7 @@ pub fn breaks(new: &AvroSchema, old: &AvroSchema, direction: Direction) -> Vec<F
 impl AvroSchema {
     /// Lenient: namespaces and field defaults are left to [`Self::strict_faults`].
     pub fn parse(source: &Source) -> Result<Self, InvalidSchema> {
-        Ok(Self { model: parse::model(source)?, digest: OnceLock::new() })
+        Ok(Self { model: parse::model(source)? })
     }
 
     pub fn weight(&self) -> usize {
@@ -79,11 +77,8 @@ impl AvroSchema {
     }
 
     /// Whether they differ at most in where types are defined and in the order of attributes.
-    pub fn is_equivalent(&self, other: &Self) -> bool {
-        self.digest() == other.digest()
-    }
-
-    fn digest(&self) -> &[u8; 32] {
-        self.digest.get_or_init(|| print::digest(&self.model))
+    #[cfg(test)]
+    fn is_equivalent(&self, other: &Self) -> bool {
+        print::digest(&self.model) == print::digest(&other.model)
     }
 }

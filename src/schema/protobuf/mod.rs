@@ -8,6 +8,7 @@ mod compare;
 mod descriptor;
 mod fields;
 mod gather;
+mod identity;
 mod interpret;
 mod layout;
 mod limits;

@@ -10,6 +10,7 @@ mod formats;
 mod http;
 mod imported;
 mod json_schema;
+mod matching;
 mod metadata;
 mod modes;
 mod protobuf;

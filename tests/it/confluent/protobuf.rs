@@ -94,7 +94,8 @@ fn normalizing_sorts_options_but_never_messages() {
     };
     for api in servers() {
         api.register_body("s", file(go, java)).query("normalize=true").gives(200);
-        api.look_up_body("s", file(java, go)).fails(40403);
+        // A generated Java class prints them in this order.
+        api.look_up_body("s", file(java, go)).gives(200);
         api.look_up_body("s", file(java, go)).query("normalize=true").gives(200);
         let stored = api.get("/schemas/ids/1/schema").gives(200);
         stored.mentions(&format!("{go}\n{java}\n\nmessage Z {{}}\nmessage A {{}}\n"));

@@ -1,9 +1,6 @@
 //! The schemas of a bundle, each with its references bound to the versions that the others got.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-};
+use std::{collections::HashMap, sync::Arc};
 
 use super::{note, schema_item};
 use crate::{
@@ -12,7 +9,7 @@ use crate::{
         decide::{Force, Registered, Transaction, schemas::Override},
     },
     registry::{
-        Content, Match, RegistryError, Requested, Subject, Submission, SubmittedReference, Version,
+        Match, RegistryError, Requested, Subject, Submission, SubmittedReference, Version,
         VersionNumber, VersionSelector, Visibility,
     },
     schema::Warning,
@@ -122,18 +119,11 @@ impl Transaction<'_> {
         subject: &Subject,
         submission: &Submission,
     ) -> Result<Option<Arc<Version>>, Refusal> {
-        let Some(latest) = self.state.registry.latest(subject) else { return Ok(None) };
-        let new = self.state.registry.candidate(subject, submission, false, self.checks)?.content;
-        let old = &latest.schema.content;
-        let targets = |content: &Content| -> HashSet<_> {
-            let references = content.references.iter();
-            references
-                .map(|it| (it.name.clone(), it.target(&subject.context()), it.version))
-                .collect()
-        };
-        let is_same =
-            old.format == new.format && old.text == new.text && targets(old) == targets(&new);
-        Ok(is_same.then(|| latest.clone()))
+        let registry = &self.state.registry;
+        let Some(latest) = registry.latest(subject) else { return Ok(None) };
+        let candidate = registry.candidate(subject, submission, false, self.checks)?;
+        let found = registry.find_ignoring_contract(subject, &candidate, self.checks)?;
+        Ok(found.filter(|version| version.number == latest.number))
     }
 }
 

@@ -1,0 +1,103 @@
+//! Recognizing a schema in any of its spellings.
+//!
+//! A stored schema has an [`Identity`], and a submitted one has a list of [`Key`]s. They are the
+//! same schema if one of the keys fits the identity.
+
+use std::sync::Arc;
+
+use strum::{EnumString, IntoStaticStr};
+
+use super::{Fingerprint, Format, Identity, InvalidSchema, Loader, Schema, Source, json};
+
+/// One way to recognize a submitted schema among stored ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    /// A JSON Schema with its keys in one order.
+    Layout(Fingerprint),
+    Meaning(Fingerprint),
+    /// The meaning of what Confluent stores for it, which may lack some of what was sent.
+    InConfluent(Fingerprint),
+    /// The meaning of what 0.1.0 stored for it, which moved groups and sorted enums its own way.
+    InFirstRelease(Fingerprint),
+}
+
+/// How a version came to be stored, which tells what its text may have lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Origin {
+    Registered,
+    /// From Confluent's registry or the like.
+    Imported,
+    /// Written by 0.1.0.
+    Unrecorded,
+}
+
+/// A schema as a client sent it.
+#[derive(Clone, Debug)]
+pub struct Sent {
+    pub source: Arc<Source>,
+    pub normalize: bool,
+}
+
+impl Identity {
+    /// None if the schema cannot be analysed. It is worked out once for each source.
+    pub fn of(source: &Source, loader: &dyn Loader) -> Option<Self> {
+        let identify = || match source.format() {
+            Format::Json => json_identity(source),
+            _ => match &*loader.load_once(source)? {
+                Schema::Avro(schema) => schema.identity(),
+                Schema::Protobuf(schema) => schema.identity(source),
+                Schema::Json(_) => json_identity(source),
+            },
+        };
+        *source.identity.get_or_init(|| identify().ok())
+    }
+
+    /// The answer of [`Self::of`], if that has been asked.
+    pub fn known(source: &Source) -> Option<Option<Self>> {
+        source.identity.get().copied()
+    }
+
+    pub fn has_layout_of(&self, other: Option<Self>) -> bool {
+        other.is_some_and(|other| other.layout == self.layout)
+    }
+
+    pub fn fits(&self, key: Key, origin: Origin) -> bool {
+        match key {
+            Key::Layout(layout) => layout == self.layout,
+            Key::Meaning(meaning) => meaning == self.meaning,
+            Key::InConfluent(meaning) => origin == Origin::Imported && meaning == self.loose,
+            Key::InFirstRelease(meaning) => origin == Origin::Unrecorded && meaning == self.loose,
+        }
+    }
+}
+
+impl Sent {
+    /// The keys that find it, the closest first. `rendered` is the form that would be stored.
+    pub fn keys(&self, rendered: &Source, loader: &dyn Loader) -> Vec<Key> {
+        let Some(Identity { layout, meaning, .. }) = Identity::of(rendered, loader) else {
+            return Vec::new();
+        };
+        // The order of a JSON Schema's keys counts, unless one side is normalized.
+        if rendered.format() == Format::Json {
+            let in_any_order = if self.normalize { Key::Meaning } else { Key::Layout };
+            return vec![Key::Layout(layout), in_any_order(meaning)];
+        }
+        let mut keys = vec![Key::Meaning(meaning)];
+        match loader.load_once(rendered).as_deref() {
+            Ok(Schema::Avro(schema)) => {
+                keys.push(Key::InConfluent(schema.meaning_in_confluent(self.normalize)));
+            }
+            Ok(Schema::Protobuf(schema)) => keys.extend(schema.other_keys(self)),
+            _ => {}
+        }
+        keys
+    }
+}
+
+/// For a normalized schema the layout equals the meaning.
+fn json_identity(source: &Source) -> Result<Identity, InvalidSchema> {
+    let digest = |normalize| json::render(source.text(), normalize).map(Fingerprint::of);
+    let meaning = digest(true)?;
+    Ok(Identity { layout: digest(false)?, meaning, loose: meaning })
+}
