@@ -185,6 +185,35 @@ fn what_confluent_drops_is_ignored_only_for_an_imported_version_and_in_that_form
 }
 
 #[test]
+fn an_extension_inside_an_option_is_found_from_the_descriptor() {
+    let rules = r#"package rules; import "google/protobuf/descriptor.proto";
+        message Text { extensions 1000 to max; }
+        message Rule { optional Text text = 1; }
+        extend google.protobuf.FieldOptions { optional Rule field = 5100; }"#;
+    let mine = r#"package shop; import "rules.proto";
+        extend rules.Text { optional bool is_sku = 1002; }"#;
+    let text = r#"syntax = "proto3"; package shop; import "rules.proto"; import "mine.proto";
+        message A { string s = 1 [(rules.field).text.(is_sku) = true]; }"#;
+    let descriptor = "Cgd4LnByb3RvEgRzaG9wGgtydWxlcy5wcm90bxoKbWluZS5wcm90byIcCgFBEhcKAXMYASABKAlCCeK+\
+                      AgUKA9A+AVIBc2IGcHJvdG8z";
+    let file = |schema: &str, imports: &[&str]| {
+        let reference =
+            |name| json!({"name": format!("{name}.proto"), "subject": name, "version": 1});
+        let references = Vec::from_iter(imports.iter().map(reference));
+        json!({"schemaType": "PROTOBUF", "schema": schema, "references": references})
+    };
+    let api = servers().next().unwrap();
+    api.register_body("rules", file(rules, &[])).gives(200);
+    api.register_body("mine", file(mine, &["rules"])).gives(200);
+    let registered = api.register_body("s", file(text, &["rules", "mine"]));
+    let id = registered.query("normalize=true").gives(200)["id"].as_u64();
+    // Normalizing has sorted the references, which a client sends in the order of its imports.
+    for normalize in [true, false] {
+        assert_eq!(found(&api, "s", &file(descriptor, &["rules", "mine"]), normalize), id);
+    }
+}
+
+#[test]
 fn spellings_that_confluent_held_apart_keep_their_own_ids() {
     let (api, case) = (server_with_rules(), Case::named("proto-map"));
     let clients = (100..).zip(["text", "java-dynamic", "descriptor", "descriptor-json-names"]);
