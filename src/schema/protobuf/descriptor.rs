@@ -125,6 +125,9 @@ impl Reader {
                 }
                 order_params(meta);
             }
+            if let ("edition_defaults", Constant::List(defaults)) = (&*name.name_part, &mut value) {
+                defaults.iter_mut().for_each(put_edition_first);
+            }
             let stored = |value| Setting { name: vec![name.clone()], value }.stored();
             settings.uninterpreted_option.extend(value.into_items().into_iter().map(stored));
         }
@@ -140,6 +143,13 @@ impl Reader {
         // Every kind of options has its uninterpreted ones under the same number.
         options.clear();
         options.transcode_from(&settings).map_err(corrupt)
+    }
+}
+
+/// Confluent prints an edition before its default, though it has the higher number.
+fn put_edition_first(default: &mut Constant) {
+    if let Constant::Message(parts) = default {
+        parts.sort_by_key(|(name, _)| name != "edition");
     }
 }
 
