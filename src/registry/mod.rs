@@ -18,6 +18,7 @@ mod revisions;
 mod state;
 mod subject;
 mod submission;
+mod tagging;
 mod versions;
 
 pub use checks::{Checks, Effort};
@@ -34,3 +35,4 @@ pub use register::{Admission, Registration};
 pub use state::{ContextRecord, Key, Registry};
 pub use subject::{Context, MAX_NAME_BYTES, Requested, Subject};
 pub use submission::{Candidate, Submission, SubmittedReference};
+pub use tagging::Tagging;

@@ -4,7 +4,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use super::{
     Candidate, Checks, Config, ContextRecord, Guid, Match, Metadata, Mode, Registry, RegistryError,
-    SchemaId, SchemaKey, Stamp, StoredSchema, Subject, Submission, Version, VersionNumber,
+    SchemaId, SchemaKey, Stamp, StoredSchema, Subject, Submission, Tagging, Version, VersionNumber,
     VersionSelector,
 };
 use crate::schema::{Origin, Sent};
@@ -23,11 +23,13 @@ pub struct Registration {
     pub imported: Option<bool>,
     /// The place that the caller expects it to have. With `Latest` an older match does not count.
     pub version: Option<VersionSelector>,
+    pub tagging: Option<Tagging>,
 }
 
 impl From<Submission> for Registration {
     fn from(submission: Submission) -> Self {
-        Self { submission, id: None, guid: None, revision: None, imported: None, version: None }
+        let (id, guid, revision, imported, version, tagging) = Default::default();
+        Self { submission, id, guid, revision, imported, version, tagging }
     }
 }
 
@@ -64,6 +66,10 @@ impl Registry {
                 self.imported_candidate(subject, submission, checks)?
             }
             None => self.candidate(subject, submission, normalize, checks)?,
+        };
+        let (own, lost_tags) = match &registration.tagging {
+            Some(tagging) => self.tag(subject, own, tagging, normalize, checks)?,
+            None => (own, None),
         };
 
         let existing = |candidate: &Candidate, checks: &mut Checks| {
@@ -107,6 +113,7 @@ impl Registry {
         if let Some(found) = existing(&candidate, checks)? {
             return Ok(Admission::Existing(found));
         }
+        lost_tags.map_or(Ok(()), Err)?;
         self.require_sound(subject, &candidate, &config, checks)?;
         let (metadata, rule_set) =
             (candidate.content.metadata.as_deref(), candidate.content.rule_set.as_deref());

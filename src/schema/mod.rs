@@ -6,6 +6,7 @@ mod budget;
 mod comparison;
 mod counterexample;
 mod difference;
+mod entity;
 mod fields;
 mod format;
 mod identity;
@@ -17,6 +18,7 @@ mod printed;
 pub mod protobuf;
 mod rule;
 mod source;
+mod tags;
 pub mod wording;
 
 use std::sync::Arc;
@@ -35,6 +37,7 @@ pub use payload::{Encoding, Payload, Violation};
 pub use printed::{render_imported, without_layout};
 pub use rule::{Direction, Level, Policy, Rule};
 pub use source::{Fingerprint, Identity, Import, Source};
+pub use tags::{Retagged, SchemaTags, retag};
 
 /// The stack that a thread needs to parse, compare or validate anything within the limits.
 pub const STACK_BYTES: usize = 64 << 20;

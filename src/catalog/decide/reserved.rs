@@ -17,17 +17,20 @@ pub(super) fn findings(
     let reserved = names(new);
     let used = fields.iter().map(String::as_str).filter(|name| reserved.contains(name));
     let dropped = previous.into_iter().flat_map(names).filter(|name| !reserved.contains(name));
-    let faults = used
-        .map(|name| (name, "a field has"))
-        .chain(dropped.map(|name| (name, "the new schema no longer lists")));
-    let finding = |(name, fault)| {
-        Finding::new(
-            FindingRule::ReservedField,
-            format!("/{name}"),
-            format!("{fault} this name, which {PROPERTY} reserves"),
-        )
-    };
-    faults.map(finding).collect()
+    // Confluent's sentences, word for word, since scripts match on them.
+    let dropped = dropped.map(|name| {
+        let sentence = format!(
+            "The new schema has reserved field {name} removed from its metadata which is present \
+             in the old schema's metadata."
+        );
+        (name, sentence)
+    });
+    let used = used.map(|name| {
+        (name, format!("The new schema has field that conflicts with the reserved field {name}."))
+    });
+    let finding =
+        |(name, sentence)| Finding::new(FindingRule::ReservedField, format!("/{name}"), sentence);
+    dropped.chain(used).map(finding).collect()
 }
 
 fn names(content: &Content) -> BTreeSet<&str> {

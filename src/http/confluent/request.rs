@@ -4,10 +4,7 @@ use axum::{
     body::Bytes,
     extract::{FromRequest, Request},
 };
-use serde::{
-    Deserialize,
-    de::{DeserializeOwned, IgnoredAny},
-};
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_with::{DisplayFromStr, PickFirst, serde_as};
 use utoipa::ToSchema;
 
@@ -16,9 +13,9 @@ use crate::{
     http::{ApiError, App, Code, Limits, extract::read_body},
     registry::{
         Guid, Metadata, Registration, RegistryError, RuleSet, SchemaId, Submission,
-        SubmittedReference, VersionSelector,
+        SubmittedReference, Tagging, VersionSelector,
     },
-    schema::Format,
+    schema::{Format, SchemaTags},
 };
 
 /// A JSON object in the request's body.
@@ -77,11 +74,11 @@ pub(super) struct SchemaRequest {
     /// If absent, that of the latest version. `{}` is none.
     metadata: Option<Metadata>,
     rule_set: Option<RuleSet>,
-    #[schema(ignore, value_type = Option<Object>)]
-    schema_tags_to_add: Option<Vec<IgnoredAny>>,
-    #[schema(ignore, value_type = Option<Object>)]
-    schema_tags_to_remove: Option<Vec<IgnoredAny>>,
-    #[schema(ignore)]
+    /// On registration: inline tags to write into the schema.
+    schema_tags_to_add: Option<Vec<SchemaTags>>,
+    /// On registration: inline tags to take out of it.
+    schema_tags_to_remove: Option<Vec<SchemaTags>>,
+    /// On registration: the latest version's inline tags carry over.
     propagate_schema_tags: Option<bool>,
 }
 
@@ -101,6 +98,8 @@ impl SchemaRequest {
     pub fn is_plain(&self) -> bool {
         self.metadata.is_none()
             && self.rule_set.is_none()
+            && self.schema_tags_to_add.is_none()
+            && self.schema_tags_to_remove.is_none()
             && self.references.as_ref().is_none_or(|all| all.len() <= 8)
     }
 
@@ -109,10 +108,6 @@ impl SchemaRequest {
         if text.len() > limits.max_schema_bytes {
             let message = format!("The schema is over {}.", limits.schema());
             return Err(ApiError::new(Code::SchemaTooLarge, message));
-        }
-        let mut tags = self.schema_tags_to_add.iter().chain(&self.schema_tags_to_remove).flatten();
-        if tags.next().is_some() || self.propagate_schema_tags == Some(true) {
-            return Err(ApiError::new(Code::NotPermitted, "Editing inline tags is not supported."));
         }
         let format = self
             .schema_type
@@ -135,18 +130,26 @@ impl SchemaRequest {
     }
 
     pub fn into_registration(
-        self,
+        mut self,
         params: &Params,
         limits: &Limits,
     ) -> Result<Registration, ApiError> {
         let (id, guid) = (self.id.filter(|id| *id >= 0).map(SchemaId), self.guid);
         // An imported rule set may be older than these checks, and is a part of its schema's guid.
         self.rule_set.iter().filter(|_| id.is_none()).try_for_each(RuleSet::check)?;
-        let version = self.version.filter(|version| *version != 0);
+        let add = self.schema_tags_to_add.take().unwrap_or_default();
+        let remove = self.schema_tags_to_remove.take().unwrap_or_default();
+        let edits_tags = !add.is_empty() || !remove.is_empty();
+        let (propagate, max_bytes) =
+            (self.propagate_schema_tags == Some(true), limits.max_schema_bytes);
+        let tagging =
+            (edits_tags || propagate).then_some(Tagging { add, remove, propagate, max_bytes });
+        // As in Confluent, a schema whose tags are edited becomes the latest.
+        let version = self.version.or(edits_tags.then_some(-1)).filter(|version| *version != 0);
         let version = version.map(VersionSelector::try_from).transpose()?;
         let (revision, imported) = (self.revision.clone(), self.imported);
         let submission = self.into_submission(params, limits)?;
-        Ok(Registration { submission, id, guid, revision, imported, version })
+        Ok(Registration { submission, id, guid, revision, imported, version, tagging })
     }
 }
 

@@ -91,8 +91,8 @@ pub(super) async fn get_by_id(
     let answer = app.node.recall(|State { registry, .. }| {
         let holder = registry.holder(id, hint.as_ref())?;
         let mut body = presenter.version(registry, holder)?;
-        (body.id, body.max_id) =
-            (None, wants_max_id.then(|| registry.context(&holder.schema.key.0).last_id));
+        // Confluent leaves `id` out, but Python's client caches this answer as the whole version.
+        body.max_id = wants_max_id.then(|| registry.context(&holder.schema.key.0).last_id);
         let is_final = !wants_max_id && registry.is_certain_holder(holder, hint.as_ref());
         Ok(Reply::final_if(is_final, Json(body).into_response()))
     });

@@ -53,7 +53,9 @@ pub(super) async fn associations() -> Json<Value> {
 /// The refusal for a route of Confluent's that is left out on purpose.
 pub fn unsupported(path: &str) -> Option<ApiError> {
     let feature = match path.split('/').nth(1)? {
-        "subjects" if path.ends_with("/tags") => "Editing inline tags is",
+        "subjects" if path.ends_with("/tags") => {
+            "Register with schemaTagsToAdd or schemaTagsToRemove. This route is"
+        }
         "dek-registry" => "The key store for field encryption is",
         "exporters" => "Schema Linking is",
         "catalog" => "Stream Catalog is",

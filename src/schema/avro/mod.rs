@@ -13,11 +13,13 @@ mod parse;
 mod print;
 mod resolution;
 mod strict;
+mod tags;
 #[cfg(test)]
 mod tests;
 mod text;
 
 use self::model::{Kind, Model};
+pub(super) use self::tags::visit_tags;
 pub(crate) use self::{model::Primitive, name::Name, text::standard_json};
 use super::{Direction, Encoding, FieldTable, Finding, InvalidSchema, Payload, Source, Violation};
 

@@ -22,8 +22,10 @@ mod pattern;
 mod reading;
 mod render;
 mod search;
+mod tags;
 #[cfg(test)]
 mod tests;
+mod tree;
 mod validate;
 
 pub use compare::{compare, widened};
@@ -33,6 +35,8 @@ pub use member::{Typing, is_literal};
 pub use number::{Decimal, as_u32};
 pub use parse::{DEFAULT_BASE, join_address, rounded_literal, standard_json};
 pub use render::render;
+pub(super) use tags::{visit_attribute, visit_tags};
+pub(super) use tree::Tree;
 
 use super::{
     Encoding, FieldTable, InvalidSchema, Payload, Source, Violation, Warning, budget, wording,

@@ -1,8 +1,13 @@
 //! Whether one schema reads what another writes. Messages pair by name and fields by number.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::{
+    collections::{HashMap, HashSet, VecDeque},
+    iter,
+};
 
-use prost_reflect::{Cardinality, FieldDescriptor, Kind, MessageDescriptor, OneofDescriptor};
+use prost_reflect::{
+    Cardinality, FieldDescriptor, FileDescriptor, Kind, MessageDescriptor, OneofDescriptor,
+};
 
 use super::{ProtobufSchema, repair::is_proto3};
 use crate::schema::{Direction, Finding, FindingRule, budget::Budget, wording::brief};
@@ -26,10 +31,13 @@ pub fn breaks(new: &ProtobufSchema, old: &ProtobufSchema, direction: Direction) 
         let change = check.change(writer.package_name(), reader.package_name());
         check.report(FindingRule::PackageChanged, "", format!("the package changed {change}"));
     }
+    let groups = group_types(writer);
     let messages = writer.parent_pool().all_messages().filter(|message| !message.is_map_entry());
     for message in messages.filter(|message| payload_files.contains(&message.parent_file())) {
         match reader.parent_pool().get_message_by_name(&check.name_for_reader(&message)) {
             Some(counterpart) => check.pair(message, counterpart),
+            // A group is a field, and goes or changes its name as freely as any other.
+            None if is_within(&message, &groups) => {}
             None => {
                 let (name, fate) = (message.name(), check.fate_of_writers());
                 let sentence = format!("the message `{name}` was {fate}");
@@ -120,7 +128,8 @@ impl Check<'_> {
             }
             (Kind::Message(from), Kind::Message(to)) => {
                 // No package is written, so a namesake from another one is judged by its fields.
-                let same = from.full_name() == to.full_name()
+                let same = written.is_group()
+                    || from.full_name() == to.full_name()
                     || from.name() == to.name() && from.package_name() != to.package_name();
                 if same {
                     self.pair(from, to);
@@ -193,6 +202,19 @@ impl Check<'_> {
             self.findings.push(Finding::new(rule, path, sentence));
         }
     }
+}
+
+/// The full names of the messages that groups declare.
+fn group_types(file: &FileDescriptor) -> HashSet<String> {
+    let messages = file.parent_pool().all_messages();
+    let fields = messages.flat_map(|message| Vec::from_iter(message.fields()));
+    let groups = fields.filter(FieldDescriptor::is_group);
+    groups.filter_map(|group| Some(group.kind().as_message()?.full_name().to_owned())).collect()
+}
+
+fn is_within(message: &MessageDescriptor, names: &HashSet<String>) -> bool {
+    iter::successors(Some(message.clone()), MessageDescriptor::parent_message)
+        .any(|enclosing| names.contains(enclosing.full_name()))
 }
 
 fn relative_name(message: &MessageDescriptor) -> &str {

@@ -24,6 +24,7 @@ mod repair;
 mod scanner;
 mod serialized;
 mod statement;
+mod tags;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -36,6 +37,7 @@ use super::{FieldTable, InvalidSchema, Payload, Source, Violation, difference::D
 pub use builtin::is_built_in;
 pub use compare::breaks;
 use link::Linked;
+pub(super) use tags::visit_tags;
 
 /// A file with its imports linked and every type name resolved.
 pub struct ProtobufSchema {

@@ -29,14 +29,27 @@ for (const { schemaType, ...samples } of FORMATS) {
       assert.deepEqual(await topic.consume(data), MONEY);
     });
 
+    for (const inContext of [false, true]) {
+      test(`an id picks the version${inContext ? " in a context" : ""}`, async () => {
+        const prefix = inContext ? `/contexts/.${uniqueName()}` : "";
+        const topic = new Topic(schemaType, REGISTRY_URL + prefix);
+        const first = await topic.register(samples.money);
+        await topic.register(samples.moneyDocumented);
+        const data = await topic.produce(MONEY, { useSchemaId: first });
+        assert.equal(schemaId(data), first);
+        assert.deepEqual(await topic.consume(data), MONEY);
+      });
+    }
+
     test("references", async () => {
       const topic = new Topic(schemaType);
       const subject = uniqueName();
       await topic.register(samples.money, { subject });
       const references = [{ name: samples.reference, subject, version: 1 }];
-      await topic.register(samples.order, { references });
+      const id = await topic.register(samples.order, { references });
       assert.deepEqual((await topic.latest()).references, references);
       assert.deepEqual(await topic.consume(await topic.produce(ORDER, LATEST)), ORDER);
+      assert.equal(schemaId(await topic.produce(ORDER, { useSchemaId: id })), id);
     });
 
     test("two spellings are one schema when normalized", async () => {

@@ -13,6 +13,8 @@ from confluent_kafka.schema_registry import (
     SchemaReference,
     SchemaRegistryError,
     header_schema_id_serializer,
+    record_subject_name_strategy,
+    topic_record_subject_name_strategy,
 )
 from confluent_kafka.serialization import SerializationError
 
@@ -55,6 +57,37 @@ def test_the_latest_version(topic, form):
     data = topic.produce(MONEY, LATEST)
     assert schema_id(data) == second.schema_id != first.schema_id
     assert topic.consume(data) == MONEY
+
+
+@pytest.mark.parametrize("in_context", [False, True])
+def test_an_id_picks_the_version(url, topic, form, in_context):
+    if in_context:
+        topic = Topic(f"{url}/contexts/.{topic.name}", topic.name, form)
+    first = topic.register(form.money)
+    topic.register(form.money_documented)
+    data = topic.produce(MONEY, LOOK_UP | {"use.schema.id": first.schema_id})
+    assert schema_id(data) == first.schema_id
+    assert topic.consume(data) == MONEY
+
+
+def test_a_client_that_has_read_a_schema_knows_its_id(topic, form):
+    registered = topic.register(form.money)
+    client = topic.client()
+    schema = client.get_schema(registered.schema_id, topic.subject)
+    assert client.lookup_schema(topic.subject, schema).schema_id == registered.schema_id
+    assert client.get_version(topic.subject, 1).schema_id == registered.schema_id
+
+
+@pytest.mark.parametrize(
+    "strategy", [record_subject_name_strategy, topic_record_subject_name_strategy]
+)
+def test_a_subject_named_after_the_record(url, topic, form, strategy):
+    inside = Topic(f"{url}/contexts/.{topic.name}", topic.name, form)
+    naming = {"subject.name.strategy": strategy}
+    data = inside.produce(MONEY, AUTO | naming)
+    assert inside.produce(MONEY, LOOK_UP | naming) == data
+    [subject] = inside.client().get_subjects()
+    assert subject.endswith("Money")
 
 
 def test_references(topic, form):

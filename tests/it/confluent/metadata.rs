@@ -134,8 +134,13 @@ fn reserved_fields_hold_even_under_none() {
     for api in servers() {
         api.configure("s", json!({"compatibility": "NONE", "validateFields": true}));
         api.register_body("s", reserving("fax,pager", "phone")).gives(200);
-        api.register_body("s", reserving("fax,pager", "pager")).fails(40901).mentions("pager");
-        api.register_body("s", reserving("pager", "phone")).fails(40901).mentions("fax");
+        api.register_body("s", reserving("fax,pager", "pager"))
+            .fails(40901)
+            .mentions("The new schema has field that conflicts with the reserved field pager.");
+        api.register_body("s", reserving("pager", "phone")).fails(40901).mentions(
+            "The new schema has reserved field fax removed from its metadata which is present in \
+             the old schema's metadata.",
+        );
         api.register_body("s", reserving("fax,pager", "$$hidden")).fails(42201);
         api.configure("s", json!({"validateFields": false}));
         api.register_body("s", reserving("pager", "pager")).gives(200);

@@ -18,3 +18,4 @@ mod references;
 mod schemas;
 mod scope;
 mod subjects;
+mod tags;

@@ -16,7 +16,7 @@ fn an_id_leads_to_its_schema_and_to_those_who_hold_it() {
             // The subject is a hint, not a filter.
             ("/schemas/ids/1?subject=", first.clone()),
             ("/schemas/ids/1?subject=absent", first),
-            ("/schemas/ids/1?subject=b", json!({"subject": "b", "version": 2})),
+            ("/schemas/ids/1?subject=b", json!({"subject": "b", "version": 2, "id": 1})),
             ("/schemas/ids/1?fetchMaxId=true", json!({"maxId": 2})),
             ("/schemas/ids/1/schema", numbered(1)),
             ("/schemas/ids/1/subjects", json!(["a", "b"])),

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Edit, numbered, schema_body, servers};
+use crate::support::{numbered, servers};
 
 #[test]
 fn no_topic_has_an_association() {
@@ -32,7 +32,6 @@ fn what_is_out_of_scope_is_refused_and_changes_nothing() {
         for request in [
             api.get("/subjects/s/versions/1?format=logical"),
             api.register("s", numbered(2)).query("format=logical"),
-            api.register_body("s", schema_body(numbered(2)).with("/schemaTagsToAdd", tags.clone())),
             api.post("/subjects/s/versions/1/tags", json!({"tagsToAdd": tags})),
             api.put_mode(":.__GLOBAL:", "FORWARD"),
             api.post("/associations", "{}"),
