@@ -11,10 +11,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::Parser;
-use eventry::{
-    catalog::{EventVersion, topology},
-    outbox::amqp,
-};
+use eventry::outbox::amqp;
+use eventry_core::events::{EventVersion, routing::queues};
 use futures_util::TryStreamExt;
 use lapin::message::Delivery;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -70,7 +68,7 @@ async fn main() -> Result<()> {
     channel.basic_qos(PREFETCH, Default::default()).await?;
     let failures = Failures { channel: &channel, exchange, consumer };
 
-    let queue = topology::consumer_queue(exchange, consumer).into();
+    let queue = queues::consumer_queue(exchange, consumer).into();
     let mut deliveries =
         channel.basic_consume(queue, "".into(), Default::default(), Default::default()).await?;
     while let Some(delivery) = deliveries.try_next().await? {

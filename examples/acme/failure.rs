@@ -1,7 +1,8 @@
 //! Passes a message that failed on to a delay queue, or to the dead letters.
 
 use anyhow::{Result, ensure};
-use eventry::{catalog::topology, outbox::amqp};
+use eventry::outbox::amqp;
+use eventry_core::events::routing::queues;
 use lapin::{BasicProperties, Channel, message::Delivery, types::AMQPValue};
 
 const RETRY_COUNT: &str = "x-retry-count";
@@ -19,7 +20,7 @@ impl Failures<'_> {
     pub async fn pass_on(&self, delivery: &Delivery, error: &str, delays: &[u32]) -> Result<()> {
         let retries = retry_count(delivery);
         if let Some(&seconds) = delays.get(retries as usize) {
-            let queue = topology::delay_queue(self.exchange, self.consumer, seconds);
+            let queue = queues::delay_queue(self.exchange, self.consumer, seconds);
             if self.copy(delivery, &queue, error, retries + 1).await? {
                 println!("retrying in {seconds} s: {error}");
                 return Ok(());
@@ -27,7 +28,7 @@ impl Failures<'_> {
             eprintln!("{queue} did not take the message: import the definitions again");
         }
         // With its count at 0, a dead letter that is replayed gets all its retries again.
-        let queue = topology::dead_letter_queue(self.exchange);
+        let queue = queues::dead_letter_queue(self.exchange);
         ensure!(self.copy(delivery, &queue, error, 0).await?, "{queue} did not take the message");
         println!("dead-lettered: {error}");
         Ok(())
@@ -48,7 +49,7 @@ impl Failures<'_> {
         headers.entry("x-original-routing-key".into()).or_insert(key);
         let error = &error[..error.floor_char_boundary(MAX_ERROR_BYTES)];
         headers.insert("x-last-error".into(), text(error));
-        let own_queue = topology::consumer_queue(self.exchange, self.consumer);
+        let own_queue = queues::consumer_queue(self.exchange, self.consumer);
         headers.insert("x-failed-queue".into(), text(&own_queue));
         headers.insert(RETRY_COUNT.into(), AMQPValue::LongLongInt(retries.into()));
         // The broker would route by it once more.

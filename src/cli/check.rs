@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use clap::builder::PossibleValuesParser;
+use eventry_schema::{Comparison, Finding, Format, Level, Policy, Rule, Verdict, Warning};
 use serde::Serialize;
 use strum::VariantNames;
 
@@ -12,10 +13,7 @@ use super::{
     offline::MAX_FILE_BYTES,
     output::{BAD, Diagnostic, GOOD, Output, Severity},
 };
-use crate::{
-    node::Caches,
-    schema::{self, Comparison, Finding, Format, Level, Policy, Rule, Verdict, Warning},
-};
+use crate::node::Caches;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -72,8 +70,12 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     let new = folder::read_schema_file(&args.new, MAX_FILE_BYTES)?;
     let (rule, output) = (args.rule(new.format())?, args.output);
     let (old_file, file) = (&*args.old.to_string_lossy(), &*args.new.to_string_lossy());
-    let comparison =
-        schema::compare_submitted((old_file, &old), (file, &new), rule, &Caches::default())?;
+    let comparison = eventry_schema::compare_submitted(
+        (old_file, &old),
+        (file, &new),
+        rule,
+        &Caches::default(),
+    )?;
 
     let report = |severity, path: &str, message: &str, example| {
         output.report(Diagnostic { severity, file, line: None, path, message, example });

@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
+use eventry_core::registry::{Config, Subject};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use ureq::http::{Method, StatusCode};
@@ -17,7 +18,6 @@ use super::{
     output::{Diagnostic, Output, Plain, Severity},
     remote::{Remote, ServerOptions},
 };
-use crate::registry::{Config, Subject};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -26,9 +26,11 @@ use std::{
 
 use anyhow::anyhow;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, error::ContextKind};
+use eventry_core::Refusal;
+use eventry_schema::STACK_BYTES;
 
 use self::{folder::FileFaults, output::print_error, plain::Plain};
-use crate::{catalog::Refusal, node::NodeError, schema::STACK_BYTES};
+use crate::node::NodeError;
 
 #[derive(Parser)]
 #[command(version, about)]

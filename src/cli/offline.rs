@@ -3,14 +3,16 @@
 use std::{collections::HashSet, path::Path, sync::Arc};
 
 use anyhow::anyhow;
+use eventry_core::{
+    State,
+    access::Caller,
+    decide::{Bundle, Force, Plan, Settings, Transaction},
+    registry::{Checks, Effort, Subject},
+};
 use jiff::Timestamp;
 
 use super::folder::{self, FileFaults};
-use crate::{
-    catalog::{Bundle, Caller, Force, Plan, Settings, State, Transaction},
-    node::Caches,
-    registry::{Checks, Effort, Subject},
-};
+use crate::node::Caches;
 
 /// The most that an apply can carry by default. A server holds each file to its own limit.
 pub const MAX_FILE_BYTES: usize = 32 << 20;

@@ -3,9 +3,8 @@
 use std::{fmt::Display, io::Write};
 
 use anstyle::{AnsiColor, Style};
+use eventry_schema::Counterexample;
 use serde::Serialize;
-
-use crate::schema::Counterexample;
 
 pub use super::plain::Plain;
 

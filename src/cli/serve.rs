@@ -7,6 +7,12 @@ use std::{
 
 use anyhow::{Context, anyhow, bail};
 use clap::{Args as _, builder::BoolishValueParser};
+use eventry_core::{
+    State,
+    access::{Caller, Role},
+    decide::Settings,
+};
+use eventry_schema::STACK_BYTES;
 use futures_util::{FutureExt, future::OptionFuture};
 use tokio::{
     net::{TcpListener, lookup_host},
@@ -17,11 +23,9 @@ use tracing::level_filters::LevelFilter;
 
 use super::{folder, logging, signals, variables};
 use crate::{
-    catalog::{Caller, Role, Settings, State},
     http::{self, Access, App, Limits, Oidc, OidcOptions, Tls},
     node::Node,
     outbox,
-    schema::STACK_BYTES,
     store::{Database, SqliteFile},
 };
 

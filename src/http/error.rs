@@ -10,13 +10,10 @@ use axum::{
     },
     response::{IntoResponse, Response},
 };
+use eventry_core::{Refusal, Unreadable, decide::Cause, registry::RegistryError};
 use strum::IntoStaticStr;
 
-use crate::{
-    catalog::{Cause, Refusal, Unreadable},
-    node::NodeError,
-    registry::RegistryError,
-};
+use crate::node::NodeError;
 
 /// The name is the native API's `code`. The number is Confluent's `error_code`, and starts with
 /// the HTTP status.

@@ -6,6 +6,7 @@ use axum::{
     http::{HeaderMap, header::CONTENT_TYPE, request::Parts},
     response::Response,
 };
+use eventry_schema::bom;
 use http_body_util::BodyExt;
 use serde::de::DeserializeOwned;
 use tokio::{sync::OwnedSemaphorePermit, time::timeout};
@@ -14,7 +15,7 @@ use super::{
     ApiError, Code,
     limits::{Limits, SizeLimit},
 };
-use crate::{node::NodeError, schema::bom};
+use crate::node::NodeError;
 
 /// A body up to this size takes no buffer room, and a larger one takes it in such steps.
 const STEP: usize = 64 << 10;

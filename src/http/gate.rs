@@ -12,6 +12,7 @@ use axum::{
     },
     response::{IntoResponse, Response},
 };
+use eventry_core::Refusal;
 use futures_util::FutureExt;
 use tower::ServiceExt;
 use uuid::Uuid;
@@ -22,7 +23,7 @@ use super::{
     native::{self, PathInputs},
     ui,
 };
-use crate::{catalog::Refusal, node::NodeError};
+use crate::node::NodeError;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const DEGRADED: HeaderName = HeaderName::from_static("eventry-degraded");

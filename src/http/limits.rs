@@ -5,10 +5,10 @@ use std::{
 };
 
 use clap::{Args, builder::RangedU64ValueParser};
+use eventry_core::validate::{DEFAULT_MAX_ERRORS, DEFAULT_MAX_EVENT_BYTES};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{ApiError, Code};
-use crate::catalog::validate::{DEFAULT_MAX_ERRORS, DEFAULT_MAX_EVENT_BYTES};
 
 const DEFAULT_BUFFERED_BYTES: usize = 256 << 20;
 

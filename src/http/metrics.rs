@@ -13,6 +13,7 @@ use axum::{
     http::{Method, StatusCode, header::CONTENT_TYPE},
     response::IntoResponse,
 };
+use eventry_core::{registry::Subject, validate::Outcome};
 use prometheus_client::{
     encoding::{EncodeLabelSet, EncodeLabelValue, LabelValueEncoder, text::encode},
     metrics::{counter::Counter, family::Family, gauge::Gauge, histogram::Histogram},
@@ -20,7 +21,7 @@ use prometheus_client::{
 };
 
 use super::{ApiError, AppState, Code};
-use crate::{catalog::validate::Outcome, node::Trouble, registry::Subject};
+use crate::node::Trouble;
 
 const BUCKETS: [f64; 12] =
     [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10.0];

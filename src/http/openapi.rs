@@ -1,5 +1,6 @@
 //! The parts of the OpenAPI document that hold for many routes, and Swagger UI.
 
+use eventry_core::definition::ANSWER_FIELDS;
 use utoipa::{
     OpenApi as _,
     openapi::{
@@ -12,7 +13,6 @@ use utoipa::{
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::{Area, confluent, native};
-use crate::catalog::ANSWER_FIELDS;
 
 const DOCUMENT_PATH: &str = "/openapi.json";
 

@@ -4,6 +4,7 @@ use std::{fs, path::Path, pin::pin, sync::Arc, time::Duration};
 
 use anyhow::Context;
 use axum::http::Request;
+use eventry_schema::bom;
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
@@ -29,7 +30,6 @@ use tokio_rustls::{
 };
 
 use super::{App, body::Drained, gate::Gate};
-use crate::schema::bom;
 
 /// The server's certificate, ready for use.
 #[derive(Clone)]

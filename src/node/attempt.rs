@@ -2,8 +2,9 @@
 
 use std::{cell::Cell, sync::Arc};
 
+use eventry_schema::{Budget, InvalidSchema, Loader, Schema, Source};
+
 use super::caches::Caches;
-use crate::schema::{Budget, InvalidSchema, Loader, Schema, Source};
 
 /// About a millisecond of validating.
 const QUICK_STEPS: usize = 100_000;

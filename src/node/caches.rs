@@ -1,9 +1,8 @@
 use std::{cell::RefCell, convert::Infallible, sync::Arc};
 
+use eventry_schema::{Fingerprint, InvalidSchema, Loader, Schema, Source, Style};
 use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
 use serde_json::value::{RawValue, to_raw_value};
-
-use crate::schema::{Fingerprint, InvalidSchema, Loader, Schema, Source, Style};
 
 const PARSED_BYTES: u64 = 128 << 20;
 const QUOTED_BYTES: u64 = 32 << 20;

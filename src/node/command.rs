@@ -1,12 +1,14 @@
 use std::sync::Arc;
 
+use eventry_core::{
+    Refusal, State,
+    access::Caller,
+    decide::{Change, Settings, Transaction},
+    registry::{Checks, Effort},
+};
 use jiff::Timestamp;
 
-use crate::{
-    catalog::{Caller, Change, Refusal, Settings, State, Transaction},
-    registry::{Checks, Effort},
-    store::Snapshot,
-};
+use crate::store::Snapshot;
 
 /// A write, as a pure function that any thread can run, and run again.
 pub trait Decision<T>: Fn(&mut Transaction) -> Result<T, Refusal> + Send + 'static {}

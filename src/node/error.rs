@@ -1,8 +1,7 @@
 use std::sync::Arc;
 
+use eventry_core::Refusal;
 use uuid::Uuid;
-
-use crate::catalog::Refusal;
 
 /// What is wrong between a node and its database.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

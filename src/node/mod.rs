@@ -16,6 +16,7 @@ mod writes;
 
 use std::{sync::Arc, time::Duration};
 
+use eventry_core::{State, decide::Settings};
 use tokio::{sync::watch, task::JoinSet};
 
 pub use attempt::Attempt;
@@ -27,10 +28,7 @@ pub use unreplicated::{Delivery, DeliveryStatus};
 pub use writes::Purpose;
 
 use self::{follower::Follower, replica::Replica, workers::Workers, writer::Writer, writes::Turns};
-use crate::{
-    catalog::{Settings, State},
-    store::{AuditTrail, Connection, Database, Outbox, Snapshot, StoreError},
-};
+use crate::store::{AuditTrail, Connection, Database, Outbox, Snapshot, StoreError};
 
 /// How many long jobs of one kind, beyond one a core, can be under way before short ones must wait.
 const SPARE_THREADS: usize = 6;

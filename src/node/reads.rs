@@ -2,11 +2,10 @@
 
 use std::{future::ready, sync::Arc};
 
+use eventry_core::{Refusal, State};
+
 use super::{Attempt, Caches, Node, NodeError, attempt::Effort};
-use crate::{
-    catalog::{Refusal, State},
-    store::Snapshot,
-};
+use crate::store::Snapshot;
 
 /// Reading this much takes about as long as handing the work to another thread.
 const INLINE_BYTES: usize = 64 << 10;

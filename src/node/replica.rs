@@ -7,13 +7,11 @@ use std::{
 };
 
 use arc_swap::{ArcSwap, ArcSwapOption};
+use eventry_core::State;
 use tokio::sync::watch;
 
 use super::Trouble;
-use crate::{
-    catalog::State,
-    store::{Head, Snapshot},
-};
+use crate::store::{Head, Snapshot};
 
 /// This node's copy of the registry. Readers take a snapshot and never wait.
 pub(super) struct Replica {

@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
+use eventry_core::{
+    State,
+    access::Caller,
+    decide::{Settings, Transaction},
+    registry::{Checks, ContextRecord, Registry, SchemaId, Version},
+};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::replica::Replica;
-use crate::{
-    catalog::{Caller, Settings, State, Transaction},
-    registry::{Checks, ContextRecord, Registry, SchemaId, Version},
-    store::{Connection, Snapshot, StoreError},
-};
+use crate::store::{Connection, Snapshot, StoreError};
 
 /// Other nodes may have given out ids that this one has not seen yet, and may notice the restore
 /// later or never. This many cover some seconds of writing at full speed.

@@ -11,9 +11,9 @@ use std::{
 };
 
 use crossbeam_channel::{Receiver, Sender};
+use eventry_schema::STACK_BYTES;
 
 use super::{NodeError, responder::Responder};
-use crate::schema::STACK_BYTES;
 
 /// How long a queue may stand still before a spare thread takes its first job.
 const STALL: Duration = Duration::from_millis(10);

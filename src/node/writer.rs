@@ -6,6 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use eventry_core::{Refusal, State, decide::Change, registry::Effort};
 use tokio::{runtime::Builder, sync::mpsc, task::JoinSet, time::timeout};
 
 use super::{
@@ -14,11 +15,7 @@ use super::{
     replica::Replica,
     responder::Responder,
 };
-use crate::{
-    catalog::{Change, Refusal, State},
-    registry::Effort,
-    store::{Connection, Database, Snapshot, StoreError},
-};
+use crate::store::{Connection, Database, Snapshot, StoreError};
 
 /// A write gets its 503 within 5 s, so a failure that takes longer than this leaves no time for
 /// another try.

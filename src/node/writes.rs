@@ -6,6 +6,8 @@ use std::{
 };
 
 use bytes::Bytes;
+use eventry_core::{Refusal, access::Caller, registry::Effort};
+use eventry_schema::Loader;
 use tokio::sync::{Mutex, MutexGuard};
 
 use super::{
@@ -14,12 +16,7 @@ use super::{
     responder::Responder,
     workers::Workers,
 };
-use crate::{
-    catalog::{Caller, Refusal},
-    registry::Effort,
-    schema::Loader,
-    store::Snapshot,
-};
+use crate::store::Snapshot;
 
 /// How often a write is checked anew, because rivals changed what it read, before it gives up.
 const MAX_ATTEMPTS: usize = 64;

@@ -2,16 +2,14 @@
 
 use std::{collections::HashSet, mem, sync::Arc, time::Duration};
 
+use eventry_core::subscriptions::Subscription;
 use tokio::{sync::watch::Receiver, task::JoinSet, time::sleep};
 
 use super::{
     Dispatcher, Policy, Target,
     dispatcher::{BATCH, Progress, REST},
 };
-use crate::{
-    catalog::Subscription,
-    store::{Outbox, Snapshot},
-};
+use crate::store::{Outbox, Snapshot};
 
 type Snapshots = Receiver<Arc<Snapshot>>;
 

@@ -1,12 +1,10 @@
 use std::time::Duration;
 
+use eventry_core::subscriptions::{Destination, Subscription};
 use tokio::time::timeout;
 
 use super::{amqp::Exchange, stream::Stream, webhook::Webhook};
-use crate::{
-    catalog::{Destination, Subscription},
-    store::Message,
-};
+use crate::store::Message;
 
 /// How long a receiver may take over one request, or a broker over one batch.
 pub(super) const PATIENCE: Duration = Duration::from_secs(15);

@@ -7,6 +7,7 @@ use std::{
 };
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use eventry_core::subscriptions::WebhookFormat;
 use futures_util::future::join_all;
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
@@ -22,7 +23,7 @@ use super::{
     dispatcher::MAX_BACKOFF,
     target::{Attempt, Failure, PATIENCE, Retry},
 };
-use crate::{catalog::WebhookFormat, store::Message};
+use crate::store::Message;
 
 /// The requests under way at once. Events about one subject share a lane, and so keep their order.
 const LANES: usize = 8;

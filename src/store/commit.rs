@@ -1,7 +1,8 @@
 use std::{collections::BTreeMap, sync::Arc};
 
+use eventry_core::{State, decide::Change};
+
 use super::{Connection, Snapshot, StoreError, bulk::Bulk, rows::Rows};
-use crate::catalog::{Change, State};
 
 impl Connection {
     /// Takes the write lock, and gives the state that the next commit builds on.

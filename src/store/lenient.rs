@@ -5,17 +5,16 @@
 
 use std::sync::Arc;
 
+use eventry_core::{
+    access::{ApiKey, Role},
+    events::{Envelope, EventType, FieldDefault},
+    registry::{Config, Subject},
+    subscriptions::{Subscription, Topic, WebhookFormat},
+};
+use eventry_schema::{Level, Policy};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use serde_path_to_error::Segment;
-
-use crate::{
-    catalog::{
-        ApiKey, Envelope, EventType, FieldDefault, Role, Subscription, Topic, WebhookFormat,
-    },
-    registry::{Config, Subject},
-    schema::{Level, Policy},
-};
 
 /// Why a row cannot be read. It quotes no value, which may be a secret.
 pub(super) type Fault = String;

@@ -7,6 +7,14 @@ use std::{
     sync::Arc,
 };
 
+use eventry_core::{
+    Key, State,
+    registry::{
+        self, Content, Context, ContextRecord, Guid, Mode, Reference, SchemaId, SchemaKey, Stamp,
+        StoredSchema, Subject, Version, VersionNumber,
+    },
+};
+use eventry_schema::{Format, Origin};
 use jiff::Timestamp;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -16,14 +24,6 @@ use strum::VariantArray;
 use super::{
     Connection, Head, Snapshot, StoreError,
     lenient::{self, Fault},
-};
-use crate::{
-    catalog::{Key, State},
-    registry::{
-        self, Content, Context, ContextRecord, Guid, Mode, Reference, SchemaId, SchemaKey, Stamp,
-        StoredSchema, Subject, Version, VersionNumber,
-    },
-    schema::{Format, Origin},
 };
 
 /// The groups of tables, in the order in which they are read.

@@ -19,6 +19,8 @@ mod schema_text;
 mod shared;
 mod url;
 
+use eventry_core::State;
+
 pub use audit::{AuditEntry, AuditTrail};
 pub use connection::Connection;
 pub use database::Database;
@@ -26,8 +28,6 @@ pub use deliveries::{Delivery, Status};
 pub use error::StoreError;
 pub use file::SqliteFile;
 pub use outbox::{Message, Outbox, Settlement};
-
-use crate::catalog::State;
 
 /// The state as of one commit.
 #[derive(Clone, Default)]

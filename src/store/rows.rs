@@ -5,14 +5,15 @@ use std::{
     sync::Arc,
 };
 
+use eventry_core::{
+    Key, State,
+    decide::Change,
+    registry::{Key::*, SchemaKey, StoredSchema},
+};
 use serde::Serialize;
 use uuid::Uuid;
 
 use super::bulk::{Bulk, Cell};
-use crate::{
-    catalog::{Change, Key, State},
-    registry::{Key::*, SchemaKey, StoredSchema},
-};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Table {

@@ -1,4 +1,5 @@
-//! Holds the source to the layout in `docs/architecture.md`. Unit tests may use what they like.
+//! Holds the source to those rules of `docs/architecture.md` that the compiler cannot. Unit tests may
+//! use what they like.
 
 use std::{
     fs,
@@ -8,25 +9,22 @@ use std::{
 
 use regex::Regex;
 
-const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-const PURE: [&str; 3] = ["schema", "registry", "catalog"];
-
-/// Each module, with the others that it may use.
-const LAYERS: [(&str, &[&str]); 8] = [
-    ("schema", &[]),
-    ("registry", &["schema"]),
-    ("catalog", &["schema", "registry"]),
-    ("store", &PURE),
-    ("node", &["schema", "registry", "catalog", "store"]),
-    ("outbox", &["schema", "registry", "catalog", "store"]),
-    ("http", &["schema", "registry", "catalog", "node"]),
-    ("cli", &["schema", "registry", "catalog", "store", "node", "outbox", "http"]),
+/// Each module of the server, with the others that it may use.
+const LAYERS: [(&str, &[&str]); 7] = [
+    ("export", &[]),
+    ("brokers", &[]),
+    ("store", &[]),
+    ("node", &["store"]),
+    ("outbox", &["store", "brokers"]),
+    ("http", &["export", "brokers", "node"]),
+    ("cli", &["export", "store", "node", "outbox", "http"]),
 ];
 
 #[test]
 fn every_module_has_a_layer() {
-    for entry in fs::read_dir(SOURCE).unwrap() {
+    for entry in fs::read_dir(Path::new(ROOT).join("src")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
         let has_layer = LAYERS.iter().any(|(module, _)| *module == name);
         assert!(has_layer || name == "lib.rs" || name == "main.rs", "src/{name} has no layer");
@@ -36,7 +34,7 @@ fn every_module_has_a_layer() {
 #[test]
 fn imports_point_one_way() {
     for (module, allowed) in LAYERS {
-        assert_none(&[module], |file| {
+        assert_none(&format!("src/{module}"), |file| {
             let is_barred = |other: &str| other != module && !allowed.contains(&other);
             file.paths_where(|path| file.module_reached_by(path).is_some_and(is_barred))
         });
@@ -44,18 +42,21 @@ fn imports_point_one_way() {
 }
 
 #[test]
-fn the_pure_modules_do_no_io_and_read_no_clock() {
-    let io = r"^(tokio|sqlx|axum|hyper|reqwest|ureq|lapin|redis)::|^std::(fs|net|env|process)\b";
-    let clock = r"\b(Instant|SystemTime)\b|::now$";
-    let impure = Regex::new(&format!("{io}|{clock}")).unwrap();
-    let only_parses = |path: &str| path.starts_with("lapin::uri::");
-    assert_none(&PURE, |file| file.paths_where(|path| impure.is_match(path) && !only_parses(path)));
+fn the_core_crates_do_no_io_and_read_no_clock() {
+    let impure = r"^std::(fs|net|env|process|thread)\b|\b(Instant|SystemTime)\b|::now$";
+    let impure = Regex::new(impure).unwrap();
+    let only_parses = |path: &str| path.starts_with("std::net::Ipv");
+    assert_none("crates", |file| {
+        file.paths_where(|path| impure.is_match(path) && !only_parses(path))
+    });
 }
 
 #[test]
 fn the_registry_names_no_format() {
-    let format = Regex::new(r"(?i)\b(schema|format)::(avro|json|protobuf|\*)").unwrap();
-    assert_none(&["registry"], |file| file.paths_where(|path| format.is_match(path)));
+    let format = Regex::new(r"(?i)\b(eventry_schema|format)::(avro|json|protobuf|\*)").unwrap();
+    assert_none("crates/eventry-core/src/registry", |file| {
+        file.paths_where(|path| format.is_match(path))
+    });
 }
 
 #[test]
@@ -68,9 +69,9 @@ fn sql_is_only_in_the_store() {
         found.extend(queries.map(str::to_owned));
         found
     };
-    assert!(files("store").iter().flat_map(uses_of_sql).any(|it| it.contains("SELECT")));
+    assert!(files("src/store").iter().flat_map(uses_of_sql).any(|found| found.contains("SELECT")));
     let others = LAYERS.iter().map(|(module, _)| *module).filter(|module| *module != "store");
-    assert_none(&Vec::from_iter(others), uses_of_sql);
+    others.for_each(|module| assert_none(&format!("src/{module}"), uses_of_sql));
 }
 
 #[test]
@@ -79,7 +80,7 @@ fn paths_are_read_from_groups_and_code_but_not_from_comments_and_strings() {
         use crate::{a::{self, B as C}, d::*}; // crate::no
         fn f<'a>() { g('"', "crate::no \" ", r#"" crate::no"#, super::super::store::H) }
     "##;
-    let file = File { name: "http/gate.rs".into(), code: code.to_owned() };
+    let file = File { name: "src/http/gate.rs".into(), code: code.to_owned() };
     let paths = file.paths_where(|_| true);
     assert_eq!(paths, ["crate::a::self", "crate::a::B", "crate::d::*", "super::super::store::H"]);
     let modules = paths.iter().flat_map(|path| file.module_reached_by(path));
@@ -87,17 +88,17 @@ fn paths_are_read_from_groups_and_code_but_not_from_comments_and_strings() {
 }
 
 #[track_caller]
-fn assert_none(modules: &[&str], faults_of: impl Fn(&File) -> Vec<String>) {
+fn assert_none(place: &str, faults_of: impl Fn(&File) -> Vec<String>) {
     let mut faults = Vec::new();
-    for file in modules.iter().flat_map(files) {
+    for file in files(place) {
         let name = file.name.display();
-        faults.extend(faults_of(&file).iter().map(|fault| format!("src/{name}: {fault}")));
+        faults.extend(faults_of(&file).iter().map(|fault| format!("{name}: {fault}")));
     }
     assert!(faults.is_empty(), "against the layout:\n{}", faults.join("\n"));
 }
 
 struct File {
-    /// From `src/`.
+    /// From the repository's root.
     name: PathBuf,
     code: String,
 }
@@ -109,16 +110,16 @@ impl File {
 
     /// The top-level module, for a path that starts at the crate's root or climbs to it.
     fn module_reached_by<'p>(&self, path: &'p str) -> Option<&'p str> {
-        let depth = self.name.iter().filter(|part| *part != "mod.rs").count();
+        let depth = self.name.iter().skip(1).filter(|part| *part != "mod.rs").count();
         let rest = path.strip_prefix("crate::").or(path.strip_prefix(&"super::".repeat(depth)))?;
         rest.split("::").next()
     }
 }
 
-/// The Rust files at or below a place in `src/`, without their tests.
+/// The Rust files at or below a place in the repository, without their tests.
 fn files(place: impl AsRef<Path>) -> Vec<File> {
     let name = place.as_ref().to_owned();
-    let path = Path::new(SOURCE).join(&name);
+    let path = Path::new(ROOT).join(&name);
     if name.file_stem().is_some_and(|stem| stem == "tests") {
         Vec::new()
     } else if path.is_dir() {
@@ -140,7 +141,11 @@ fn tokens(code: &str) -> Vec<&str> {
         let literal = r#"(?s:"(?:\\.|[^"\\])*")|'(?:\\.|[^'\\])'"#;
         Regex::new(&format!(r"//.*|{raw_string}|{literal}|\w+|::|\S")).unwrap()
     });
-    TOKEN.find_iter(code).map(|it| it.as_str()).filter(|it| !it.starts_with("//")).collect()
+    TOKEN
+        .find_iter(code)
+        .map(|token| token.as_str())
+        .filter(|token| !token.starts_with("//"))
+        .collect()
 }
 
 /// Every path of two segments or more, with `a::{b, c}` spelt out as `a::b` and `a::c`.

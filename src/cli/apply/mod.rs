@@ -5,6 +5,7 @@ mod show;
 use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
+use eventry_core::decide::{Plan, Settings};
 use serde_json::json;
 use ureq::http::Method;
 
@@ -16,7 +17,6 @@ use super::{
     output::{Diagnostic, Output, OutputFormat, Severity},
     remote::ServerOptions,
 };
-use crate::catalog::{Plan, Settings};
 
 #[derive(clap::Args)]
 pub struct ApplyArgs {

@@ -1,13 +1,12 @@
 //! A plan, as the command line shows it.
 
+use eventry_core::decide::{Cause, Item, Obstacle, Plan, PlannedChange, Status};
+use eventry_schema::{Difference, Edit};
+
 use super::Run;
-use crate::{
-    catalog::{Cause, Item, Obstacle, Plan, PlannedChange, Status},
-    cli::{
-        Outcome,
-        output::{BAD, CAUTION, Diagnostic, FAINT, GOOD, Output, Plain, Severity},
-    },
-    schema::{Difference, Edit},
+use crate::cli::{
+    Outcome,
+    output::{BAD, CAUTION, Diagnostic, FAINT, GOOD, Output, Plain, Severity},
 };
 
 /// Of a long list, people are shown this many. `--format json` has them all.

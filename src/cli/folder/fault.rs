@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::catalog::{Obstacle, Plan};
+use eventry_core::decide::{Obstacle, Plan};
 
 /// What is wrong with one file.
 #[derive(Clone, Debug, serde::Serialize, thiserror::Error)]

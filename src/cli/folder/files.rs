@@ -8,9 +8,9 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
+use eventry_schema::{Format, bom};
 
 use super::fault::FileFault;
-use crate::schema::{Format, bom};
 
 /// Takes paths that are relative to its root.
 pub struct Files {

@@ -6,6 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use eventry_schema::{
+    Format, avro,
+    json::{self, NotJson},
+};
 use indexmap::IndexSet;
 use serde_json::Value;
 
@@ -13,10 +17,6 @@ use super::{
     files::{Files, normalized, parent, schema_format},
     layout::decoded,
     mentions::{self, AvroNames},
-};
-use crate::schema::{
-    Format, avro,
-    json::{self, NotJson},
 };
 
 pub struct Finder<'a> {

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use eventry_core::events::EventVersion;
 use percent_encoding::percent_decode_str;
 
 use super::files::{file_name, with_slashes};
-use crate::catalog::EventVersion;
 
 pub const ENVELOPES: &str = "envelopes";
 pub const EVENT_TYPES: &str = "event-types";

@@ -6,6 +6,11 @@ use std::{
 };
 
 use anyhow::bail;
+use eventry_core::{
+    decide::{BundledReference, BundledSchema},
+    registry::Subject,
+};
+use eventry_schema::Format;
 use indexmap::IndexMap;
 
 use super::{
@@ -13,11 +18,6 @@ use super::{
     files::{Files, normalized, parent, schema_format, with_slashes},
     finder::Finder,
     overrides::Overrides,
-};
-use crate::{
-    catalog::{BundledReference, BundledSchema},
-    registry::Subject,
-    schema::Format,
 };
 
 /// The registry's own limit, which here bounds the recursion.

@@ -2,15 +2,14 @@
 
 use std::{collections::HashSet, sync::LazyLock};
 
-use indexmap::IndexMap;
-use regex::Regex;
-use serde_json::Value;
-
-use crate::schema::{
+use eventry_schema::{
     avro::{Name, Primitive},
     json::{DEFAULT_BASE, join_address},
     protobuf,
 };
+use indexmap::IndexMap;
+use regex::Regex;
+use serde_json::Value;
 
 /// Each reference's name, in the text's order, with how the text spells its first use.
 pub type Mentions = IndexMap<String, String>;

@@ -19,12 +19,9 @@ mod yaml;
 use std::{collections::HashSet, path::Path, sync::Arc};
 
 use anyhow::{bail, ensure};
+use eventry_core::{decide::Bundle, registry::Subject};
+use eventry_schema::{Import, Source};
 
-use crate::{
-    catalog::Bundle,
-    registry::Subject,
-    schema::{Import, Source},
-};
 pub use fault::{FileFault, FileFaults};
 use files::{Files, normalized, parent, schema_format};
 use finder::Finder;

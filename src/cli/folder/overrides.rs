@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::ensure;
+use eventry_core::decide::BundledReference;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
@@ -13,7 +14,6 @@ use super::{
     files::{Files, normalized, with_slashes},
     yaml,
 };
-use crate::catalog::BundledReference;
 
 /// By the path of a file or a directory. Reading a folder takes each part as it uses it, so what
 /// is left at the end had no effect.

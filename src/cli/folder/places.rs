@@ -5,6 +5,8 @@ use std::{
     path::Path,
 };
 
+use eventry_core::events::EventVersion;
+use eventry_schema::Format;
 use percent_encoding::percent_encode_byte;
 
 use super::{
@@ -13,7 +15,6 @@ use super::{
     overrides::Overrides,
     snapshot::{Snapshot, StoredSchema},
 };
-use crate::{catalog::EventVersion, schema::Format};
 
 /// File systems allow 255, and an extension follows.
 const MAX_NAME_BYTES: usize = 200;

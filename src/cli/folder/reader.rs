@@ -6,6 +6,14 @@ use std::{
 };
 
 use anyhow::{bail, ensure};
+use eventry_core::{
+    Refusal,
+    decide::{Bundle, BundledDefinition, BundledExample},
+    definition::{Definition, UniqueFields},
+    events::{Envelope, EventType},
+    registry::Subject,
+};
+use eventry_schema::Format;
 
 use super::{
     fault::FileFault,
@@ -20,14 +28,6 @@ use super::{
     strays,
     walk::Walk,
     yaml,
-};
-use crate::{
-    catalog::{
-        Bundle, BundledDefinition, BundledExample, Definition, Envelope, EventType, Refusal,
-        UniqueFields,
-    },
-    registry::Subject,
-    schema::Format,
 };
 
 #[derive(Default)]

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use eventry_core::{decide::BundledReference, registry::Subject};
+use eventry_schema::Format;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-
-use crate::{catalog::BundledReference, registry::Subject, schema::Format};
 
 /// What a server holds, by name.
 pub struct Snapshot {

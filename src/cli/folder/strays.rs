@@ -2,6 +2,7 @@
 
 use std::{ffi::OsStr, path::Path};
 
+use eventry_core::events::CLOUDEVENTS;
 use serde_json::Value;
 
 use super::{
@@ -9,7 +10,6 @@ use super::{
     layout::{ENVELOPES, EVENT_TYPES, EXAMPLES, OVERRIDES, SUBJECTS, area, nearest_word},
     yaml,
 };
-use crate::catalog::CLOUDEVENTS;
 
 /// Top-level keys of schemas, definitions and events, which tools' settings seldom have.
 const MARKS: &str = "$defs $ref allOf anyOf definitions enum oneOf properties required \

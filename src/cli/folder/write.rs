@@ -7,6 +7,8 @@ use std::{
 };
 
 use anyhow::Context;
+use eventry_core::{decide::BundledReference, definition::Definition, events::EventTypeDefinition};
+use eventry_schema::Format;
 use serde_json::{Map, Value, json};
 
 use super::{
@@ -18,10 +20,6 @@ use super::{
     places::Places,
     snapshot::{Snapshot, StoredSchema},
     yaml,
-};
-use crate::{
-    catalog::{BundledReference, Definition, EventTypeDefinition},
-    schema::Format,
 };
 
 /// Indenting must not push a schema over the default limit on its size.

@@ -2,16 +2,17 @@
 
 use std::{path::Path, sync::LazyLock};
 
+use eventry_core::{
+    Refusal,
+    definition::{Definition, UniqueFields},
+};
+use eventry_schema::json::rounded_literal;
 use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use serde_saphyr::UserMessageFormatter;
 
 use super::{fault::FileFault, files::Files};
-use crate::{
-    catalog::{Definition, Refusal, UniqueFields},
-    schema::json::rounded_literal,
-};
 
 /// The file of one definition.
 pub struct Document<'a> {

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use eventry_core::registry::Subject;
 use md5::{Digest, Md5};
 use serde_json::{Map, Value};
 use uuid::Uuid;
 
 use super::{api::encoded, contents::Contents};
-use crate::registry::Subject;
 
 /// How older registries store a reference to whichever version is the latest.
 const LATEST: i32 = -1;

@@ -2,6 +2,8 @@
 
 use std::{borrow::Borrow, collections::HashMap};
 
+use eventry_core::registry::{Metadata, RuleSet};
+use eventry_schema::wording::first_of;
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -14,11 +16,7 @@ use super::{
     report::spinner,
     settings,
 };
-use crate::{
-    cli::remote::Remote,
-    registry::{Metadata, RuleSet},
-    schema::wording::first_of,
-};
+use crate::cli::remote::Remote;
 
 /// The ids and versions that mean something else on the target.
 pub fn conflicts(

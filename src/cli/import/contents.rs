@@ -3,6 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Context as _;
+use eventry_core::{
+    events::{CLOUDEVENTS, EventVersion},
+    registry::{Context, Subject, Visibility},
+};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
@@ -13,11 +17,7 @@ use super::{
     paging::{PAGE, all_pages},
     report::spinner,
 };
-use crate::{
-    catalog::{CLOUDEVENTS, EventVersion},
-    cli::remote::Remote,
-    registry::{Context, Subject, Visibility},
-};
+use crate::cli::remote::Remote;
 
 /// A subject and a version number.
 pub type Place = (Subject, i32);

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::bail;
+use eventry_core::registry::{Context, Subject};
 use serde_json::{Value, json};
 use ureq::http::Method;
 
@@ -11,10 +12,7 @@ use super::{
     api::{call, delete, encoded, find, path},
     contents::Contents,
 };
-use crate::{
-    cli::remote::Remote,
-    registry::{Context, Subject},
-};
+use crate::cli::remote::Remote;
 
 /// An id is reserved by importing a schema with it into this subject, and erasing that again.
 pub const PLACEHOLDER: &str = "__eventry_import_placeholder";

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Context as _;
+use eventry_core::registry::{Context, Mode, Subject};
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -15,10 +16,7 @@ use super::{
     contents::Contents,
     report::scope_name,
 };
-use crate::{
-    cli::remote::Remote,
-    registry::{Context, Mode, Subject},
-};
+use crate::cli::remote::Remote;
 
 /// The source's may be one that Eventry does not have.
 #[derive(Deserialize)]

@@ -2,13 +2,11 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
+use eventry_core::registry::{Context, Mode, Subject};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::{
-    cli::output::{BAD, GOOD, Output, Plain, Severity},
-    registry::{Context, Mode, Subject},
-};
+use crate::cli::output::{BAD, GOOD, Output, Plain, Severity};
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]

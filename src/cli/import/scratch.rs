@@ -6,14 +6,14 @@ use std::sync::Arc;
 use anyhow::anyhow;
 use axum::body::{Body, to_bytes};
 use clap::{Args as _, FromArgMatches};
+use eventry_core::{access::Role, decide::Settings};
+use eventry_schema::STACK_BYTES;
 use tokio::runtime::Builder;
 
 use crate::{
-    catalog::{Role, Settings},
     cli::remote::{Answer, Remote},
     http::{Access, App, Gate, Limits},
     node::Node,
-    schema::STACK_BYTES,
     store::Database,
 };
 

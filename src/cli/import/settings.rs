@@ -1,5 +1,6 @@
 //! Copying config, aliases, envelopes and event types.
 
+use eventry_core::registry::{Config, Subject};
 use rayon::prelude::*;
 use serde_json::{Map, Value};
 use ureq::http::Method;
@@ -11,10 +12,7 @@ use super::{
     contents::Contents,
     report::{Report, scope_name, spinner},
 };
-use crate::{
-    cli::remote::Remote,
-    registry::{Config, Subject},
-};
+use crate::cli::remote::Remote;
 
 /// A write that makes one thing on the target like the source's.
 pub struct Change {

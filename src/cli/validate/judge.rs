@@ -1,18 +1,16 @@
 //! Getting verdicts, from a catalog folder or from a server's batch route.
 
 use anyhow::ensure;
+use eventry_core::{
+    events::EventVersion,
+    validate::{self, EventError, Options, Validator, read_event},
+};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use ureq::http::{Method, StatusCode};
 
 use super::Args;
-use crate::{
-    catalog::{
-        EventVersion,
-        validate::{self, EventError, Options, Validator, read_event},
-    },
-    cli::{offline::Offline, remote::Remote},
-};
+use crate::cli::{offline::Offline, remote::Remote};
 
 /// What a folder and a server have in common of a [`validate::Verdict`].
 #[skip_serializing_none]

@@ -14,6 +14,8 @@ use std::{
 
 use anyhow::ensure;
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
+use eventry_core::validate::DEFAULT_MAX_EVENT_BYTES;
+use eventry_schema::STACK_BYTES;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use self::{
@@ -26,7 +28,6 @@ use super::{
     output::{Output, OutputFormat},
     remote::ServerOptions,
 };
-use crate::{catalog::validate::DEFAULT_MAX_EVENT_BYTES, schema::STACK_BYTES};
 
 /// More calls at once would only queue on a server.
 const MAX_CALLS: usize = 8;

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter, Stdout, Write};
 
+use eventry_core::validate::{ErrorCode, EventError};
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::json;
@@ -11,12 +12,9 @@ use super::{
     judge::{Verdict, Warning},
     split::Place,
 };
-use crate::{
-    catalog::validate::{ErrorCode, EventError},
-    cli::{
-        Outcome,
-        output::{BAD, Diagnostic, GOOD, Output, OutputFormat, Plain, Severity},
-    },
+use crate::cli::{
+    Outcome,
+    output::{BAD, Diagnostic, GOOD, Output, OutputFormat, Plain, Severity},
 };
 
 pub struct Report<'a> {

@@ -3,9 +3,8 @@
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use anyhow::{bail, ensure};
+use eventry_schema::bom;
 use serde::de::IgnoredAny;
-
-use crate::schema::bom;
 
 /// How much of a stream decides its layout.
 const HEAD_BYTES: usize = 64 << 10;

@@ -13,15 +13,17 @@ use axum::{
     http::{HeaderMap, header::AUTHORIZATION, request::Parts},
 };
 use base64::prelude::{BASE64_STANDARD, Engine};
+use eventry_core::{
+    Refusal,
+    access::{Caller, Role, SecretHash},
+    decide::AdminAccess,
+};
 use subtle::ConstantTimeEq;
 
 pub use oidc::{Oidc, OidcOptions};
 
 use super::{ApiError, App, Code, native};
-use crate::{
-    catalog::{AdminAccess, Caller, Refusal, Role, SecretHash},
-    node::{Decision, Node},
-};
+use crate::node::{Decision, Node};
 
 /// The ways in that the operator has set up, beside the keys in the registry.
 pub struct Access {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use clap::builder::NonEmptyStringValueParser;
+use eventry_core::access::{Caller, Grant, Role, SecretHash};
 use jiff::Timestamp;
 use quick_cache::sync::Cache;
 use serde_json::Value;
@@ -11,10 +12,7 @@ use super::{
     jwks::{Jwks, KeySet},
     token::{Parties, Token},
 };
-use crate::{
-    catalog::{Caller, Grant, Role, SecretHash},
-    http::{ApiError, Code},
-};
+use crate::http::{ApiError, Code};
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "OpenID Connect")]

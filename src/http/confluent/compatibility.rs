@@ -1,3 +1,8 @@
+use eventry_core::{
+    decide::{Against, Judgement},
+    registry::{Requested, VersionSelector},
+};
+use eventry_schema::Rule;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -6,12 +11,7 @@ use super::{
     params::Params,
     request::{Body, SchemaRequest},
 };
-use crate::{
-    catalog::{Against, Judgement},
-    http::{ApiError, App, AppState, Code, extract::Path, json::Json},
-    registry::{Requested, VersionSelector},
-    schema::Rule,
-};
+use crate::http::{ApiError, App, AppState, Code, extract::Path, json::Json};
 
 const TAG: &str = "Confluent: compatibility";
 const OLD_SCHEMA_CHARS: usize = 10_240;

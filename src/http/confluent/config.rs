@@ -1,16 +1,14 @@
 use std::str::FromStr;
 
+use eventry_core::registry::{Config, ConfigPatch, RuleSet, Subject};
+use eventry_schema::{Level, Policy};
 use serde::Serialize;
 use serde_json::{Map, Value};
 use strum::VariantNames;
 use utoipa::ToSchema;
 
 use super::{docs, params::Params, request::Body};
-use crate::{
-    http::{ApiError, AppState, Author, Code, extract::Path, json::Json},
-    registry::{Config, ConfigPatch, RuleSet, Subject},
-    schema::{Level, Policy},
-};
+use crate::http::{ApiError, AppState, Author, Code, extract::Path, json::Json};
 
 const TAG: &str = "Confluent: config";
 

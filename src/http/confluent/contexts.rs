@@ -1,16 +1,14 @@
 //! Contexts, and the URL prefix that puts a whole request into one.
 
 use axum::http::{StatusCode, Uri};
+use eventry_core::registry::Context;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::{
     docs,
     params::{Params, UNLIMITED},
 };
-use crate::{
-    http::{ApiError, AppState, Area, Author, Code, extract::Path, json::Json},
-    registry::Context,
-};
+use crate::http::{ApiError, AppState, Area, Author, Code, extract::Path, json::Json};
 
 const TAG: &str = "Confluent: subjects";
 

@@ -1,12 +1,10 @@
 use axum::response::Response;
+use eventry_core::Refusal;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::compatibility::messages;
-use crate::{
-    catalog::Refusal,
-    http::{ApiError, json::Json},
-};
+use crate::http::{ApiError, json::Json};
 
 /// Exactly these two fields: older clients fail on any other.
 #[derive(Serialize, ToSchema)]

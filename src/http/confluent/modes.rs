@@ -1,13 +1,11 @@
+use eventry_core::registry::{Mode, RegistryError, Subject};
 use serde::{Deserialize, Serialize};
 use serde_with::rust::double_option;
 use strum::VariantNames;
 use utoipa::ToSchema;
 
 use super::{docs, params::Params, request::Body};
-use crate::{
-    http::{ApiError, AppState, Author, Code, extract::Path, json::Json},
-    registry::{Mode, RegistryError, Subject},
-};
+use crate::http::{ApiError, AppState, Author, Code, extract::Path, json::Json};
 
 const TAG: &str = "Confluent: config";
 

@@ -4,12 +4,12 @@
 use std::convert::Infallible;
 
 use axum::{extract::FromRequestParts, http::request::Parts};
-
-use crate::{
-    catalog::Force,
-    http::{ApiError, Code},
+use eventry_core::{
+    decide::Force,
     registry::{Deletion, Requested, SchemaId, Visibility},
 };
+
+use crate::http::{ApiError, Code};
 
 pub(super) struct Params(String);
 

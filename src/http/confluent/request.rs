@@ -4,19 +4,17 @@ use axum::{
     body::Bytes,
     extract::{FromRequest, Request},
 };
+use eventry_core::registry::{
+    Guid, Metadata, Registration, RegistryError, RuleSet, SchemaId, Submission, SubmittedReference,
+    Tagging, VersionSelector,
+};
+use eventry_schema::{Format, SchemaTags};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_with::{DisplayFromStr, PickFirst, serde_as};
 use utoipa::ToSchema;
 
 use super::{media::require_json_body, params::Params};
-use crate::{
-    http::{ApiError, App, Code, Limits, extract::read_body},
-    registry::{
-        Guid, Metadata, Registration, RegistryError, RuleSet, SchemaId, Submission,
-        SubmittedReference, Tagging, VersionSelector,
-    },
-    schema::{Format, SchemaTags},
-};
+use crate::http::{ApiError, App, Code, Limits, extract::read_body};
 
 /// A JSON object in the request's body.
 pub(super) struct Body<T>(pub T);

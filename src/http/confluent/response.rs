@@ -1,21 +1,21 @@
 use std::{borrow::Cow, sync::Arc};
 
 use axum::{http::StatusCode, response::Response};
+use eventry_core::{
+    Refusal,
+    registry::{
+        Guid, Metadata, Reference, Registry, RegistryError, RuleSet, SchemaId, Subject, Version,
+        VersionNumber,
+    },
+};
+use eventry_schema::{Format, Style};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
 use super::params::Params;
-use crate::{
-    catalog::Refusal,
-    http::{ApiError, App, Code, json::json_text},
-    registry::{
-        Guid, Metadata, Reference, Registry, RegistryError, RuleSet, SchemaId, Subject, Version,
-        VersionNumber,
-    },
-    schema::{Format, Style},
-};
+use crate::http::{ApiError, App, Code, json::json_text};
 
 /// A schema, with as much about its place as the route tells.
 #[skip_serializing_none]

@@ -1,6 +1,11 @@
 use std::collections::BTreeMap;
 
 use axum::response::{IntoResponse, Response};
+use eventry_core::{
+    State,
+    registry::{Context, Guid, Prefix, RegistryError, SchemaId, Subject, Version, VersionNumber},
+};
+use eventry_schema::Format;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -10,11 +15,8 @@ use super::{
     response::{Presenter, SchemaResponse, in_java_order},
 };
 use crate::{
-    catalog::State,
     http::{ApiError, App, AppState, extract::Path, json::Json},
     node::Reply,
-    registry::{Context, Guid, Prefix, RegistryError, SchemaId, Subject, Version, VersionNumber},
-    schema::Format,
 };
 
 const TAG: &str = "Confluent: schemas";

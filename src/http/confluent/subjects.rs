@@ -1,4 +1,5 @@
 use axum::response::{IntoResponse, Response};
+use eventry_core::registry::{Match, Prefix, Requested, VersionNumber, Visibility};
 
 use super::{
     docs,
@@ -7,10 +8,7 @@ use super::{
     request::SchemaRequest,
     response::{Presenter, SchemaResponse, in_java_order},
 };
-use crate::{
-    http::{ApiError, AppState, Author, extract::Path, json::Json},
-    registry::{Match, Prefix, Requested, VersionNumber, Visibility},
-};
+use crate::http::{ApiError, AppState, Author, extract::Path, json::Json};
 
 const TAG: &str = "Confluent: subjects";
 

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use axum::response::{IntoResponse, Response};
+use eventry_core::registry::{Requested, SchemaId, SchemaKey, Version, VersionNumber, Visibility};
 
 use super::{
     docs,
@@ -8,10 +9,7 @@ use super::{
     request::{Body, SchemaRequest},
     response::{Presenter, SchemaResponse},
 };
-use crate::{
-    http::{ApiError, AppState, Author, extract::Path, json::Json},
-    registry::{Requested, SchemaId, SchemaKey, Version, VersionNumber, Visibility},
-};
+use crate::http::{ApiError, AppState, Author, extract::Path, json::Json};
 
 const TAG: &str = "Confluent: subjects";
 

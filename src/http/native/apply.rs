@@ -4,15 +4,17 @@ use axum::{
     extract::Request,
     response::{IntoResponse, Response},
 };
+use eventry_core::{
+    Refusal,
+    decide::{Bundle, Plan},
+    definition::refuse_repeated_fields,
+};
 
 use super::{
     query::WriteOptions,
     request::{json_body, not_json, refuse_rounded_numbers},
 };
-use crate::{
-    catalog::{Bundle, Plan, Refusal, refuse_repeated_fields},
-    http::{ApiError, Author, Code, Limits, extract::Query, json::Json},
-};
+use crate::http::{ApiError, Author, Code, Limits, extract::Query, json::Json};
 
 /// Apply a whole catalog
 ///

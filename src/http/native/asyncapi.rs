@@ -2,6 +2,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
+use crate::export::asyncapi;
 use crate::http::{ApiError, AppState, extract::Query, json::Json};
 
 #[derive(Deserialize, IntoParams)]
@@ -24,7 +25,7 @@ pub(super) async fn get_asyncapi(
 ) -> Result<Response, ApiError> {
     let document = app.node.read_at_length(move |state, caches| {
         let service = scope.service.as_deref().filter(|name| !name.is_empty());
-        Ok(Json(state.asyncapi(service, caches)?).into_response())
+        Ok(Json(asyncapi::document(state, service, caches)?).into_response())
     });
     Ok(document.await?)
 }

@@ -1,4 +1,6 @@
 use axum::extract::Request;
+use eventry_core::registry::RegistryError;
+use eventry_schema::{Finding, Format, Level, Policy, Rule, Source, Verdict, Warning};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use strum::VariantNames;
@@ -11,8 +13,6 @@ use super::{
 use crate::{
     http::{ApiError, AppState, Code, Limits, json::Json},
     node::Purpose,
-    registry::RegistryError,
-    schema::{self, Finding, Format, Level, Policy, Rule, Source, Verdict, Warning},
 };
 
 #[derive(Deserialize, ToSchema)]
@@ -66,7 +66,7 @@ pub(super) async fn compare(
 
     let compared = app.node.work(Purpose::Check, move |loader| {
         let [old, new] = [&old, &new].map(|text| Source::new(format, text.as_str(), Vec::new()));
-        schema::compare_submitted(("old", &old), ("new", &new), rule, loader)
+        eventry_schema::compare_submitted(("old", &old), ("new", &new), rule, loader)
     });
     let comparison = compared.await?.map_err(RegistryError::from)?;
     Ok(Json(CompareResponse {

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use eventry_core::access::Role;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -12,7 +13,6 @@ use super::{
     subscriptions::TAG,
 };
 use crate::{
-    catalog::Role,
     http::{
         ApiError, Author,
         extract::{Path, Query},

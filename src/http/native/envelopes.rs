@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use axum::{extract::Request, response::Response};
+use eventry_core::events::{Envelope, EnvelopeDefinition};
 
 use super::{
     examples,
@@ -8,13 +9,10 @@ use super::{
     request::definition,
     saved::saved_response,
 };
-use crate::{
-    catalog::{Envelope, EnvelopeDefinition},
-    http::{
-        ApiError, AppState, Author,
-        extract::{Path, Query},
-        json::Json,
-    },
+use crate::http::{
+    ApiError, AppState, Author,
+    extract::{Path, Query},
+    json::Json,
 };
 
 const TAG: &str = "Envelopes";

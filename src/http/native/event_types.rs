@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use axum::{extract::Request, http::StatusCode, response::Response};
+use eventry_core::events::{EventType, EventTypeDefinition, TypeFilter};
 
 use super::{
     examples,
@@ -8,13 +9,10 @@ use super::{
     request::definition,
     saved::saved_response,
 };
-use crate::{
-    catalog::{EventType, EventTypeDefinition, TypeFilter},
-    http::{
-        ApiError, AppState, Author,
-        extract::{Path, Query},
-        json::Json,
-    },
+use crate::http::{
+    ApiError, AppState, Author,
+    extract::{Path, Query},
+    json::Json,
 };
 
 const TAG: &str = "Event types";

@@ -1,20 +1,21 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use axum::response::{IntoResponse, Response};
+use eventry_core::{
+    State,
+    events::{CLOUDEVENTS, Envelope, EventType},
+    registry::{
+        Config, Context, Guid, Metadata, Reference, RuleSet, SchemaId, Subject, Version,
+        VersionNumber,
+    },
+};
+use eventry_schema::{Format, InvalidSchema, Loader, Origin};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use utoipa::{IntoParams, ToSchema};
 
 use super::query::flag;
-use crate::{
-    catalog::{CLOUDEVENTS, Envelope, EventType, State},
-    http::{ApiError, AppState, extract::Query, json::Json},
-    registry::{
-        Config, Context, Guid, Metadata, Reference, RuleSet, SchemaId, Subject, Version,
-        VersionNumber,
-    },
-    schema::{Format, InvalidSchema, Loader, Origin},
-};
+use crate::http::{ApiError, AppState, extract::Query, json::Json};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]

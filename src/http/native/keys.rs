@@ -1,6 +1,11 @@
 use std::sync::Arc;
 
 use axum::{extract::Request, http::StatusCode, response::Response};
+use eventry_core::{
+    Refusal,
+    access::{ApiKey, Grant, Role, SecretHash},
+    definition::Definition,
+};
 use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -10,13 +15,10 @@ use super::{
     query::{DryRunOnly, Page, Paging, WriteOptions},
     request::document,
 };
-use crate::{
-    catalog::{ApiKey, Definition, Grant, Refusal, Role, SecretHash},
-    http::{
-        ApiError, Author,
-        extract::{Path, Query},
-        json::Json,
-    },
+use crate::http::{
+    ApiError, Author,
+    extract::{Path, Query},
+    json::Json,
 };
 
 const TAG: &str = "Access";

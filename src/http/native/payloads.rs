@@ -3,6 +3,12 @@
 use std::sync::Arc;
 
 use axum::{extract::Request, response::Response};
+use eventry_core::{
+    Refusal,
+    registry::{Registry, RegistryError, Requested, SchemaId, Version, Visibility},
+    validate::{BarePayload, Verdict},
+};
+use eventry_schema::{Format, bom};
 
 use super::{
     examples,
@@ -10,17 +16,11 @@ use super::{
     verdict::{ValidateOptions, parse, reply},
 };
 use crate::{
-    catalog::{
-        Refusal,
-        validate::{BarePayload, Verdict},
-    },
     http::{
         ApiError, App, AppState,
         extract::{Path, Query, media_type, read_bytes},
     },
     node::Input,
-    registry::{Registry, RegistryError, Requested, SchemaId, Version, Visibility},
-    schema::{Format, bom},
 };
 
 const TAG: &str = "Validation";

@@ -2,15 +2,13 @@ use axum::{
     http::{HeaderValue, StatusCode, header::CONTENT_TYPE},
     response::Response,
 };
+use eventry_core::{Refusal, decide::Plan};
+use eventry_schema::Finding;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
-use crate::{
-    catalog::{Plan, Refusal},
-    http::{ApiError, Code, json::Json},
-    schema::Finding,
-};
+use crate::http::{ApiError, Code, json::Json};
 
 pub const PROBLEM_JSON: &str = "application/problem+json";
 

@@ -2,6 +2,7 @@ use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Deserializer, de};
 use utoipa::IntoParams;
 
+use crate::export::rabbitmq;
 use crate::http::{ApiError, AppState, extract::Query, json::Json};
 
 #[derive(Deserialize, IntoParams)]
@@ -34,7 +35,7 @@ pub(super) async fn get_rabbitmq_definitions(
 ) -> Result<Response, ApiError> {
     let definitions = app.node.read_at_length(move |state, _| {
         let vhost = placement.vhost.as_deref().unwrap_or("/");
-        Ok(Json(state.catalog.rabbitmq_definitions(vhost)).into_response())
+        Ok(Json(rabbitmq::definitions(&state.catalog, vhost)).into_response())
     });
     Ok(definitions.await?)
 }

@@ -1,14 +1,15 @@
 use axum::{body::Bytes, extract::Request};
+use eventry_core::{
+    Refusal,
+    definition::{Definition, refuse_repeated_fields},
+};
+use eventry_schema::json::rounded_literal;
 use serde_json::Value;
 
-use crate::{
-    catalog::{Definition, Refusal, refuse_repeated_fields},
-    http::{
-        ApiError, App, Code,
-        extract::{media_type, read_body},
-        limits::SizeLimit,
-    },
-    schema::json::rounded_literal,
+use crate::http::{
+    ApiError, App, Code,
+    extract::{media_type, read_body},
+    limits::SizeLimit,
 };
 
 /// No type, and the one that curl sends unasked, count as JSON.

@@ -1,6 +1,12 @@
 use std::{num::NonZeroU32, sync::Arc};
 
 use axum::{extract::Request, http::StatusCode, response::Response};
+use eventry_core::{
+    decide::Registered,
+    events::EventVersion,
+    registry::{Reference, SchemaId, Subject, Version, VersionNumber},
+};
+use eventry_schema::Warning;
 use jiff::Timestamp;
 use semver::VersionReq;
 use serde::{Deserialize, Serialize};
@@ -13,15 +19,10 @@ use super::{
     request::{json_body, not_json},
     saved::status,
 };
-use crate::{
-    catalog::{EventVersion, Registered},
-    http::{
-        ApiError, AppState, Author, Code,
-        extract::{Path, Query},
-        json::Json,
-    },
-    registry::{Reference, SchemaId, Subject, Version, VersionNumber},
-    schema::Warning,
+use crate::http::{
+    ApiError, AppState, Author, Code,
+    extract::{Path, Query},
+    json::Json,
 };
 
 const TAG: &str = "Revisions";

@@ -1,7 +1,9 @@
 use axum::{http::StatusCode, response::Response};
+use eventry_core::decide::Saved;
+use eventry_schema::Warning;
 use serde::Serialize;
 
-use crate::{catalog::Saved, http::json::Json, schema::Warning};
+use crate::http::json::Json;
 
 /// 201 or 200, with the definition as a GET would give it and any warnings beside its fields.
 pub(super) fn saved_response<T: Serialize>(saved: &Saved<T>) -> Response {

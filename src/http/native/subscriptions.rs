@@ -1,6 +1,11 @@
 use std::sync::Arc;
 
 use axum::{extract::Request, http::StatusCode, response::Response};
+use eventry_core::{
+    access::{Role, Secret},
+    decide::{Bundle, Saved},
+    subscriptions::{self, SubscriptionDefinition, change_event_catalog},
+};
 use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -10,13 +15,10 @@ use super::{
     request::definition,
     saved::saved_response,
 };
-use crate::{
-    catalog::{self, Bundle, Role, Saved, Secret, SubscriptionDefinition, change_event_catalog},
-    http::{
-        ApiError, Author,
-        extract::{Path, Query},
-        json::Json,
-    },
+use crate::http::{
+    ApiError, Author,
+    extract::{Path, Query},
+    json::Json,
 };
 
 pub(super) const TAG: &str = "Change events";
@@ -29,7 +31,7 @@ pub(super) struct Subscription {
 }
 
 impl Subscription {
-    fn of(stored: &Arc<catalog::Subscription>) -> Self {
+    fn of(stored: &Arc<subscriptions::Subscription>) -> Self {
         Self { name: stored.name.clone(), definition: stored.shown() }
     }
 }
@@ -53,6 +55,7 @@ pub(super) async fn put_subscription(
 ) -> Result<Response, ApiError> {
     author.caller.require(Role::Admin)?;
     let definition: SubscriptionDefinition = definition(&author, &name, request).await?;
+    check_amqp_url(&definition.url)?;
     // 244 bits from a generator that is fit for secrets.
     let spare =
         Secret::from_key(&[Uuid::new_v4().into_bytes(), Uuid::new_v4().into_bytes()].concat());
@@ -111,4 +114,16 @@ pub(super) async fn delete_subscription(
     responses((status = 200, description = "A catalog", body = Bundle)))]
 pub(super) async fn get_change_events() -> Json<Bundle> {
     Json(change_event_catalog())
+}
+
+/// Only the broker's own library knows which virtual hosts and option values it takes.
+fn check_amqp_url(url: &str) -> Result<(), eventry_core::Refusal> {
+    let Some(url) =
+        url::Url::parse(url).ok().filter(|url| matches!(url.scheme(), "amqp" | "amqps"))
+    else {
+        return Ok(());
+    };
+    let fault = "url: its virtual host or one of its options is not valid in AMQP";
+    let parsed = url.as_str().parse::<lapin::uri::AMQPUri>();
+    parsed.map(drop).map_err(|_| eventry_core::Refusal::InvalidDefinition(fault.to_owned()))
 }

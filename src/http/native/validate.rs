@@ -3,6 +3,10 @@ use axum::{
     http::{HeaderMap, HeaderValue, header::CONTENT_TYPE},
     response::Response,
 };
+use eventry_core::{
+    Refusal,
+    validate::{BatchFormat, BatchVerdict, BinaryEvent, Validator, Verdict},
+};
 
 use super::{
     examples,
@@ -10,10 +14,6 @@ use super::{
     verdict::{Uncounted, ValidateOptions, batch_reply, parse, reply},
 };
 use crate::{
-    catalog::{
-        Refusal,
-        validate::{BatchFormat, BatchVerdict, BinaryEvent, Validator, Verdict},
-    },
     http::{
         ApiError, AppState, Limits,
         extract::{Path, Query, hold_answer, media_type, read_body},

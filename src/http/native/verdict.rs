@@ -6,6 +6,13 @@ use axum::{
     http::{HeaderName, HeaderValue, StatusCode},
     response::Response,
 };
+use eventry_core::{
+    Refusal, State,
+    events::{Deprecation, EventVersion},
+    registry::Requested,
+    validate::{BatchVerdict, Generators, Options, Outcome, Validator, Verdict},
+};
+use eventry_schema::json::Document;
 use jiff::{Timestamp, fmt::rfc2822::DateTimePrinter, tz::Offset};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -13,14 +20,8 @@ use uuid::Uuid;
 
 use super::query::flag;
 use crate::{
-    catalog::{
-        Deprecation, EventVersion, Refusal, State,
-        validate::{BatchVerdict, Generators, Options, Outcome, Validator, Verdict},
-    },
     http::{ApiError, App, json::Json},
     node::{Attempt, Input, Reply},
-    registry::Requested,
-    schema::json::Document,
 };
 
 /// The options of all the validation routes. The gate lets through only a route's own.

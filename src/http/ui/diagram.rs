@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use askama::Template;
+use eventry_core::events::EventType;
 
 use super::links::Links;
-use crate::catalog::EventType;
 
 const WIDTH: usize = 1080;
 const HEADER: usize = 32;

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use askama::Template;
+use eventry_core::{
+    State,
+    registry::{Version, VersionNumber},
+};
+use eventry_schema::{Field, InvalidSchema, Loader};
 use similar::{ChangeTag, TextDiff};
 
 use super::listing::laid_out;
-use crate::{
-    catalog::State,
-    registry::{Version, VersionNumber},
-    schema::{Field, InvalidSchema, Loader},
-};
 
 const CONTEXT_LINES: usize = 3;
 const MAX_LINES: usize = 5000;

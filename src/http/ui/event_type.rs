@@ -3,6 +3,12 @@
 use std::sync::Arc;
 
 use askama::Template;
+use eventry_core::{
+    Refusal, State,
+    events::{Envelope, EventType, EventVersion},
+    registry::Version,
+};
+use eventry_schema::{FieldTable, Loader};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -14,14 +20,9 @@ use super::{
     page::{Frame, Html, Section, Visit},
     wording,
 };
-use crate::{
-    catalog::{Envelope, EventType, EventVersion, Refusal, State},
-    http::{
-        ApiError,
-        extract::{Path, Query},
-    },
-    registry::Version,
-    schema::{FieldTable, Loader},
+use crate::http::{
+    ApiError,
+    extract::{Path, Query},
 };
 
 #[derive(Clone, Copy, Deserialize)]

@@ -1,13 +1,16 @@
 //! The top of the pages of one event type or subject.
 
 use askama::Template;
+use eventry_core::{
+    State,
+    events::{Deprecation, EventType, EventVersion},
+};
 
 use super::{
     links::Links,
     page::{Section, Visit},
     wording,
 };
-use crate::catalog::{Deprecation, EventType, EventVersion, State};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Tab {

@@ -3,6 +3,10 @@
 use std::sync::Arc;
 
 use askama::Template;
+use eventry_core::{
+    Refusal, State,
+    registry::{Subject, Version, Visibility},
+};
 use serde::Deserialize;
 
 use super::{
@@ -12,13 +16,9 @@ use super::{
     paging::Paged,
     wording,
 };
-use crate::{
-    catalog::{Refusal, State},
-    http::{
-        ApiError,
-        extract::{Path, Query},
-    },
-    registry::{Subject, Version, Visibility},
+use crate::http::{
+    ApiError,
+    extract::{Path, Query},
 };
 
 /// By default `to` is the newest, and `from` the one before `to`.

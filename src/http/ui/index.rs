@@ -3,6 +3,10 @@
 use std::collections::BTreeSet;
 
 use askama::Template;
+use eventry_core::{
+    State,
+    events::{EventType, TypeFilter, is_same_name},
+};
 use serde::Deserialize;
 
 use super::{
@@ -13,7 +17,6 @@ use super::{
     wording,
 };
 use crate::{
-    catalog::{EventType, State, TypeFilter, is_same_name},
     http::{ApiError, extract::Query},
     node::Caches,
 };

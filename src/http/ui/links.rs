@@ -2,10 +2,10 @@
 
 use std::fmt::Display;
 
+use eventry_core::{State, registry::Subject};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::assets::EDITION;
-use crate::{catalog::State, registry::Subject};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 

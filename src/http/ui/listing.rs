@@ -3,9 +3,8 @@
 use std::io::Cursor;
 
 use askama::Template;
+use eventry_schema::{Format, Source, pointer::unescaped};
 use serde_json::Value;
-
-use crate::schema::{Format, Source, pointer::unescaped};
 
 /// Past this, only the values with a remark are shown.
 const MAX_LINES: usize = 3000;

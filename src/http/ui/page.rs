@@ -15,10 +15,10 @@ use axum::{
     },
     response::{IntoResponse, Response},
 };
+use eventry_core::{Refusal, State};
 
 use super::links::Links;
 use crate::{
-    catalog::{Refusal, State},
     http::{ApiError, App},
     node::Caches,
 };

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
+use eventry_core::events::{EventType, EventVersion};
 
 use super::{
     diagram::Diagram,
@@ -10,10 +11,7 @@ use super::{
     paging::Paged,
     wording,
 };
-use crate::{
-    catalog::{EventType, EventVersion},
-    http::{ApiError, extract::Path},
-};
+use crate::http::{ApiError, extract::Path};
 
 #[derive(Default)]
 struct Tally<'a> {

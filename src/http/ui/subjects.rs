@@ -3,6 +3,11 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use askama::Template;
+use eventry_core::{
+    events::{EventType, EventVersion},
+    registry::{Mode, Subject, Version, VersionNumber, VersionSelector, Visibility},
+};
+use eventry_schema::{FieldTable, Format, InvalidSchema, Level, Loader};
 use serde::Deserialize;
 
 use super::{
@@ -13,14 +18,9 @@ use super::{
     search::{Hit, Search},
     wording,
 };
-use crate::{
-    catalog::{EventType, EventVersion},
-    http::{
-        ApiError,
-        extract::{Path, Query},
-    },
-    registry::{Mode, Subject, Version, VersionNumber, VersionSelector, Visibility},
-    schema::{FieldTable, Format, InvalidSchema, Level, Loader},
+use crate::http::{
+    ApiError,
+    extract::{Path, Query},
 };
 
 const MAX_REFERRERS: usize = 100;

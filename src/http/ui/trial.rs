@@ -2,6 +2,14 @@
 
 use askama::Template;
 use axum::body::Body;
+use eventry_core::{
+    Refusal, State,
+    decide::{Force, Judgement, Registered},
+    events::{EventType, EventVersion},
+    registry::{Requested, Submission, SubmittedReference, VersionSelector},
+    validate::{Generators, Options, Validator, Verdict, read_event},
+};
+use eventry_schema::{Finding, Format, bom::BOM};
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
@@ -15,17 +23,11 @@ use super::{
     wording,
 };
 use crate::{
-    catalog::{
-        EventType, EventVersion, Force, Judgement, Refusal, Registered, State,
-        validate::{Generators, Options, Validator, Verdict, read_event},
-    },
     http::{
         ApiError, Code,
         extract::{Path, Query, read_body},
     },
     node::NodeError,
-    registry::{Requested, Submission, SubmittedReference, VersionSelector},
-    schema::{self, Finding, Format, bom::BOM},
 };
 
 const FIRST_SCHEMA: &str = "{\n  \"type\": \"object\",\n  \"properties\": {}\n}";

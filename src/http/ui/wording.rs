@@ -2,12 +2,9 @@
 
 use std::borrow::Borrow;
 
+use eventry_core::events::VersionRange;
+use eventry_schema::{Format, wording::plural};
 use jiff::Timestamp;
-
-use crate::{
-    catalog::VersionRange,
-    schema::{Format, wording::plural},
-};
 
 pub(super) fn count(number: impl Borrow<usize>, noun: &str) -> String {
     let number = number.borrow();

@@ -55,7 +55,7 @@ fn files_are_written_as_a_person_would() {
     assert!(!exported(&work, "event-types/odd/event-type.yaml").contains("announcedAt"));
     let lines = [
         "{",
-        r#"  "maximum": 1.50e3,"#,
+        r#"  "maximum": 1.50E+3,"#,
         r#"  "required": [],"#,
         r#"  "title": "a\",{b}: \\""#,
         "}\n",

@@ -1,0 +1,74 @@
+//! A whole catalog as one document: what a folder holds, and what an apply takes.
+
+use std::sync::Arc;
+
+use eventry_schema::Format;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_with::skip_serializing_none;
+
+/// Envelopes, event types and schemas that land together or not at all.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[cfg_attr(feature = "openapi", schema(example = json!({
+    "eventTypes": [{"name": "com.example.parcel.lost", "definition": {"publisher": "depot"}}],
+    "schemas": [{"subject": "com.example.parcel.lost", "schemaType": "JSON", "schema": r#"{"type": "object"}"#}],
+})))]
+pub struct Bundle {
+    pub envelopes: Vec<BundledDefinition>,
+    pub event_types: Vec<BundledDefinition>,
+    /// Each comes after those that it refers to.
+    pub schemas: Vec<BundledSchema>,
+    /// Whole events, which must be valid once the rest has landed.
+    pub examples: Vec<BundledExample>,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct BundledDefinition {
+    pub name: String,
+    /// Where it came from, which the answer repeats.
+    pub file: Option<String>,
+    /// The body of its own PUT.
+    pub definition: Value,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct BundledSchema {
+    /// For a payload schema, the subject of the event type's version.
+    pub subject: String,
+    pub file: Option<String>,
+    pub schema_type: Format,
+    pub schema: Arc<str>,
+    #[serde(default)]
+    pub references: Vec<BundledReference>,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(deny_unknown_fields)]
+pub struct BundledReference {
+    /// As the schema writes it.
+    pub name: String,
+    pub subject: String,
+    /// By default the version that this document gives the subject, or else its latest.
+    pub version: Option<u32>,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct BundledExample {
+    pub event_type: String,
+    pub file: Option<String>,
+    /// JSON text.
+    pub event: String,
+}

@@ -1,0 +1,56 @@
+use std::sync::Arc;
+
+use super::{Action, Force, Transaction};
+use crate::{
+    Refusal,
+    access::{ApiKey, Caller, Grant, Role, SecretHash},
+};
+
+/// How an admin can get in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum AdminAccess {
+    OnlyByStoredKeys,
+    /// Also by the server's admin key, by a token, or anonymously.
+    AlsoByOptions,
+}
+
+impl Transaction<'_> {
+    pub fn create_key(
+        &mut self,
+        name: &str,
+        grant: &Grant,
+        hash: &SecretHash,
+    ) -> Result<Arc<ApiKey>, Refusal> {
+        self.permit(Role::Admin)?;
+        let (name, grant) = (name.into(), Arc::new(grant.clone()));
+        let key = Arc::new(ApiKey { name, grant, hash: hash.clone(), created_at: self.now });
+        key.check()?;
+        if matches!(self.caller, Caller::Anyone) && key.grant.role != Role::Admin {
+            return Err(Refusal::FirstKeyIsNoAdmins);
+        }
+        if self.state.catalog.key(&key.name).is_some() {
+            return Err(Refusal::KeyExists(key.name.to_string()));
+        }
+        self.state.catalog.put_key(key.clone());
+        self.record(Action::KeyCreated, &key.name, false);
+        Ok(key)
+    }
+
+    pub fn delete_key(
+        &mut self,
+        name: &str,
+        access: AdminAccess,
+        force: Force,
+    ) -> Result<(), Refusal> {
+        self.permit(Role::Admin)?;
+        self.state.catalog.key(name).ok_or_else(|| Refusal::KeyNotFound(name.to_owned()))?;
+        self.state.catalog.remove_key(name);
+        let locks_out = access == AdminAccess::OnlyByStoredKeys
+            && !self.state.catalog.keys().any(|key| key.grant.role == Role::Admin);
+        if locks_out && force == Force::No {
+            return Err(Refusal::LastAdminKey(name.to_owned()));
+        }
+        self.record(Action::KeyDeleted, name, locks_out);
+        Ok(())
+    }
+}

@@ -1,0 +1,62 @@
+use std::sync::Arc;
+
+use super::{Action, Saved, Transaction};
+use crate::{
+    Refusal,
+    access::{Role, Secret},
+    registry::Subject,
+    subscriptions::{Subscription, SubscriptionDefinition},
+};
+
+/// Each write adds a row for each of them, under the lock.
+const MAX_SUBSCRIPTIONS: usize = 100;
+
+impl Transaction<'_> {
+    /// A webhook that has no secret gets the spare one.
+    pub fn put_subscription(
+        &mut self,
+        name: &str,
+        definition: &SubscriptionDefinition,
+        spare_secret: &Secret,
+    ) -> Result<Saved<Subscription>, Refusal> {
+        self.permit(Role::Admin)?;
+        name.parse::<Subject>()?;
+        let old = self.state.catalog.subscription(name).cloned();
+        if old.is_none() && self.state.catalog.subscriptions().count() >= MAX_SUBSCRIPTIONS {
+            let reason = format!("a registry has at most {MAX_SUBSCRIPTIONS} subscriptions");
+            return Err(Refusal::InvalidDefinition(reason));
+        }
+        if old.as_ref().is_some_and(|old| old.destination.is_none()) {
+            let reason = format!("This release does not know how to deliver to '{name}'");
+            return Err(Refusal::NeedsLaterRelease(reason));
+        }
+        let mut definition = definition.clone();
+        definition.restore_hidden(old.as_deref()).map_err(Refusal::InvalidDefinition)?;
+        definition.refuse_unused().map_err(Refusal::InvalidDefinition)?;
+        if definition.is_webhook() {
+            definition.secret.get_or_insert_with(|| spare_secret.clone());
+        }
+        let queue = match &old {
+            Some(old) => old.queue.clone(),
+            None => format!("{name}@{}", self.state.sequence + 1).into(),
+        };
+        let new = Subscription::new(name.into(), queue, definition);
+        let new = Arc::new(new.map_err(Refusal::InvalidDefinition)?);
+        if old.as_ref() != Some(&new) {
+            self.state.catalog.put_subscription(new.clone());
+        }
+        let created = old.is_none();
+        let action =
+            if created { Action::SubscriptionCreated } else { Action::SubscriptionChanged };
+        self.record(action, name, false);
+        Ok(Saved { item: new, created, warnings: Vec::new() })
+    }
+
+    pub fn delete_subscription(&mut self, name: &str) -> Result<(), Refusal> {
+        self.permit(Role::Admin)?;
+        self.state.catalog.require_subscription(name)?;
+        self.state.catalog.remove_subscription(name);
+        self.record(Action::SubscriptionDeleted, name, false);
+        Ok(())
+    }
+}

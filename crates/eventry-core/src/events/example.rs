@@ -1,0 +1,241 @@
+//! An example of a whole event, for a type that may have come with none.
+
+use std::sync::{Arc, LazyLock};
+
+use eventry_schema::{
+    Format, Loader, Schema, Source,
+    json::{Demand, Extent, JsonSchema, SAMPLE_TIME, SAMPLE_UUID, Wanted, sample_text},
+    pointer::pointer_to,
+};
+use serde_json::{Value, json};
+
+use super::{
+    Envelope, EventType, EventVersion,
+    envelope::{BUILT_IN, FieldDefault, Generator},
+    routing::Segment,
+};
+use crate::State;
+
+/// What can fill a placeholder of a routing key.
+static ROUTING_WORD: LazyLock<JsonSchema> = LazyLock::new(|| {
+    let word =
+        r#"{"type": ["string", "integer", "boolean"], "pattern": "^[^.]+$", "maxLength": 64}"#;
+    JsonSchema::parse(&Source::new(Format::Json, word, Vec::new())).expect("the schema is valid")
+});
+
+pub struct Example {
+    pub event: Value,
+    /// False for the nearest guess, where the schemas leave no valid event to be found.
+    pub is_valid: bool,
+}
+
+impl State {
+    /// An event that passes validation and can be routed, the same every time.
+    pub fn example_event(
+        &self,
+        of: &EventType,
+        version: EventVersion,
+        loader: &dyn Loader,
+    ) -> Example {
+        let envelope = self.catalog.envelope(&of.definition.envelope).unwrap_or(&BUILT_IN);
+        let outer = loader.load(&envelope.source).ok();
+        let newest = self.newest_revision(of, version);
+        let inner = newest.and_then(|it| loader.load(self.registry.source(&it.schema)).ok());
+        let (outer, inner) = (json_schema(&outer), json_schema(&inner));
+        let (at_payload, demands) =
+            (envelope.layout.payload.as_str(), demands(of, version, envelope, inner));
+
+        let mut plain = outer.and_then(|it| it.example(Extent::Required)).unwrap_or(json!({}));
+        let mut dressed = plain.clone();
+        dress(&mut dressed, of, envelope, outer);
+        let payload = inner.and_then(|it| it.example(Extent::Full).or_else(|| it.draft()));
+        let payload = payload.unwrap_or(json!({}));
+        for event in [&mut plain, &mut dressed] {
+            fill(event, at_payload, &payload, &demands);
+        }
+        let models = [plain, dressed];
+        let example = outer.and_then(|it| it.example_meeting(&demands, &models));
+        Example { is_valid: example.is_some(), event: example.unwrap_or_else(|| models[1].clone()) }
+    }
+}
+
+fn json_schema(loaded: &Option<Arc<Schema>>) -> Option<&JsonSchema> {
+    match loaded.as_deref()? {
+        Schema::Json(schema) => Some(schema),
+        Schema::Avro(_) | Schema::Protobuf(_) => None,
+    }
+}
+
+/// What makes an event one of this type and version, beyond passing its envelope's schema.
+fn demands<'a>(
+    of: &EventType,
+    version: EventVersion,
+    envelope: &Envelope,
+    payload: Option<&'a JsonSchema>,
+) -> Vec<Demand<'a>> {
+    let layout = &envelope.layout;
+    let name = if layout.version.is_some() { of.name.to_string() } else { of.subject(version) };
+    let mut all = vec![(layout.r#type.to_string(), Wanted::Value(name.into()))];
+    all.extend(layout.version.iter().map(|at| (at.to_string(), Wanted::Value(version.0.into()))));
+    all.extend(payload.map(|schema| (layout.payload.to_string(), Wanted::Passing(schema))));
+    for segment in of.key_segments() {
+        if let Segment::Field(field) = segment {
+            let at = format!("{}{}", layout.payload, pointer_to(field));
+            all.push((at, Wanted::Passing(&ROUTING_WORD)));
+        }
+    }
+    all.into_iter().map(|(at, wanted)| Demand { at, wanted }).collect()
+}
+
+/// Adds what a real producer would send, though the envelope may not ask for it.
+fn dress(event: &mut Value, of: &EventType, envelope: &Envelope, schema: Option<&JsonSchema>) {
+    let publisher = slug(of.definition.publisher.as_deref().unwrap_or_default());
+    if envelope.is_cloudevents() {
+        Demand::put(event, "/source", format!("/services/{publisher}").into());
+        Demand::put(event, "/time", SAMPLE_TIME.into());
+        Demand::put(event, "/datacontenttype", "application/json".into());
+    } else if schema.is_some_and(|it| it.field_names().iter().any(|name| name == "source")) {
+        Demand::put(event, "/source", publisher.into());
+    }
+    for (at, default) in &envelope.definition.defaults {
+        let value = match default {
+            FieldDefault::Generate(Generator::Uuid) => Some(SAMPLE_UUID.into()),
+            FieldDefault::Generate(Generator::Now) => Some(SAMPLE_TIME.into()),
+            FieldDefault::Copy(from) => event.pointer(from.as_str()).cloned(),
+            FieldDefault::Value(value) => Some(value.clone()),
+        };
+        value.into_iter().for_each(|value| Demand::put(event, at.as_str(), value));
+    }
+}
+
+/// Puts in the payload, as the last field, then the type, the version and what routing lacks.
+fn fill(event: &mut Value, at_payload: &str, payload: &Value, demands: &[Demand<'_>]) {
+    match (event.as_object_mut(), payload) {
+        // An envelope may share its object with the payload.
+        (Some(fields), Value::Object(own)) if at_payload.is_empty() => fields.extend(own.clone()),
+        (fields, _) => {
+            fields.and_then(|fields| fields.shift_remove(at_payload.strip_prefix('/')?));
+            Demand::put(event, at_payload, payload.clone());
+        }
+    }
+    for Demand { at, wanted } in demands {
+        match wanted {
+            Wanted::Value(value) => Demand::put(event, at, value.clone()),
+            Wanted::Passing(_) if event.pointer(at).is_none() => {
+                let field = at.rsplit('/').next().unwrap_or_default();
+                Demand::put(event, at, sample_text(field).into());
+            }
+            Wanted::Passing(_) => {}
+        }
+    }
+}
+
+fn slug(publisher: &str) -> String {
+    let words = publisher.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+    let slug = Vec::from_iter(words).join("-").to_ascii_lowercase();
+    if slug.is_empty() { "producer".to_owned() } else { slug }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{fs, path::Path};
+
+    use eventry_schema::{Uncached, json::Document};
+    use jiff::Timestamp;
+
+    use super::*;
+    use crate::{
+        access::Caller,
+        decide::{Force, Settings, Transaction},
+        registry::{Checks, Effort},
+        validate::{Generators, Options, Validator},
+    };
+
+    /// The example of each version of each type in a bundle, after the validator has passed it.
+    fn valid_examples(bundle: Value) -> Vec<Value> {
+        let (mut checks, caller, now) =
+            (Checks::default(), Caller::admin(""), Timestamp::UNIX_EPOCH);
+        checks.effort = Effort::Full(Arc::new(Uncached));
+        let mut transaction =
+            Transaction::new(State::default(), &mut checks, Settings::DEFAULT, now, &caller);
+        let (plan, state) =
+            transaction.plan(&serde_json::from_value(bundle).unwrap(), Force::No).unwrap();
+        plan.require_clear().unwrap();
+
+        let normalize = Some(Generators { now, uuid: uuid::Uuid::nil });
+        let mut examples = Vec::new();
+        for of in state.catalog.types() {
+            let envelope = state.catalog.envelope(&of.definition.envelope).map(|it| &**it);
+            let options =
+                Options { envelope, strict: false, normalize, message: None, max_errors: 9 };
+            for version in of.definition.versions.iter() {
+                let Example { event, is_valid } = state.example_event(of, version, &Uncached);
+                assert!(is_valid);
+                let text = event.to_string();
+                let document = Document::parse(text.as_bytes()).unwrap();
+                let verdict =
+                    Validator::new(&state, &Uncached, options).event(document.root()).unwrap();
+                assert!(verdict.valid, "{text} {}", json!(verdict));
+                assert_eq!(verdict.version, Some(version));
+                examples.push(event);
+            }
+        }
+        examples
+    }
+
+    #[test]
+    fn every_type_of_the_seed_has_a_valid_example() {
+        let seed = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../registry-seed");
+        let entries =
+            |folder| fs::read_dir(seed.join(folder)).unwrap().map(|it| it.unwrap().path());
+        let defined = |name: &str, file: &Path| {
+            let definition: Value =
+                serde_saphyr::from_str(&fs::read_to_string(file).unwrap()).unwrap();
+            json!({"name": name, "definition": definition})
+        };
+        let envelopes =
+            entries("envelopes").map(|it| defined(it.file_stem().unwrap().to_str().unwrap(), &it));
+        let (mut types, mut schemas) = (Vec::new(), Vec::new());
+        for folder in entries("event-types") {
+            let name = folder.file_name().unwrap().to_str().unwrap();
+            types.push(defined(name, &folder.join("event-type.yaml")));
+            let schema = fs::read_to_string(folder.join("v1.schema.json")).ok();
+            schemas.extend(
+                schema.map(|it| json!({"subject": name, "schemaType": "JSON", "schema": it})),
+            );
+        }
+        let bundle = json!({"envelopes": Vec::from_iter(envelopes), "eventTypes": types, "schemas": schemas});
+        assert!(valid_examples(bundle).len() >= types.len());
+    }
+
+    #[test]
+    fn a_cloudevent_has_its_version_in_its_type_and_its_publisher_as_source() {
+        let definition = json!({"publisher": "Book Store", "versions": {"min": 2, "max": 2}});
+        let events =
+            valid_examples(json!({"eventTypes": [{"name": "a.b", "definition": definition}]}));
+        let expected = json!({
+            "specversion": "1.0", "id": SAMPLE_UUID, "source": "/services/book-store", "type": "a.b.v2",
+            "time": SAMPLE_TIME, "datacontenttype": "application/json", "data": {},
+        });
+        assert_eq!(events[0].to_string(), expected.to_string());
+    }
+
+    #[test]
+    fn any_layout_is_followed_and_the_routing_key_can_be_made() {
+        let nested = json!({
+            "pointers": {"type": "/meta/kind", "version": "/meta/v", "payload": "/body/data"},
+            "schema": {"required": ["source"], "properties": {"source": {"enum": ["web"]}}},
+        });
+        let flat = json!({"pointers": {"payload": ""}, "schema": {"required": ["traceId"]}});
+        let schema = json!({"required": ["host"], "properties": {"host": {"examples": ["a.b"]}}})
+            .to_string();
+        let routing = json!({"exchange": "x", "routingKey": "{host}.{zone}"});
+        for envelope in [nested, flat] {
+            valid_examples(json!({
+                "envelopes": [{"name": "own", "definition": envelope}],
+                "eventTypes": [{"name": "a", "definition": {"envelope": "own", "routing": routing, "versions": {"max": 2}}}],
+                "schemas": [{"subject": "a", "schemaType": "JSON", "schema": schema}],
+            }));
+        }
+    }
+}

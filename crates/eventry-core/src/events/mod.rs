@@ -1,0 +1,19 @@
+//! Event types and envelopes: their versions, revisions, deprecations, consumers and routing.
+
+mod deprecation;
+mod envelope;
+mod event_type;
+mod example;
+mod pointer;
+mod reading;
+mod revision;
+pub mod routing;
+mod versions;
+
+pub use deprecation::{Deprecation, Part};
+pub(crate) use envelope::BUILT_IN;
+pub use envelope::{CLOUDEVENTS, Envelope, EnvelopeDefinition, FieldDefault, Generator};
+pub use event_type::{EventType, EventTypeDefinition, TypeFilter, is_same_name};
+pub use pointer::Pointer;
+pub use reading::Reading;
+pub use versions::{EventVersion, VersionRange};

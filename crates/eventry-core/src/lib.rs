@@ -1,0 +1,18 @@
+//! Eventry's model, the decision on every write, and the verdict on every event.
+//!
+//! It does no I/O, reads no clock and holds no global state, so the server, the offline commands and
+//! a program that embeds it all give the same answers.
+
+pub mod access;
+pub mod decide;
+pub mod definition;
+pub mod events;
+mod later_release;
+mod refusal;
+pub mod registry;
+mod state;
+pub mod subscriptions;
+pub mod validate;
+
+pub use refusal::{Refusal, Unreadable};
+pub use state::{Catalog, Key, State};

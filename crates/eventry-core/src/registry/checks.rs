@@ -1,0 +1,190 @@
+use std::{
+    any::{Any, TypeId},
+    collections::{HashMap, hash_map::Entry},
+    hash::Hash,
+    sync::Arc,
+};
+
+use eventry_schema::{
+    Comparison, Fingerprint, Identity, InvalidSchema, Key, Loader, Rule, Sent, Source, Warning,
+};
+
+use super::{RegistryError, rendering::Rendering};
+
+/// The slow part of a decision: rendering, parsing and comparing schemas.
+///
+/// A decision is cheap apart from these, so it can be made more than once. Answers are recorded
+/// under the content that they are about, and a question that is new and beyond the present
+/// [`Effort`] ends the decision in [`RegistryError::Unchecked`]. So the work is done off the lock,
+/// and under the lock the same decision only replays it: if anything that a check read has changed
+/// in between, its question is a new one.
+#[derive(Default)]
+pub struct Checks {
+    pub effort: Effort,
+    /// The size of the texts that have been asked about, which bounds what is done quickly.
+    bytes_seen: usize,
+    renderings: Answers<(Fingerprint, bool), Rendering>,
+    parses: Answers<Fingerprint, Parsed>,
+    fields: Answers<Fingerprint, Vec<String>>,
+    keys: Answers<(Fingerprint, Fingerprint, bool), Vec<Key>>,
+    comparisons: Answers<(Fingerprint, Vec<Fingerprint>, Rule), Comparison>,
+    others: Answers<Fingerprint, Arc<dyn Any + Send + Sync>>,
+}
+
+/// What is to be said about a usable schema.
+#[derive(Clone)]
+pub struct Parsed {
+    pub warnings: Vec<Warning>,
+    pub strict_faults: Vec<InvalidSchema>,
+}
+
+/// Which new questions are worked out.
+#[derive(Default)]
+pub enum Effort {
+    /// None.
+    Replay,
+    /// Only what takes less time than handing it to another thread would: a few small texts are
+    /// rendered, and checked at a glance.
+    #[default]
+    Quick,
+    Full(Arc<dyn Loader + Send + Sync>),
+}
+
+impl Effort {
+    fn loader(&self) -> Option<&dyn Loader> {
+        match self {
+            Self::Full(loader) => Some(&**loader),
+            Self::Replay | Self::Quick => None,
+        }
+    }
+}
+
+const QUICK_BYTES: usize = 32 << 10;
+
+type Answers<Q, A> = HashMap<Q, Result<A, InvalidSchema>>;
+
+impl Checks {
+    pub(super) fn render(
+        &mut self,
+        submitted: &Arc<Source>,
+        normalize: bool,
+    ) -> Result<Rendering, RegistryError> {
+        let question = (submitted.fingerprint(), normalize);
+        if let Entry::Vacant(unasked) = self.renderings.entry(question) {
+            let is_among_the_first = self.bytes_seen <= QUICK_BYTES;
+            self.bytes_seen = self.bytes_seen.saturating_add(submitted.bytes());
+            if (is_among_the_first || self.effort.loader().is_some())
+                && let Some(known) = Rendering::recall(submitted, normalize)
+            {
+                unasked.insert(Ok(known));
+            }
+        }
+        let renders = self.is_quick_and_small() || self.effort.loader().is_some();
+        answer(
+            &mut self.renderings,
+            question,
+            renders.then_some(|| Rendering::of(submitted, normalize)),
+        )
+    }
+
+    fn is_quick_and_small(&self) -> bool {
+        matches!(self.effort, Effort::Quick) && self.bytes_seen <= QUICK_BYTES
+    }
+
+    /// Tries to answer [`Self::parse`] in advance, for a source that nothing will be compared with.
+    pub(super) fn glance_at(&mut self, source: &Source) {
+        if self.is_quick_and_small()
+            && let Entry::Vacant(unasked) = self.parses.entry(source.fingerprint())
+            && let Some(warnings) = eventry_schema::check_at_a_glance(source)
+        {
+            unasked.insert(Ok(Parsed { warnings, strict_faults: Vec::new() }));
+        }
+    }
+
+    /// Confirms that the source is a usable schema.
+    pub fn parse(&mut self, source: &Source) -> Result<Parsed, RegistryError> {
+        let parse = |loader: &dyn Loader| {
+            let schema = loader.load_once(source)?;
+            Ok(Parsed {
+                warnings: schema.warnings().to_vec(),
+                strict_faults: schema.strict_faults(),
+            })
+        };
+        answer(&mut self.parses, source.fingerprint(), self.effort.loader().map(|it| || parse(it)))
+    }
+
+    /// Confirms that its fields pass `validateFields`, and gives their names.
+    pub fn fields(&mut self, source: &Source) -> Result<Vec<String>, RegistryError> {
+        let list = |loader: &dyn Loader| {
+            let schema = loader.load(source)?;
+            schema.field_fault().map_or_else(|| Ok(schema.field_names()), Err)
+        };
+        answer(&mut self.fields, source.fingerprint(), self.effort.loader().map(|it| || list(it)))
+    }
+
+    /// A stored schema's identity, if it can be analysed. The source itself records the answer.
+    pub(super) fn identity(&self, source: &Source) -> Result<Option<Identity>, RegistryError> {
+        match self.effort.loader() {
+            Some(loader) => Ok(Identity::of(source, loader)),
+            None => Identity::known(source).ok_or(RegistryError::Unchecked),
+        }
+    }
+
+    /// The keys that find a submitted schema among stored ones, the closest first.
+    pub(super) fn keys(
+        &mut self,
+        sent: &Sent,
+        rendered: &Source,
+    ) -> Result<Vec<Key>, RegistryError> {
+        let question = (sent.source.fingerprint(), rendered.fingerprint(), sent.normalize);
+        let work = self.effort.loader().map(|loader| || Ok(sent.keys(rendered, loader)));
+        answer(&mut self.keys, question, work)
+    }
+
+    /// Any other slow work, whose answer depends on nothing but `question`.
+    pub fn once<A: Clone + Send + Sync + 'static>(
+        &mut self,
+        question: impl Hash,
+        work: impl FnOnce() -> A,
+    ) -> Result<A, RegistryError> {
+        let question = Fingerprint::of((TypeId::of::<A>(), question));
+        let work =
+            self.effort.loader().map(|_| || Ok(Arc::new(work()) as Arc<dyn Any + Send + Sync>));
+        let answer = answer(&mut self.others, question, work)?;
+        Ok(answer.downcast_ref::<A>().expect("its type is a part of the question").clone())
+    }
+
+    /// Judges `new` as the successor of `earlier`, which is newest first.
+    pub fn compare(
+        &mut self,
+        new: &Source,
+        earlier: &[Arc<Source>],
+        rule: Rule,
+    ) -> Result<Comparison, RegistryError> {
+        if earlier.is_empty() {
+            return Ok(Comparison::default());
+        }
+
+        let work = self
+            .effort
+            .loader()
+            .map(|loader| move || eventry_schema::compare(new, earlier, rule, loader));
+        answer(&mut self.comparisons, (new.fingerprint(), fingerprints(earlier), rule), work)
+    }
+}
+
+fn fingerprints(sources: &[Arc<Source>]) -> Vec<Fingerprint> {
+    sources.iter().map(|source| source.fingerprint()).collect()
+}
+
+fn answer<Q: Eq + Hash, A: Clone>(
+    answers: &mut Answers<Q, A>,
+    question: Q,
+    work: Option<impl FnOnce() -> Result<A, InvalidSchema>>,
+) -> Result<A, RegistryError> {
+    let answer = match work {
+        Some(work) => answers.entry(question).or_insert_with(work),
+        None => answers.get(&question).ok_or(RegistryError::Unchecked)?,
+    };
+    Ok(answer.clone()?)
+}

@@ -1,0 +1,72 @@
+//! Schemas that come from another registry. Messages carry their ids, so they are stored even if
+//! they cannot be analysed, and with the text that they had there.
+
+use std::{borrow::Cow, sync::Arc};
+
+use eventry_schema::{InvalidSchema, Source};
+
+use super::{
+    Candidate, Checks, Registry, RegistryError, Subject, Submission, records::TextDigest,
+    rendering::Rendering,
+};
+
+impl Registry {
+    pub(super) fn imported_candidate(
+        &self,
+        subject: &Subject,
+        submission: &Submission,
+        checks: &mut Checks,
+    ) -> Result<Candidate, RegistryError> {
+        self.candidate_rendered_by(subject, submission, false, |submitted| {
+            let render = || {
+                eventry_schema::render_imported(submitted).map(|text| with_text(submitted, &text))
+            };
+            Ok(checks.once(submitted.fingerprint(), render)??)
+        })
+    }
+
+    /// The usual rendering, unless the subject holds the very text that was sent. An imported text
+    /// may render to another, or not at all.
+    pub(super) fn render_unless_held(
+        &self,
+        subject: &Subject,
+        submitted: &Arc<Source>,
+        normalize: bool,
+        checks: &mut Checks,
+    ) -> Result<Rendering, RegistryError> {
+        let (format, rendered) = (submitted.format(), checks.render(submitted, normalize));
+        let text = match &rendered {
+            Ok(rendering) if rendering.source.text() != submitted.text() => {
+                Cow::from(&**submitted.text())
+            }
+            Err(RegistryError::InvalidSchema(_)) => {
+                eventry_schema::without_layout(format, submitted.text())
+            }
+            _ => return rendered,
+        };
+        let mut held = self.versions(subject).map(|version| &version.schema.content);
+        if !held.any(|content| content.format == format && *content.text == *text) {
+            return rendered;
+        }
+        let kept = with_text(submitted, &text);
+        if normalize && rendered.is_ok() && checks.fault(&kept.source)?.is_none() {
+            return rendered;
+        }
+        Ok(kept)
+    }
+}
+
+fn with_text(submitted: &Source, text: &str) -> Rendering {
+    let source = Source::new(submitted.format(), text, submitted.imports().to_vec());
+    Rendering { source: Arc::new(source), digest: TextDigest::of(text) }
+}
+
+impl Checks {
+    /// Why the source cannot be analysed, if it cannot.
+    pub fn fault(&mut self, source: &Source) -> Result<Option<InvalidSchema>, RegistryError> {
+        match self.parse(source) {
+            Err(RegistryError::InvalidSchema(fault)) => Ok(Some(fault)),
+            parsed => parsed.map(|_| None),
+        }
+    }
+}

@@ -1,0 +1,28 @@
+use std::{cell::RefCell, sync::Arc};
+
+use eventry_schema::{Fingerprint, InvalidSchema, Loader, Payload, Schema, Source, Violation};
+
+use super::meter::Meter;
+
+/// The schema that the event before had. A batch's events mostly share theirs, and threads that
+/// fetch the same entry of a cache for each would slow each other down.
+#[derive(Default)]
+pub(super) struct LastUsed(RefCell<Option<(Fingerprint, Arc<Schema>)>>);
+
+impl LastUsed {
+    pub fn violations(
+        &self,
+        loader: &dyn Loader,
+        source: &Source,
+        payload: Payload<'_>,
+        limit: usize,
+        meter: &Meter<'_>,
+    ) -> Result<Vec<Violation>, InvalidSchema> {
+        let (mut last, wanted) = (self.0.borrow_mut(), source.fingerprint());
+        let (_, schema) = match &mut *last {
+            Some(last) if last.0 == wanted => last,
+            other => other.insert((wanted, loader.load(source)?)),
+        };
+        Ok(meter.violations(schema, payload, limit))
+    }
+}

@@ -1,0 +1,110 @@
+//! What a format says of one type, without going into the types inside it.
+
+use serde_json::Value;
+
+use super::Presence;
+use crate::{
+    budget::Budget,
+    pointer::pointer_to,
+    wording::{brief, cut, first_of},
+};
+
+const MAX_NAME_CHARS: usize = 200;
+const MAX_VALUES: usize = 300;
+
+pub trait Outline: Sized {
+    /// A use of a type.
+    type Node;
+    /// What is equal where a type turns up inside itself.
+    type Identity: PartialEq;
+
+    /// May leave things out once the budget is used up.
+    fn shape(&self, node: &Self::Node, budget: &Budget) -> Shape<Self>;
+}
+
+pub struct Shape<O: Outline> {
+    pub kind: String,
+    /// What to call it in place of its kind, where it recurs.
+    pub title: Option<String>,
+    pub identity: Option<O::Identity>,
+    pub is_nullable: bool,
+    pub constraints: Vec<String>,
+    /// The only values allowed, each in full. See [`Shape::allow`].
+    pub values: Vec<String>,
+    pub description: Option<String>,
+    pub is_deprecated: bool,
+    /// What an array or a map holds, which shares its row. Such a shape has no members.
+    pub element: Option<O::Node>,
+    pub members: Vec<Member<O::Node>>,
+}
+
+/// A row below a shape's own.
+pub struct Member<Node> {
+    pub name: String,
+    /// What it adds to the path.
+    pub step: String,
+    pub presence: Presence,
+    /// Whether it only groups the rows below it, whose paths then leave out its step.
+    pub is_heading: bool,
+    pub node: Node,
+}
+
+impl<O: Outline> Shape<O> {
+    pub fn of_kind(kind: impl Into<String>) -> Self {
+        Self {
+            kind: kind.into(),
+            title: None,
+            identity: None,
+            is_nullable: false,
+            constraints: Vec::new(),
+            values: Vec::new(),
+            description: None,
+            is_deprecated: false,
+            element: None,
+            members: Vec::new(),
+        }
+    }
+
+    /// Notes that only these values are allowed.
+    pub fn allow(&mut self, values: Vec<String>, budget: &Budget) {
+        budget.drain(values.iter().map(|it| 1 + it.len() / 64).sum());
+        self.constraints.push(one_of(&values));
+        self.values.extend(values);
+    }
+}
+
+impl<Node> Member<Node> {
+    pub fn field(name: &str, is_required: bool, node: Node) -> Self {
+        let name = cut(name, MAX_NAME_CHARS);
+        let presence = if is_required { Presence::Required } else { Presence::Optional };
+        Self { step: pointer_to(&name), name, presence, is_heading: false, node }
+    }
+
+    pub fn variant(label: &str, node: Node) -> Self {
+        let name = cut(label, MAX_NAME_CHARS);
+        let step = pointer_to(&format!("({name})"));
+        Self { name, step, presence: Presence::Variant, is_heading: false, node }
+    }
+}
+
+/// A value as a constraint quotes it.
+pub fn shown(value: &Value, budget: &Budget) -> String {
+    if budget.left() == 0 {
+        return "…".to_owned();
+    }
+    let text = value.to_string();
+    budget.drain(text.len() / 64);
+    brief(text)
+}
+
+/// The constraint that only these values are allowed.
+fn one_of(values: &[String]) -> String {
+    let lead = if values.len() == 1 { "always" } else { "one of" };
+    format!("{lead} {}", first_of(values.iter().map(brief), MAX_VALUES))
+}
+
+/// Whether [`one_of`] wrote the constraint, for a field or for its elements.
+pub fn lists_values(constraint: &str) -> bool {
+    let own = constraint.trim_start_matches("each: ");
+    own.starts_with("one of ") || own.starts_with("always ")
+}

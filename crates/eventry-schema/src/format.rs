@@ -1,0 +1,99 @@
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize, Serializer};
+use strum::EnumString;
+#[cfg(feature = "openapi")]
+use utoipa::{
+    PartialSchema, ToSchema,
+    openapi::{ObjectBuilder, RefOr, Schema, Type},
+};
+
+use super::{InvalidSchema, Source};
+
+/// The language that a schema is written in: Confluent's `schemaType`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Format {
+    Avro,
+    Json,
+    Protobuf,
+    /// One that a later release has stored. Its schemas are served, and never parsed.
+    #[serde(skip)]
+    Unknown(#[serde(skip)] &'static str),
+}
+
+impl Format {
+    pub const ALL: [Self; 3] = [Self::Avro, Self::Json, Self::Protobuf];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Avro => "AVRO",
+            Self::Json => "JSON",
+            Self::Protobuf => "PROTOBUF",
+            Self::Unknown(name) => name,
+        }
+    }
+
+    /// The format of a stored schema. The few bytes of an unknown name are never freed.
+    pub fn stored(name: String) -> Self {
+        name.parse().unwrap_or_else(|_| Self::Unknown(name.leak()))
+    }
+
+    pub(super) fn unknown(name: &str) -> InvalidSchema {
+        let supported = Self::ALL.map(Self::name).join(", ");
+        InvalidSchema(format!("schemaType {name} is unknown; give one of {supported}"))
+    }
+}
+
+impl FromStr for Format {
+    type Err = InvalidSchema;
+
+    fn from_str(name: &str) -> Result<Self, InvalidSchema> {
+        let found = Self::ALL.into_iter().find(|format| format.name() == name);
+        found.ok_or_else(|| Self::unknown(name))
+    }
+}
+
+impl Serialize for Format {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+#[cfg(feature = "openapi")]
+impl ToSchema for Format {}
+
+#[cfg(feature = "openapi")]
+impl PartialSchema for Format {
+    fn schema() -> RefOr<Schema> {
+        ObjectBuilder::new()
+            .schema_type(Type::String)
+            .description(Some(
+                "The language that a schema is written in: Confluent's `schemaType`.",
+            ))
+            .enum_values(Some(Self::ALL.map(Self::name)))
+            .into()
+    }
+}
+
+/// Another form of a stored text: Confluent's `format` parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Style {
+    /// Avro, with the referenced types inlined.
+    Resolved,
+    /// Protobuf, as a `FileDescriptorProto` in base64.
+    Serialized,
+    /// Protobuf, without extensions and custom options.
+    IgnoreExtensions,
+}
+
+impl Style {
+    /// Whether the source can have another text in this style, which takes parsing it to find.
+    pub fn applies_to(self, source: &Source) -> bool {
+        match self {
+            Self::Resolved => source.format() == Format::Avro && !source.imports().is_empty(),
+            Self::Serialized | Self::IgnoreExtensions => source.format() == Format::Protobuf,
+        }
+    }
+}

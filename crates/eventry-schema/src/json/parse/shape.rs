@@ -1,0 +1,81 @@
+//! Refuses graphs on which checking a single value would never end, or not in good time.
+
+use crate::{
+    InvalidSchema,
+    json::graph::{Graph, Id},
+};
+
+/// How deep references and applicators may nest on one value. The stack must hold this many levels
+/// for each level of a payload.
+const MAX_DEPTH: usize = 128;
+/// How many subschemas one value may be checked against, counting each way to reach them.
+const MAX_EXPANSION: usize = 100_000;
+
+pub fn check(graph: &Graph) -> Result<(), InvalidSchema> {
+    let mut walk = Walk { graph, visits: vec![Visit::NotYet; graph.ids().len()] };
+    graph.ids().try_for_each(|id| walk.measure(id, 0).map(drop))
+}
+
+#[derive(Clone, Copy)]
+struct Extent {
+    depth: usize,
+    expansion: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Visit {
+    NotYet,
+    UnderWay,
+    Done(Extent),
+}
+
+struct Walk<'g> {
+    graph: &'g Graph,
+    visits: Vec<Visit>,
+}
+
+impl Walk<'_> {
+    fn measure(&mut self, id: Id, levels_above: usize) -> Result<Extent, InvalidSchema> {
+        match self.visits[id.0] {
+            Visit::Done(extent) => return Ok(extent),
+            Visit::UnderWay => return Err(endless()),
+            Visit::NotYet if levels_above > MAX_DEPTH => return Err(too_deep()),
+            Visit::NotYet => self.visits[id.0] = Visit::UnderWay,
+        }
+        let mut extent = Extent { depth: 0, expansion: 1 };
+        for next in self.graph[id].in_place() {
+            let below = self.measure(next, levels_above + 1)?;
+            extent.depth = extent.depth.max(below.depth + 1);
+            extent.expansion += below.expansion;
+        }
+        if extent.depth > MAX_DEPTH {
+            return Err(too_deep());
+        }
+        if extent.expansion > MAX_EXPANSION {
+            return Err(too_wide());
+        }
+        self.visits[id.0] = Visit::Done(extent);
+        Ok(extent)
+    }
+}
+
+fn endless() -> InvalidSchema {
+    InvalidSchema(
+        "the schema has a `$ref` cycle that never steps into a property or an item, so validation \
+         would not end"
+            .to_owned(),
+    )
+}
+
+fn too_deep() -> InvalidSchema {
+    InvalidSchema(format!(
+        "a chain of `$ref`s and applicators on one value is longer than the limit of {MAX_DEPTH}"
+    ))
+}
+
+fn too_wide() -> InvalidSchema {
+    InvalidSchema(format!(
+        "with its `$ref`s expanded, the schema applies more than the limit of {MAX_EXPANSION} \
+         subschemas to one value"
+    ))
+}

@@ -1,0 +1,67 @@
+//! The verdict on a payload, and what is wrong with it. The `judge` walks the graph, and all that it
+//! does for one event comes out of one budget.
+
+mod children;
+mod explain;
+mod fault;
+mod in_place;
+mod judge;
+mod message;
+mod stall;
+mod undeclared;
+
+pub use explain::{Reason, reasons};
+pub use judge::Judge;
+
+use super::{
+    Node,
+    budget::{Budget, Exhausted},
+    graph::Graph,
+};
+use crate::Violation;
+
+/// So many steps of a judge take as long as one of the search.
+pub const JUDGE_STEPS: usize = 16;
+
+/// The first `limit` ways in which a payload is invalid. One that is not known to be valid always
+/// gets a violation.
+pub fn violations(
+    graph: &Graph,
+    payload: Node<'_>,
+    limit: usize,
+    budget: &Budget,
+) -> Vec<Violation> {
+    let judge = Judge::new(graph, budget);
+    match judge.holds(Graph::ROOT, payload) {
+        Ok(true) => Vec::new(),
+        Ok(false) => {
+            let (found, outcome) = explain::search(&judge, payload, limit);
+            let mut found = Vec::from_iter(found.into_iter().map(|reason| reason.violation));
+            if outcome.is_err() || found.is_empty() {
+                let task = "it is invalid, but finding all that is wrong with it";
+                found.push(judge.stall.locate(Violation::out_of_steps(task, budget), payload));
+            }
+            found
+        }
+        Err(Exhausted) => vec![judge.stall.locate(Violation::unchecked(budget), payload)],
+    }
+}
+
+/// The first `limit` fields of a payload that its schema does not declare.
+pub fn undeclared(
+    graph: &Graph,
+    payload: Node<'_>,
+    limit: usize,
+    budget: &Budget,
+) -> Vec<Violation> {
+    let judge = Judge::new(graph, budget);
+    undeclared::search(&judge, payload, limit).unwrap_or_else(|Exhausted| {
+        let task = "it is refused, since finding its undeclared fields";
+        vec![judge.stall.locate(Violation::out_of_steps(task, budget), payload)]
+    })
+}
+
+/// A violation by the payload as a whole.
+pub fn at_root(keyword: &str, message: &str) -> Violation {
+    Violation { path: String::new(), keyword: keyword.to_owned(), message: message.to_owned() }
+}

@@ -1,0 +1,92 @@
+//! Finds the bindings that catch more than they are meant to.
+
+use std::collections::BTreeMap;
+
+use eventry_core::events::routing::Word;
+
+use super::{
+    definitions::{Warning, WarningCode},
+    route::Route,
+};
+
+/// For one binding. Wildcards could otherwise make every binding visit every key.
+const MAX_STEPS: usize = 5000;
+
+/// At most one warning a route. All are on one exchange.
+pub fn warnings(routes: &[Route]) -> Vec<Warning> {
+    let mut keys = Trie::default();
+    routes.iter().for_each(|route| keys.insert(route));
+    let warning = |route: &Route| {
+        let binding = format!("the binding {} for {route}", route.pattern.binding_key());
+        match keys.find_stray(route, &route.pattern.0, &mut Budget(MAX_STEPS)) {
+            Ok(()) => None,
+            Err(Stop::Stray { caught, consumer }) => Some(WarningCode::Overlap.says(format!(
+                "{binding} can also catch {caught}, which {consumer} does not read: \
+                 give their routing keys a fixed word that differs"
+            ))),
+            Err(Stop::OutOfSteps) => Some(WarningCode::Unchecked.says(format!(
+                "{binding} is near too many routing keys to check that it catches no other"
+            ))),
+        }
+    };
+    routes.iter().filter(|route| !route.readers.is_empty()).filter_map(warning).collect()
+}
+
+enum Stop<'a> {
+    Stray { caught: &'a Route<'a>, consumer: &'a str },
+    OutOfSteps,
+}
+
+struct Budget(usize);
+
+impl Budget {
+    fn spend(&mut self, steps: usize) -> Result<(), Stop<'static>> {
+        self.0 = self.0.checked_sub(steps).ok_or(Stop::OutOfSteps)?;
+        Ok(())
+    }
+}
+
+/// Routes by the words of their keys.
+#[derive(Default)]
+struct Trie<'a> {
+    fixed: BTreeMap<&'a str, Self>,
+    variable: BTreeMap<&'a Word, Self>,
+    ending_here: Vec<&'a Route<'a>>,
+}
+
+impl<'a> Trie<'a> {
+    fn insert(&mut self, route: &'a Route<'a>) {
+        let end = route.pattern.0.iter().fold(self, |node, word| match word {
+            Word::Fixed(text) => node.fixed.entry(text).or_default(),
+            Word::Variable { .. } => node.variable.entry(word).or_default(),
+        });
+        end.ending_here.push(route);
+    }
+
+    /// Follows the rest of a route's binding. A queue gets one copy however many of its bindings
+    /// match, so catching what the consumer reads anyway does no harm.
+    fn find_stray(
+        &self,
+        route: &'a Route,
+        rest: &[Word],
+        budget: &mut Budget,
+    ) -> Result<(), Stop<'a>> {
+        budget.spend(1)?;
+        let Some((word, rest)) = rest.split_first() else {
+            return self.ending_here.iter().try_for_each(|caught| {
+                match route.readers.difference(&caught.readers).next() {
+                    Some(consumer) => Err(Stop::Stray { caught, consumer }),
+                    None => budget.spend(route.readers.len()),
+                }
+            });
+        };
+        let Some(text) = word.bound() else {
+            let mut children = self.fixed.values().chain(self.variable.values());
+            return children.try_for_each(|child| child.find_stray(route, rest, budget));
+        };
+        budget.spend(self.variable.len())?;
+        let variable = self.variable.iter().filter(|(word, _)| word.can_be(text));
+        let mut children = self.fixed.get(text).into_iter().chain(variable.map(|(_, child)| child));
+        children.try_for_each(|child| child.find_stray(route, rest, budget))
+    }
+}
