@@ -171,7 +171,7 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     let (node, mut tasks) = started.map_err(|cause| anyhow!("cannot open {database}: {cause}"))?;
     if !address.ip().is_loopback()
         && !access.is_configured()
-        && !node.peek(|state| state.catalog.has_keys())
+        && !node.read_unconfirmed(|state| state.catalog.has_keys())
     {
         bail!("{address} is not a loopback address: set EVENTRY_ADMIN_KEY to serve on it");
     }
@@ -212,7 +212,7 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
 }
 
 async fn load_seed(node: &Node, directory: &Path, limits: &Limits) -> anyhow::Result<()> {
-    let loaded = node.peek(State::is_new) && {
+    let loaded = node.read_unconfirmed(State::is_new) && {
         let seed = folder::read(directory, limits.max_schema_bytes)?;
         node.write(Caller::admin("seed"), "", move |tx| tx.load_seed(&seed)).await?
     };

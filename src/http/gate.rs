@@ -129,7 +129,7 @@ impl Gate {
         if area != Area::Open {
             node.require_service()?;
         }
-        if reader.is_some_and(|caller| !node.peek(|state| caller.stands(state))) {
+        if reader.is_some_and(|caller| !node.read_unconfirmed(|state| caller.stands(state))) {
             return Err(Refusal::Unauthorized.into());
         }
         Ok(response)

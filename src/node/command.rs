@@ -37,7 +37,7 @@ pub(super) struct Rehearsal<T> {
 }
 
 /// How one try at a write has ended.
-pub(super) enum Attempt<T, F> {
+pub(super) enum WriteAttempt<T, F> {
     Stored(T),
     /// What its checks read had changed by the time of the lock.
     Outdated(Command<F>),

@@ -19,7 +19,7 @@ use crate::store::{Connection, Database, Head, StoreError};
 /// Bounds the age of the answers that are given from memory.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// How long a request waits for the database before the node goes on without it.
-const PATIENCE: Duration = Duration::from_millis(1500);
+const CONFIRM_TIMEOUT: Duration = Duration::from_millis(1500);
 /// How often a node that cannot read a row loads everything anew, in case it was mended by hand.
 const RELOAD_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -67,7 +67,7 @@ impl Task {
             yield_now().await;
             waiters.extend(iter::from_fn(|| queue.try_recv().ok()));
             let mut round = pin!(self.round());
-            let outcome = match timeout(PATIENCE, &mut round).await {
+            let outcome = match timeout(CONFIRM_TIMEOUT, &mut round).await {
                 Ok(outcome) => outcome,
                 Err(_) => {
                     report(&replica, &Err(StoreError::Timeout));
@@ -121,7 +121,7 @@ impl Task {
     /// A connection that was cut while idle is no outage, so a fresh one gets a try at once.
     async fn read_head(&mut self) -> Result<(Connection, Head), StoreError> {
         if let Some(mut connection) = self.connection.take()
-            && let Ok(Ok(head)) = timeout(PATIENCE, connection.head()).await
+            && let Ok(Ok(head)) = timeout(CONFIRM_TIMEOUT, connection.head()).await
         {
             return Ok((connection, head));
         }

@@ -9,6 +9,7 @@ mod reads;
 mod replica;
 mod responder;
 mod restore;
+mod turns;
 mod unreplicated;
 mod workers;
 mod writer;
@@ -27,7 +28,7 @@ pub use reads::{Input, Reply};
 pub use unreplicated::{Delivery, DeliveryStatus};
 pub use writes::Purpose;
 
-use self::{follower::Follower, replica::Replica, workers::Workers, writer::Writer, writes::Turns};
+use self::{follower::Follower, replica::Replica, turns::Turns, workers::Workers, writer::Writer};
 use crate::store::{AuditTrail, Connection, Database, Outbox, Snapshot, StoreError};
 
 /// How many long jobs of one kind, beyond one a core, can be under way before short ones must wait.
@@ -111,7 +112,7 @@ impl Node {
 
     /// The number of the last change that this node has seen.
     pub fn sequence(&self) -> i64 {
-        self.peek(|state| state.sequence)
+        self.read_unconfirmed(|state| state.sequence)
     }
 
     /// The time since the database last confirmed that.
@@ -120,8 +121,8 @@ impl Node {
     }
 
     /// Looks at the newest state that this node has seen, unconfirmed.
-    pub fn peek<T>(&self, look: impl FnOnce(&State) -> T) -> T {
-        self.replica.peek(look)
+    pub fn read_unconfirmed<T>(&self, look: impl FnOnce(&State) -> T) -> T {
+        self.replica.read(look)
     }
 
     /// Each newer state, until the node's tasks have ended.

@@ -40,7 +40,7 @@ pub(super) struct View {
 
 impl View {
     /// Clients take "not found" as final, so it is never said on a guess.
-    pub fn vouch<T>(&self, answer: Result<T, Refusal>) -> Result<T, NodeError> {
+    pub fn require_confirmed_miss<T>(&self, answer: Result<T, Refusal>) -> Result<T, NodeError> {
         match answer {
             Err(refusal) if !self.confirmed && refusal.is_not_found() => {
                 Err(NodeError::Unavailable)
@@ -52,51 +52,53 @@ impl View {
 
 impl Node {
     /// Answers from a state that holds every write acknowledged so far, by any node.
-    pub async fn read<T>(
+    pub async fn read_confirmed<T>(
         &self,
         answer: impl FnOnce(&State) -> Result<T, Refusal>,
     ) -> Result<T, NodeError> {
-        let view = self.view().await;
-        view.vouch(answer(&view.snapshot.state))
+        let view = self.confirm_snapshot().await;
+        view.require_confirmed_miss(answer(&view.snapshot.state))
     }
 
-    /// The same off the async threads, for an answer whose work grows with the registry.
-    pub async fn read_at_length<T: Send + 'static>(
+    /// Answers from a confirmed state, off the async threads, since the work grows with the registry.
+    pub async fn read_confirmed_on_worker<T: Send + 'static>(
         &self,
         answer: impl FnOnce(&State, &Caches) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, NodeError> {
-        let (view, caches) = (self.view().await, self.caches.clone());
-        self.renderers.run(move || view.vouch(answer(&view.snapshot.state, &caches))).await?
+        let (view, caches) = (self.confirm_snapshot().await, self.caches.clone());
+        self.renderers
+            .run(move || view.require_confirmed_miss(answer(&view.snapshot.state, &caches)))
+            .await?
     }
 
-    /// For a list, which is quick unless the registry is large.
-    pub async fn read_list<T: Send + 'static>(
+    /// Makes a list from a confirmed state, off the async threads if the registry is large.
+    pub async fn read_confirmed_list<T: Send + 'static>(
         &self,
         answer: impl FnOnce(&State) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, NodeError> {
-        match self.peek(State::size) {
-            ..=INLINE_ENTRIES => self.read(answer).await,
-            _ => self.read_at_length(|state, _| answer(state)).await,
+        match self.read_unconfirmed(State::size) {
+            ..=INLINE_ENTRIES => self.read_confirmed(answer).await,
+            _ => self.read_confirmed_on_worker(|state, _| answer(state)).await,
         }
     }
 
-    /// Answers from memory if the answer is final, and otherwise as [`Self::read`] does.
-    pub async fn recall<T>(
+    /// Answers from memory if the answer is final, and otherwise as [`Self::read_confirmed`] does.
+    pub async fn read_from_memory<T>(
         &self,
         answer: impl Fn(&State) -> Result<Reply<T>, Refusal>,
     ) -> Result<T, NodeError> {
-        self.settle(|snapshot| ready(Ok(answer(&snapshot.state)))).await
+        self.ask_again_if_stale(|snapshot| ready(Ok(answer(&snapshot.state)))).await
     }
 
-    /// As [`Self::recall`], for a validation. It is tried on this thread if its input is small, and
+    /// As [`Self::read_from_memory`], for a validation. It is tried on this thread if its input is small, and
     /// starts again on another if it proves slow or needs a schema that is not compiled.
-    pub async fn recall_over<T: Send + 'static>(
+    pub async fn validate<T: Send + 'static>(
         &self,
         input: Input,
         answer: impl Fn(&State, &Attempt) -> Result<Reply<T>, Refusal> + Send + Sync + 'static,
     ) -> Result<T, NodeError> {
         let answer = &Arc::new(answer);
-        self.settle(|snapshot| {
+        self.ask_again_if_stale(|snapshot| {
             let inline = |attempt: &Attempt| answer(&snapshot.state, attempt);
             let outcome = match input {
                 Input::Event(..=INLINE_BYTES) | Input::Batch(..=INLINE_BYTES) => {
@@ -147,7 +149,10 @@ impl Node {
     }
 
     /// Asks about the snapshot in memory, and again about a newer one if that can change the answer.
-    async fn settle<T, F>(&self, ask: impl Fn(&Arc<Snapshot>) -> F) -> Result<T, NodeError>
+    async fn ask_again_if_stale<T, F>(
+        &self,
+        ask: impl Fn(&Arc<Snapshot>) -> F,
+    ) -> Result<T, NodeError>
     where
         F: Future<Output = Result<Result<Reply<T>, Refusal>, NodeError>>,
     {
@@ -157,14 +162,16 @@ impl Node {
             Err(refusal @ Refusal::Unreadable(_)) => return Err(refusal.into()),
             reply => reply,
         };
-        let view = self.view().await;
+        let view = self.confirm_snapshot().await;
         if !Arc::ptr_eq(&view.snapshot, &snapshot) {
             reply = ask(&view.snapshot).await?;
         }
-        view.vouch(reply.map(|(Reply::Final(answer) | Reply::Provisional(answer))| answer))
+        view.require_confirmed_miss(
+            reply.map(|(Reply::Final(answer) | Reply::Provisional(answer))| answer),
+        )
     }
 
-    pub(super) async fn view(&self) -> View {
+    pub(super) async fn confirm_snapshot(&self) -> View {
         let confirmed = !self.is_degraded() && self.follower.confirm().await;
         View { snapshot: self.replica.current(), confirmed }
     }

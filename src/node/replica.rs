@@ -46,7 +46,7 @@ impl Replica {
     }
 
     /// For a quick look. Unlike a snapshot it counts no reference, for which threads would contend.
-    pub fn peek<T>(&self, look: impl FnOnce(&State) -> T) -> T {
+    pub fn read<T>(&self, look: impl FnOnce(&State) -> T) -> T {
         look(&self.current.load().state)
     }
 
@@ -57,13 +57,13 @@ impl Replica {
             let is_newer = progress(&snapshot.state) > progress(&current.state);
             Arc::clone(if is_newer { snapshot } else { current })
         });
-        self.tell_watchers();
+        self.notify_watchers();
     }
 
     /// Takes a snapshot that is not newer, such as a restored database's.
     pub fn reset(&self, snapshot: Arc<Snapshot>) {
         self.current.store(snapshot);
-        self.tell_watchers();
+        self.notify_watchers();
     }
 
     pub fn watch(&self) -> watch::Receiver<Arc<Snapshot>> {
@@ -71,7 +71,7 @@ impl Replica {
     }
 
     /// Out of service they get the empty state, so that no event goes to an outdated subscription.
-    fn tell_watchers(&self) {
+    fn notify_watchers(&self) {
         self.watched.send_if_modified(|told| {
             let is_out_of_service = self.trouble().is_some_and(|trouble| trouble.ends_service());
             let next = if is_out_of_service { Arc::default() } else { self.current() };
@@ -108,20 +108,20 @@ impl Replica {
     }
 
     pub fn unreadable_row(&self) -> Option<Trouble> {
-        self.peek(|state| state.unreadable().cloned()).map(Trouble::CannotFollow)
+        self.read(|state| state.unreadable().cloned()).map(Trouble::CannotFollow)
     }
 
     pub fn write_refusal(&self) -> Option<Trouble> {
         self.write_refusal.load().as_deref().cloned()
     }
 
-    /// Says whether that was news. Only the writer calls it.
+    /// Says whether it has changed. Only the writer calls it.
     pub fn set_write_refusal(&self, refusal: Option<&Trouble>) -> bool {
-        let is_news = self.write_refusal.load().as_deref() != refusal;
-        if is_news {
+        let has_changed = self.write_refusal.load().as_deref() != refusal;
+        if has_changed {
             self.write_refusal.store(refusal.cloned().map(Arc::new));
         }
-        is_news
+        has_changed
     }
 
     /// How often the node has lost the database.
@@ -129,14 +129,14 @@ impl Replica {
         self.outages.load(Ordering::Acquire)
     }
 
-    /// Says whether that was news. Only the follower calls it.
+    /// Says whether it has changed. Only the follower calls it.
     pub fn set_trouble(&self, trouble: Option<&Trouble>) -> bool {
-        let is_news = self.trouble.load().as_deref() != trouble;
-        if is_news {
+        let has_changed = self.trouble.load().as_deref() != trouble;
+        if has_changed {
             self.outages.fetch_add(trouble.is_some().into(), Ordering::AcqRel);
             self.trouble.store(trouble.cloned().map(Arc::new));
-            self.tell_watchers();
+            self.notify_watchers();
         }
-        is_news
+        has_changed
     }
 }

@@ -11,7 +11,7 @@ use tokio::{runtime::Builder, sync::mpsc, task::JoinSet, time::timeout};
 
 use super::{
     NodeError, Trouble,
-    command::{Attempt, Command, Decision, Rehearsal},
+    command::{Command, Decision, Rehearsal, WriteAttempt},
     replica::Replica,
     responder::Responder,
 };
@@ -61,7 +61,7 @@ impl Inbox {
         &self,
         command: Command<F>,
         rehearsal: Rehearsal<T>,
-        responder: Responder<Attempt<T, F>>,
+        responder: Responder<WriteAttempt<T, F>>,
     ) where
         T: Send + 'static,
         F: Decision<T>,
@@ -91,7 +91,7 @@ struct Pending<T, F> {
     command: Command<F>,
     rehearsal: Option<Rehearsal<T>>,
     outcome: Option<Result<T, Refusal>>,
-    responder: Responder<Attempt<T, F>>,
+    responder: Responder<WriteAttempt<T, F>>,
 }
 
 impl<T: Send, F: Decision<T>> Job for Pending<T, F> {
@@ -114,9 +114,9 @@ impl<T: Send, F: Decision<T>> Job for Pending<T, F> {
     fn answer(self: Box<Self>, stored: Result<(), NodeError>) {
         let Self { command, outcome, responder, .. } = *self;
         responder.send(stored.and_then(|()| match outcome {
-            Some(Ok(outcome)) => Ok(Attempt::Stored(outcome)),
+            Some(Ok(outcome)) => Ok(WriteAttempt::Stored(outcome)),
             Some(Err(refusal)) if !refusal.is_unchecked() => Err(refusal.into()),
-            _ => Ok(Attempt::Outdated(command)),
+            _ => Ok(WriteAttempt::Outdated(command)),
         }));
     }
 }

@@ -1,18 +1,14 @@
 //! The way of a write up to the writer: all its slow checks are made here, off the lock.
 
-use std::{
-    hash::{BuildHasher, RandomState},
-    sync::Arc,
-};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use eventry_core::{Refusal, access::Caller, registry::Effort};
 use eventry_schema::Loader;
-use tokio::sync::{Mutex, MutexGuard};
 
 use super::{
     Node, NodeError,
-    command::{Attempt, Command, Decided, Decision, Rehearsal},
+    command::{Command, Decided, Decision, Rehearsal, WriteAttempt},
     responder::Responder,
     workers::Workers,
 };
@@ -134,11 +130,13 @@ impl Node {
         start: Start,
         command: Command<F>,
     ) -> Result<T, NodeError> {
-        let view = self.view().await;
+        let view = self.confirm_snapshot().await;
         let tell = |_, decided: Result<Decided<T>, _>, responder: Responder<_>| {
             responder.send(Ok(decided.map(|decided| decided.outcome)));
         };
-        view.vouch(self.rehearse(purpose, start, command, &view.snapshot, tell)?.await?)
+        view.require_confirmed_miss(
+            self.rehearse(purpose, start, command, &view.snapshot, tell)?.await?,
+        )
     }
 
     async fn decide_and_store<T: Send + 'static, F: Decision<T>>(
@@ -153,13 +151,13 @@ impl Node {
         for _ in 0..MAX_ATTEMPTS {
             let decided;
             (command, decided) = match self.attempt(start, command, &snapshot).await? {
-                Attempt::Stored(outcome) => return Ok(outcome),
-                Attempt::NothingToStore(command, decided) => (command, decided),
-                Attempt::Outdated(outdated) => {
+                WriteAttempt::Stored(outcome) => return Ok(outcome),
+                WriteAttempt::NothingToStore(command, decided) => (command, decided),
+                WriteAttempt::Outdated(outdated) => {
                     if turn.is_none() {
                         turn = Some(self.turns.take(target).await);
                     }
-                    let view = self.view().await;
+                    let view = self.confirm_snapshot().await;
                     (command, snapshot, confirmed) = (outdated, view.snapshot, view.confirmed);
                     continue;
                 }
@@ -167,7 +165,7 @@ impl Node {
 
             // With nothing to store no lock is needed, but the answer must be current.
             if !confirmed {
-                let view = self.view().await;
+                let view = self.confirm_snapshot().await;
                 confirmed = view.confirmed;
                 if !Arc::ptr_eq(&view.snapshot, &snapshot) {
                     snapshot = view.snapshot;
@@ -203,7 +201,7 @@ impl Node {
         start: Start,
         command: Command<F>,
         snapshot: &Arc<Snapshot>,
-    ) -> Result<Attempt<T, F>, NodeError> {
+    ) -> Result<WriteAttempt<T, F>, NodeError> {
         let (writer, on) = (self.writer.inbox(), snapshot.clone());
         let hand_over = move |command, decided: Result<Decided<T>, _>, responder| match decided {
             Ok(decided) if !decided.changes.is_empty() => {
@@ -211,7 +209,7 @@ impl Node {
             }
             other => {
                 let outcome = other.map(|decided| decided.outcome);
-                responder.send(Ok(Attempt::NothingToStore(command, outcome)));
+                responder.send(Ok(WriteAttempt::NothingToStore(command, outcome)));
             }
         };
         self.rehearse(Purpose::Write, start, command, snapshot, hand_over)?.await
@@ -242,18 +240,5 @@ impl Node {
             }
         }
         Ok(answer)
-    }
-}
-
-/// Writes that lost a race go one at a time, or each winner would outdate all the others again.
-#[derive(Default)]
-pub(super) struct Turns {
-    hasher: RandomState,
-    locks: [Mutex<()>; 32],
-}
-
-impl Turns {
-    async fn take(&self, target: &str) -> MutexGuard<'_, ()> {
-        self.locks[self.hasher.hash_one(target) as usize % self.locks.len()].lock().await
     }
 }

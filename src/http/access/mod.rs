@@ -71,7 +71,7 @@ impl Access {
     /// What to do about it, if the registry is closed and this node can let no one in.
     pub fn lockout(&self, node: &Node) -> Option<&'static str> {
         let has_lost_its_keys =
-            node.peek(|state| state.catalog.is_closed() && !state.catalog.has_keys());
+            node.read_unconfirmed(|state| state.catalog.is_closed() && !state.catalog.has_keys());
         (has_lost_its_keys && !self.is_configured()).then_some(
             "The registry is closed and holds no key. Start the server with EVENTRY_ADMIN_KEY, or \
              with --anonymous admin to let everyone in.",
@@ -80,7 +80,9 @@ impl Access {
 
     /// Whether anyone may do anything: on loopback, with nothing set up now or ever before.
     fn is_open(&self, node: &Node) -> bool {
-        self.is_loopback && !self.is_configured() && node.peek(|state| Caller::Anyone.stands(state))
+        self.is_loopback
+            && !self.is_configured()
+            && node.read_unconfirmed(|state| Caller::Anyone.stands(state))
     }
 
     /// Keeps the web pages that a user happens to visit from using the user's browser against us.
@@ -119,13 +121,15 @@ impl Access {
         if let Some(oidc) = self.oidc.as_ref().filter(|_| secret.contains(&b'.')) {
             return oidc.authenticate(&secret, hash).await;
         }
-        let stored =
-            || node.peek(|state| state.catalog.key_with_hash(&hash).cloned()).map(Caller::Key);
+        let stored = || {
+            node.read_unconfirmed(|state| state.catalog.key_with_hash(&hash).cloned())
+                .map(Caller::Key)
+        };
         if let Some(caller) = stored() {
             return Ok(caller);
         }
         // Another node may have made the key just now.
-        node.read(|_| Ok(())).await?;
+        node.read_confirmed(|_| Ok(())).await?;
         let caller = stored().or_else(|| self.is_open(node).then_some(Caller::Anyone));
         caller.ok_or_else(|| match self.lockout(node) {
             Some(advice) => ApiError::new(Code::Unauthorized, advice),
@@ -207,7 +211,7 @@ impl Author {
 
     /// A read may have brought the news that the caller's key is revoked.
     pub fn require_unrevoked(&self) -> Result<(), Refusal> {
-        let stands = self.app.node.peek(|state| self.caller.stands(state));
+        let stands = self.app.node.read_unconfirmed(|state| self.caller.stands(state));
         if stands { Ok(()) } else { Err(Refusal::Unauthorized) }
     }
 }

@@ -85,7 +85,7 @@ pub(super) async fn get_config(
     Path(scope): Path<Subject>,
     params: Params,
 ) -> Answer {
-    let config = app.node.read(|state| match params.flag("defaultToGlobal") {
+    let config = app.node.read_confirmed(|state| match params.flag("defaultToGlobal") {
         true => Ok(state.registry.effective_config(&scope)),
         false => Ok(state.registry.own_config(&scope)?),
     });

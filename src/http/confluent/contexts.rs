@@ -22,7 +22,7 @@ pub(super) async fn list_contexts(
 ) -> Result<Json<Vec<Context>>, ApiError> {
     let (prefix, page) =
         (params.text("contextPrefix").map(|it| Context::named(&it)), params.page(UNLIMITED)?);
-    let contexts = app.node.read(|state| {
+    let contexts = app.node.read_confirmed(|state| {
         let named = state
             .registry
             .contexts()

@@ -57,7 +57,7 @@ pub(super) async fn delete_global_mode(author: Author, params: Params) -> Answer
 #[utoipa::path(get, path = "/mode/{subject}", tag = TAG, params(docs::SubjectPath, docs::Inherited),
     responses((status = 200, description = "The mode", body = ModeBody)))]
 pub(super) async fn get_mode(app: AppState, Path(scope): Path<Subject>, params: Params) -> Answer {
-    let mode = app.node.read(|state| match state.registry.mode(&scope) {
+    let mode = app.node.read_confirmed(|state| match state.registry.mode(&scope) {
         Some(own) => Ok(own),
         None if params.flag("defaultToGlobal") => Ok(state.registry.effective_mode(&scope)),
         None if scope.is_empty() || scope == Subject::everywhere() => Ok(Mode::default()),

@@ -42,7 +42,7 @@ pub(super) async fn list_schemas(app: AppState, params: Params) -> Result<Respon
         let rules = version.schema.content.rule_set.as_ref();
         rule_type.as_ref().is_none_or(|wanted| rules.is_some_and(|it| it.has_rule_of_type(wanted)))
     };
-    let answer = app.node.read_list(move |State { registry, .. }| {
+    let answer = app.node.read_confirmed_list(move |State { registry, .. }| {
         let prefix = Prefix(&prefix);
         let mut aliases = BTreeMap::<Subject, Vec<&Subject>>::new();
         if params.flag("aliases") {
@@ -90,7 +90,7 @@ pub(super) async fn get_by_id(
 ) -> Result<Response, ApiError> {
     let (id, hint, presenter) = (schema_id(&id)?, params.hint(), Presenter::new(&app, &params)?);
     let wants_max_id = params.flag("fetchMaxId");
-    let answer = app.node.recall(|State { registry, .. }| {
+    let answer = app.node.read_from_memory(|State { registry, .. }| {
         let holder = registry.holder(id, hint.as_ref())?;
         let mut body = presenter.version(registry, holder)?;
         // Confluent leaves `id` out, but Python's client caches this answer as the whole version.
@@ -111,7 +111,7 @@ pub(super) async fn get_text_by_id(
     params: Params,
 ) -> Result<Response, ApiError> {
     let (id, hint, presenter) = (schema_id(&id)?, params.hint(), Presenter::new(&app, &params)?);
-    let answer = app.node.recall(|State { registry, .. }| {
+    let answer = app.node.read_from_memory(|State { registry, .. }| {
         let holder = registry.holder(id, hint.as_ref())?;
         Ok(Reply::final_if(
             registry.is_certain_holder(holder, hint.as_ref()),
@@ -133,7 +133,7 @@ pub(super) async fn get_by_guid(
     let not_found = || RegistryError::IdNotFound(guid.clone());
     let (wanted, presenter) =
         (Guid(guid.parse().map_err(|_| not_found())?), Presenter::new(&app, &params)?);
-    let answer = app.node.recall(|State { registry, .. }| {
+    let answer = app.node.read_from_memory(|State { registry, .. }| {
         let holder =
             registry.schemas_with_guid(wanted).find_map(|schema| registry.any_holder(&schema.key));
         let mut body = presenter.version(registry, holder.ok_or_else(not_found)?)?;
@@ -158,7 +158,7 @@ pub(super) async fn list_ids_of_guid(
     app: AppState,
     Path(guid): Path<String>,
 ) -> Result<Json<Vec<ContextId>>, ApiError> {
-    let ids = app.node.read(|state| {
+    let ids = app.node.read_confirmed(|state| {
         let schemas =
             guid.parse().into_iter().flat_map(|guid| state.registry.schemas_with_guid(Guid(guid)));
         Ok(schemas
@@ -200,7 +200,7 @@ pub(super) async fn list_versions_of_id(
 
 async fn holders(app: &App, id: &str, params: &Params) -> Result<Vec<SubjectVersion>, ApiError> {
     let (id, page, seen) = (schema_id(id)?, params.page(UNLIMITED)?, params.visibility());
-    let holders = app.node.read(|State { registry, .. }| {
+    let holders = app.node.read_confirmed(|State { registry, .. }| {
         let key = &registry.holder(id, params.hint().as_ref())?.schema.key;
         let seen = registry.holders(key).filter(|held| seen.shows(held));
         let highest: BTreeMap<_, _> =

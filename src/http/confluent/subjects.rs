@@ -25,7 +25,7 @@ pub(super) async fn list_subjects(app: AppState, params: Params) -> Result<Respo
     let prefix = params.text("subjectPrefix").unwrap_or_else(|| ":*:".to_owned());
     let page = params.page(UNLIMITED)?;
     let (seen, deleted_only) = (params.visibility(), params.flag("deletedOnly"));
-    let answer = app.node.read_list(move |state| {
+    let answer = app.node.read_confirmed_list(move |state| {
         let prefix = Prefix(&prefix);
         let is_listed =
             |is_live| if is_live { !deleted_only } else { deleted_only || seen == Visibility::All };
@@ -52,7 +52,7 @@ pub(super) async fn look_up(
     let presenter = Presenter::new(&app, &params)?;
     let Match { version, is_exact } =
         app.node.look_up(move |tx| tx.look_up(&subject, &submission, seen)).await?;
-    let body = app.node.peek(|state| presenter.version(&state.registry, &version))?;
+    let body = app.node.read_unconfirmed(|state| presenter.version(&state.registry, &version))?;
     Ok(Json(body.undated_if(is_exact)).into_response())
 }
 
@@ -73,7 +73,7 @@ pub(super) async fn get_by_metadata(
 ) -> Result<Response, ApiError> {
     let properties: Vec<_> = params.each("key").zip(params.each("value")).collect();
     let presenter = Presenter::new(&app, &params)?;
-    let answer = app.node.read(|state| {
+    let answer = app.node.read_confirmed(|state| {
         let version = state.registry.latest_with(&subject, &properties, params.visibility())?;
         Ok(Json(presenter.version(&state.registry, version)?).into_response())
     });

@@ -37,7 +37,9 @@ pub(super) async fn register(
     let (target, force) = (subject.to_string(), params.force());
     let registered =
         author.register(&target, move |tx| tx.register(&subject, &registration, force)).await?;
-    let body = author.node.peek(|state| presenter.version(&state.registry, &registered.version))?;
+    let body = author
+        .node
+        .read_unconfirmed(|state| presenter.version(&state.registry, &registered.version))?;
     let mut body = body.undated_if(registered.is_exact);
     body.subject = None;
     Ok(Json(body).into_response())
@@ -66,7 +68,7 @@ pub(super) async fn list_versions(
         (true, number) => (seen == Visibility::All).then_some(number),
         (false, number) => (negated || !deleted_only).then_some(number),
     };
-    let numbers = app.node.read(|state| {
+    let numbers = app.node.read_confirmed(|state| {
         let subject = state.registry.resolve(&subject);
         state.registry.require_subject(&subject, seen)?;
         Ok(page.of(state.registry.versions(&subject).filter_map(listed)))
@@ -84,7 +86,7 @@ pub(super) async fn get_version(
     params: Params,
 ) -> Result<Response, ApiError> {
     let (selector, presenter) = (version.parse()?, Presenter::new(&app, &params)?);
-    let answer = app.node.read(|state| {
+    let answer = app.node.read_confirmed(|state| {
         let version = state.registry.select_anywhere(&subject, selector, params.visibility())?;
         Ok(Json(presenter.version(&state.registry, version)?).into_response())
     });
@@ -101,7 +103,7 @@ pub(super) async fn get_version_text(
     params: Params,
 ) -> Result<Response, ApiError> {
     let (selector, presenter) = (version.parse()?, Presenter::new(&app, &params)?);
-    let answer = app.node.read(|state| {
+    let answer = app.node.read_confirmed(|state| {
         let version = state.registry.select_anywhere(&subject, selector, params.visibility())?;
         presenter.bare_text(&state.registry, version)
     });
@@ -118,7 +120,7 @@ pub(super) async fn list_referrers(
     params: Params,
 ) -> Result<Json<Vec<SchemaId>>, ApiError> {
     let (page, selector, seen) = (params.page(THOUSAND)?, version.parse()?, params.visibility());
-    let ids = app.node.read(|state| {
+    let ids = app.node.read_confirmed(|state| {
         let registry = &state.registry;
         let target = registry.select_anywhere(&subject, selector, Visibility::All)?;
         let is_seen = |key: &&SchemaKey| registry.holders(key).any(|holder| seen.shows(holder));

@@ -23,7 +23,7 @@ pub(super) async fn get_asyncapi(
     app: AppState,
     Query(scope): Query<Scope>,
 ) -> Result<Response, ApiError> {
-    let document = app.node.read_at_length(move |state, caches| {
+    let document = app.node.read_confirmed_on_worker(move |state, caches| {
         let service = scope.service.as_deref().filter(|name| !name.is_empty());
         Ok(Json(asyncapi::document(state, service, caches)?).into_response())
     });

@@ -40,7 +40,7 @@ pub(super) async fn list_changes(
     Query(Paging { offset, limit }): Query<Paging>,
 ) -> Result<Json<Page<Change>>, ApiError> {
     // Changes are numbered without gaps, so a page is a range of numbers.
-    let last = app.node.read(|state| Ok(state.sequence as u64)).await?;
+    let last = app.node.read_confirmed(|state| Ok(state.sequence as u64)).await?;
     let start = after.saturating_add(offset as u64).min(last);
     let entries = app
         .node

@@ -25,7 +25,11 @@ pub(super) async fn list_envelopes(
     app: AppState,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Arc<Envelope>>>, ApiError> {
-    Ok(Json(app.node.read(|state| Ok(paging.page(state.catalog.envelopes(), Arc::clone))).await?))
+    Ok(Json(
+        app.node
+            .read_confirmed(|state| Ok(paging.page(state.catalog.envelopes(), Arc::clone)))
+            .await?,
+    ))
 }
 
 /// Get an envelope
@@ -36,7 +40,7 @@ pub(super) async fn get_envelope(
     app: AppState,
     Path(name): Path<String>,
 ) -> Result<Json<Arc<Envelope>>, ApiError> {
-    Ok(Json(app.node.read(|state| state.catalog.require_envelope(&name).cloned()).await?))
+    Ok(Json(app.node.read_confirmed(|state| state.catalog.require_envelope(&name).cloned()).await?))
 }
 
 /// Declare or replace an envelope

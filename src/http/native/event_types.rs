@@ -26,7 +26,7 @@ pub(super) async fn list_types(
     Query(filter): Query<TypeFilter>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Arc<EventType>>>, ApiError> {
-    let page = app.node.read_list(move |state| {
+    let page = app.node.read_confirmed_list(move |state| {
         let is_wanted = filter.predicate();
         Ok(paging.page(state.catalog.types().filter(|found| is_wanted(found)), Arc::clone))
     });
@@ -41,7 +41,7 @@ pub(super) async fn get_type(
     app: AppState,
     Path(name): Path<String>,
 ) -> Result<Json<Arc<EventType>>, ApiError> {
-    Ok(Json(app.node.read(|state| state.catalog.require_type(&name).cloned()).await?))
+    Ok(Json(app.node.read_confirmed(|state| state.catalog.require_type(&name).cloned()).await?))
 }
 
 /// Declare or replace an event type

@@ -81,7 +81,7 @@ pub(super) async fn get_export(
     Query(extent): Query<Extent>,
 ) -> Result<Response, ApiError> {
     let max_schema_bytes = app.limits.max_schema_bytes;
-    let answer = app.node.read_at_length(move |state, caches| {
+    let answer = app.node.read_confirmed_on_worker(move |state, caches| {
         Ok(Json(Export::of(state, &extent, caches, max_schema_bytes)).into_response())
     });
     Ok(answer.await?)

@@ -78,7 +78,9 @@ pub(super) async fn list_keys(
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Key>>, ApiError> {
     author.caller.require(Role::Admin)?;
-    Ok(Json(author.node.read(|state| Ok(paging.page(state.catalog.keys(), Key::of))).await?))
+    Ok(Json(
+        author.node.read_confirmed(|state| Ok(paging.page(state.catalog.keys(), Key::of))).await?,
+    ))
 }
 
 /// Revoke a key

@@ -33,7 +33,7 @@ pub(super) async fn get_rabbitmq_definitions(
     app: AppState,
     Query(placement): Query<Placement>,
 ) -> Result<Response, ApiError> {
-    let definitions = app.node.read_at_length(move |state, _| {
+    let definitions = app.node.read_confirmed_on_worker(move |state, _| {
         let vhost = placement.vhost.as_deref().unwrap_or("/");
         Ok(Json(rabbitmq::definitions(&state.catalog, vhost)).into_response())
     });

@@ -141,7 +141,7 @@ pub(super) async fn list_revisions(
     Path(path): Path<VersionPath>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Revision>>, ApiError> {
-    let page = app.node.read(|state| {
+    let page = app.node.read_confirmed(|state| {
         let event_type = state.catalog.require_type(&path.name)?;
         Ok(paging.page(state.revisions(event_type, path.version()), Revision::of))
     });
@@ -183,7 +183,7 @@ pub(super) async fn find_revision(
 ) -> Result<Json<Revision>, ApiError> {
     let requirement = query.requirement()?;
     let version = query.version.map(|number| EventVersion(number.get()));
-    let revision = app.node.read(|state| {
+    let revision = app.node.read_confirmed(|state| {
         state
             .find_revision(state.catalog.require_type(&name)?, version, requirement.as_ref())
             .map(Revision::of)

@@ -63,7 +63,7 @@ impl ValidateOptions {
         let answer = move |state: &State, attempt: &Attempt| {
             judge(self.validator(&shared, state, attempt), state)
         };
-        Ok(app.node.recall_over(input, answer).await?.counted(app))
+        Ok(app.node.validate(input, answer).await?.counted(app))
     }
 
     fn validator<'a>(

@@ -166,7 +166,7 @@ async fn try_schema(
     if text.trim().is_empty() {
         return Ok(SchemaOutcome::Unusable("It is empty.".to_owned()));
     }
-    let target = node.read(|state| {
+    let target = node.read_confirmed(|state| {
         let (event_type, version) = wanted.find(state, name)?;
         let newest = state.newest_revision(event_type, version);
         let references = newest.iter().flat_map(|it| &it.schema.content.references);
