@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use clap::builder::PossibleValuesParser;
-use eventry_schema::{Comparison, Finding, Format, Level, Policy, Rule, Verdict, Warning};
+use eventry_schema::{
+    Comparison, CompatibilityVerdict, Finding, Format, Level, Policy, Rule, Warning,
+};
 use serde::Serialize;
 use strum::VariantNames;
 
@@ -60,7 +62,7 @@ impl Args {
 #[derive(Serialize)]
 struct Answer<'a> {
     file: &'a str,
-    verdict: Verdict,
+    verdict: CompatibilityVerdict,
     findings: Vec<Finding>,
     warnings: Vec<Warning>,
 }
@@ -90,9 +92,9 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
 
     let verdict = comparison.verdict();
     let (outcome, style, word) = match verdict {
-        Verdict::Compatible => (Outcome::Fine, GOOD, "Compatible"),
-        Verdict::Incompatible => (Outcome::Refused, BAD, "Incompatible"),
-        Verdict::Unproven => (Outcome::Refused, BAD, "Not proven compatible"),
+        CompatibilityVerdict::Compatible => (Outcome::Fine, GOOD, "Compatible"),
+        CompatibilityVerdict::Incompatible => (Outcome::Refused, BAD, "Incompatible"),
+        CompatibilityVerdict::Unproven => (Outcome::Refused, BAD, "Not proven compatible"),
     };
     match rule {
         Rule::Event => output.say(format_args!("{style}{word}{style:#} under the event rules")),

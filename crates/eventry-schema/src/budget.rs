@@ -58,7 +58,7 @@ impl Budget {
     }
 
     /// Runs work whose steps are so small that `ratio` of them make one of these.
-    pub fn finely<T>(&self, ratio: usize, work: impl FnOnce(&Self) -> T) -> T {
+    pub fn in_smaller_steps<T>(&self, ratio: usize, work: impl FnOnce(&Self) -> T) -> T {
         let fine = Self::new(self.left() * ratio);
         let result = work(&fine);
         self.0.set(fine.left() / ratio);
@@ -66,7 +66,7 @@ impl Budget {
     }
 
     /// Runs work whose steps are so large that each makes `ratio` of these.
-    pub fn coarsely<T>(&self, ratio: usize, work: impl FnOnce(&Self) -> T) -> T {
+    pub fn in_larger_steps<T>(&self, ratio: usize, work: impl FnOnce(&Self) -> T) -> T {
         let coarse = Self::new(self.left() / ratio);
         let result = work(&coarse);
         self.0.set(coarse.left() * ratio + self.left() % ratio);

@@ -1,6 +1,6 @@
 //! Recognizing a schema in any of its spellings.
 //!
-//! A stored schema has an [`Identity`], and a submitted one has a list of [`Key`]s. They are the
+//! A stored schema has an [`Identity`], and a submitted one has a list of [`MatchKey`]s. They are the
 //! same schema if one of the keys fits the identity.
 
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use super::{Fingerprint, Format, Identity, InvalidSchema, Loader, Schema, Source
 
 /// One way to recognize a submitted schema among stored ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Key {
+pub enum MatchKey {
     /// A JSON Schema with its keys in one order.
     Layout(Fingerprint),
     Meaning(Fingerprint),
@@ -34,7 +34,7 @@ pub enum Origin {
 
 /// A schema as a client sent it.
 #[derive(Clone, Debug)]
-pub struct Sent {
+pub struct SentSchema {
     pub source: Arc<Source>,
     pub normalize: bool,
 }
@@ -62,31 +62,33 @@ impl Identity {
         other.is_some_and(|other| other.layout == self.layout)
     }
 
-    pub fn fits(&self, key: Key, origin: Origin) -> bool {
+    pub fn fits(&self, key: MatchKey, origin: Origin) -> bool {
         match key {
-            Key::Layout(layout) => layout == self.layout,
-            Key::Meaning(meaning) => meaning == self.meaning,
-            Key::InConfluent(meaning) => origin == Origin::Imported && meaning == self.loose,
-            Key::InFirstRelease(meaning) => origin == Origin::Unrecorded && meaning == self.loose,
+            MatchKey::Layout(layout) => layout == self.layout,
+            MatchKey::Meaning(meaning) => meaning == self.meaning,
+            MatchKey::InConfluent(meaning) => origin == Origin::Imported && meaning == self.loose,
+            MatchKey::InFirstRelease(meaning) => {
+                origin == Origin::Unrecorded && meaning == self.loose
+            }
         }
     }
 }
 
-impl Sent {
+impl SentSchema {
     /// The keys that find it, the closest first. `rendered` is the form that would be stored.
-    pub fn keys(&self, rendered: &Source, loader: &dyn Loader) -> Vec<Key> {
+    pub fn keys(&self, rendered: &Source, loader: &dyn Loader) -> Vec<MatchKey> {
         let Some(Identity { layout, meaning, .. }) = Identity::of(rendered, loader) else {
             return Vec::new();
         };
         // The order of a JSON Schema's keys counts, unless one side is normalized.
         if rendered.format() == Format::Json {
-            let in_any_order = if self.normalize { Key::Meaning } else { Key::Layout };
-            return vec![Key::Layout(layout), in_any_order(meaning)];
+            let in_any_order = if self.normalize { MatchKey::Meaning } else { MatchKey::Layout };
+            return vec![MatchKey::Layout(layout), in_any_order(meaning)];
         }
-        let mut keys = vec![Key::Meaning(meaning)];
+        let mut keys = vec![MatchKey::Meaning(meaning)];
         match loader.load_once(rendered).as_deref() {
             Ok(Schema::Avro(schema)) => {
-                keys.push(Key::InConfluent(schema.meaning_in_confluent(self.normalize)));
+                keys.push(MatchKey::InConfluent(schema.meaning_in_confluent(self.normalize)));
             }
             Ok(Schema::Protobuf(schema)) => keys.extend(schema.other_keys(self)),
             _ => {}

@@ -1,6 +1,6 @@
 use axum::extract::Request;
 use eventry_core::registry::RegistryError;
-use eventry_schema::{Finding, Format, Level, Policy, Rule, Source, Verdict, Warning};
+use eventry_schema::{CompatibilityVerdict, Finding, Format, Level, Policy, Rule, Source, Warning};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use strum::VariantNames;
@@ -35,7 +35,7 @@ struct CompareRequest {
 
 #[derive(Serialize, ToSchema)]
 pub(super) struct CompareResponse {
-    verdict: Verdict,
+    verdict: CompatibilityVerdict,
     findings: Vec<Finding>,
     warnings: Vec<Warning>,
 }

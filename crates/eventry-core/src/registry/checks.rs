@@ -6,7 +6,8 @@ use std::{
 };
 
 use eventry_schema::{
-    Comparison, Fingerprint, Identity, InvalidSchema, Key, Loader, Rule, Sent, Source, Warning,
+    Comparison, Fingerprint, Identity, InvalidSchema, Loader, MatchKey, Rule, SentSchema, Source,
+    Warning,
 };
 
 use super::{RegistryError, rendering::Rendering};
@@ -26,7 +27,7 @@ pub struct Checks {
     renderings: Answers<(Fingerprint, bool), Rendering>,
     parses: Answers<Fingerprint, Parsed>,
     fields: Answers<Fingerprint, Vec<String>>,
-    keys: Answers<(Fingerprint, Fingerprint, bool), Vec<Key>>,
+    keys: Answers<(Fingerprint, Fingerprint, bool), Vec<MatchKey>>,
     comparisons: Answers<(Fingerprint, Vec<Fingerprint>, Rule), Comparison>,
     others: Answers<Fingerprint, Arc<dyn Any + Send + Sync>>,
 }
@@ -133,9 +134,9 @@ impl Checks {
     /// The keys that find a submitted schema among stored ones, the closest first.
     pub(super) fn keys(
         &mut self,
-        sent: &Sent,
+        sent: &SentSchema,
         rendered: &Source,
-    ) -> Result<Vec<Key>, RegistryError> {
+    ) -> Result<Vec<MatchKey>, RegistryError> {
         let question = (sent.source.fingerprint(), rendered.fingerprint(), sent.normalize);
         let work = self.effort.loader().map(|loader| || Ok(sent.keys(rendered, loader)));
         answer(&mut self.keys, question, work)

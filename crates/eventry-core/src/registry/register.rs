@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use eventry_schema::{Origin, Sent};
+use eventry_schema::{Origin, SentSchema};
 
 use super::{
     Candidate, Checks, Config, ContextRecord, Guid, Match, Metadata, Mode, Registry, RegistryError,
@@ -59,7 +59,7 @@ impl Registry {
             Some(latest) => {
                 let StoredSchema { content, hash, .. } = &*latest.schema;
                 let source = self.source(&latest.schema).clone();
-                let sent = Sent { source: source.clone(), normalize: false };
+                let sent = SentSchema { source: source.clone(), normalize: false };
                 let same = Candidate { content: content.clone(), hash: *hash, source, sent };
                 same.with_contract(submission.metadata.clone(), submission.rule_set.clone())
             }

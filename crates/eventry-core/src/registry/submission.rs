@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eventry_schema::{Format, Import, Sent, Source};
+use eventry_schema::{Format, Import, SentSchema, Source};
 
 use super::{
     Checks, Config, Content, Context, Guid, Metadata, Reference, Registry, RegistryError, RuleSet,
@@ -53,7 +53,7 @@ pub struct Candidate {
     pub content: Content,
     pub hash: Guid,
     pub source: Arc<Source>,
-    pub sent: Sent,
+    pub sent: SentSchema,
 }
 
 impl Candidate {
@@ -135,7 +135,7 @@ impl Registry {
             (submission.metadata.clone().map(Box::new), submission.rule_set.clone().map(Box::new));
         let content =
             Content { format, text: source.text().clone(), references, metadata, rule_set };
-        let sent = Sent { source: submitted, normalize };
+        let sent = SentSchema { source: submitted, normalize };
         Ok(Candidate { hash: content.hash_after(digest), content, source, sent })
     }
 

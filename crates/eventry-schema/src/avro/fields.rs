@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     budget::Budget,
-    fields::{Member, Outline, Shape, shown},
+    fields::{Member, Shape, TypeGraph, shown},
     wording::brief,
 };
 
@@ -38,7 +38,7 @@ impl AvroSchema {
     }
 }
 
-impl<'m> Outline for &'m Model {
+impl<'m> TypeGraph for &'m Model {
     type Node = Node<'m>;
     type Identity = TypeId;
 

@@ -10,10 +10,8 @@ mod walk;
 
 use std::collections::BTreeSet;
 
-pub(super) use shape::{Member, Outline, Shape, shown};
+pub(super) use shape::{Member, Shape, TypeGraph, shown};
 pub(super) use walk::table;
-
-use super::Schema;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FieldTable {
@@ -56,25 +54,6 @@ pub enum Presence {
     Optional,
     /// The row heads one branch of a union.
     Variant,
-}
-
-impl Schema {
-    /// The names of its fields at any depth, even those that a table has no room for.
-    pub fn all_field_names(&self) -> BTreeSet<String> {
-        match self {
-            Self::Avro(schema) => schema.all_field_names(),
-            Self::Json(schema) => schema.all_field_names(),
-            Self::Protobuf(schema) => schema.all_field_names(),
-        }
-    }
-
-    pub fn fields(&self) -> FieldTable {
-        match self {
-            Self::Avro(schema) => schema.fields(),
-            Self::Json(schema) => schema.fields(),
-            Self::Protobuf(schema) => schema.fields(),
-        }
-    }
 }
 
 #[cfg(test)]

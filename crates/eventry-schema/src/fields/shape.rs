@@ -12,7 +12,7 @@ use crate::{
 const MAX_NAME_CHARS: usize = 200;
 const MAX_VALUES: usize = 300;
 
-pub trait Outline: Sized {
+pub trait TypeGraph: Sized {
     /// A use of a type.
     type Node;
     /// What is equal where a type turns up inside itself.
@@ -22,7 +22,7 @@ pub trait Outline: Sized {
     fn shape(&self, node: &Self::Node, budget: &Budget) -> Shape<Self>;
 }
 
-pub struct Shape<O: Outline> {
+pub struct Shape<O: TypeGraph> {
     pub kind: String,
     /// What to call it in place of its kind, where it recurs.
     pub title: Option<String>,
@@ -49,7 +49,7 @@ pub struct Member<Node> {
     pub node: Node,
 }
 
-impl<O: Outline> Shape<O> {
+impl<O: TypeGraph> Shape<O> {
     pub fn of_kind(kind: impl Into<String>) -> Self {
         Self {
             kind: kind.into(),

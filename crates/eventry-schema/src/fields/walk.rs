@@ -5,7 +5,7 @@ use std::{
     iter::successors,
 };
 
-use super::{Field, FieldTable, Member, Outline, Presence, Shape};
+use super::{Field, FieldTable, Member, Presence, Shape, TypeGraph};
 use crate::{budget::Budget, wording::cut};
 
 const MAX_ROWS: usize = 2000;
@@ -14,7 +14,7 @@ const MAX_STEPS: usize = 400_000;
 const MAX_CONSTRAINTS: usize = 16;
 const MAX_DESCRIPTION_CHARS: usize = 2000;
 
-pub fn table<O: Outline>(outline: &O, root: &O::Node) -> FieldTable {
+pub fn table<O: TypeGraph>(outline: &O, root: &O::Node) -> FieldTable {
     let mut walk = Walk {
         outline,
         budget: Budget::new(MAX_STEPS),
@@ -34,7 +34,7 @@ pub fn table<O: Outline>(outline: &O, root: &O::Node) -> FieldTable {
     walk.table
 }
 
-struct Walk<'o, O: Outline> {
+struct Walk<'o, O: TypeGraph> {
     outline: &'o O,
     budget: Budget,
     table: FieldTable,
@@ -62,7 +62,7 @@ struct Place {
     inside: Option<usize>,
 }
 
-impl<O: Outline> Walk<'_, O> {
+impl<O: TypeGraph> Walk<'_, O> {
     fn root(&mut self, shape: Shape<O>) {
         let has_fields =
             shape.members.iter().any(|it| it.is_heading || it.presence != Presence::Variant);

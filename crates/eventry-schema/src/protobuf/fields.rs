@@ -12,7 +12,7 @@ use super::{ProtobufSchema, repair::written_name};
 use crate::{
     Presence,
     budget::Budget,
-    fields::{Member, Outline, Shape},
+    fields::{Member, Shape, TypeGraph},
     wording::brief,
 };
 
@@ -43,7 +43,7 @@ impl ProtobufSchema {
     }
 }
 
-impl Outline for FileDescriptor {
+impl TypeGraph for FileDescriptor {
     type Node = Node;
     type Identity = MessageDescriptor;
 

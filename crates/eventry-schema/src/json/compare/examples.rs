@@ -29,7 +29,7 @@ impl<'a> Example<'a> {
         let (payload, judge) = (document.root(), Judge::new(&claim.writer.graph, budget));
         let verdict = |schema: &JsonSchema| {
             budget
-                .finely(JUDGE_STEPS, |budget| {
+                .in_smaller_steps(JUDGE_STEPS, |budget| {
                     Judge::new(&schema.graph, budget).holds(Graph::ROOT, payload)
                 })
                 .ok()

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     Presence,
-    fields::{Member, Outline, Shape},
+    fields::{Member, Shape, TypeGraph},
 };
 
 type Properties<'g> = IndexMap<&'g str, Property>;
@@ -48,7 +48,7 @@ impl Node<'_> {
     }
 }
 
-impl<'g> Outline for &'g Graph {
+impl<'g> TypeGraph for &'g Graph {
     type Node = Node<'g>;
     type Identity = Vec<Id>;
 

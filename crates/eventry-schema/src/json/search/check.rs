@@ -84,7 +84,7 @@ impl<'g> Search<'g> {
     }
 
     pub(super) fn name_passes(&self, names: Sub<'g>, key: &str) -> Holds {
-        self.budget.finely(JUDGE_STEPS, |budget| name_passes(names, key, budget))
+        self.budget.in_smaller_steps(JUDGE_STEPS, |budget| name_passes(names, key, budget))
     }
 
     fn is_valid(&self, goal: &Goal<'g>, value: Node<'_>, budget: &Budget) -> Holds {
@@ -101,7 +101,7 @@ impl<'g> Search<'g> {
     fn examine(&self, text: &str, ask: impl FnOnce(Node<'_>, &Budget) -> Holds) -> Holds {
         self.budget.spend(1 + text.len() / 128)?;
         let Ok(document) = Document::parse(text.as_bytes()) else { return Ok(false) };
-        self.budget.finely(JUDGE_STEPS, |budget| ask(document.root(), budget))
+        self.budget.in_smaller_steps(JUDGE_STEPS, |budget| ask(document.root(), budget))
     }
 }
 

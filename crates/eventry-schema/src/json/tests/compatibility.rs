@@ -26,7 +26,11 @@ fn cases() -> impl Iterator<Item = Case> {
 fn every_case_gets_its_verdict_in_both_directions() {
     for Case { name, old, new, backward, backward_strict } in cases() {
         for (policy, safe) in [(Lenient, backward), (Strict, backward_strict)] {
-            let expected = if safe { Verdict::Compatible } else { Verdict::Incompatible };
+            let expected = if safe {
+                CompatibilityVerdict::Compatible
+            } else {
+                CompatibilityVerdict::Incompatible
+            };
             assert_eq!(decided(&old, &new, policy).verdict(), expected, "{name} under {policy}");
             let mirrored = compared(&[&new, &old], Rule::Level(Forward, policy));
             assert_eq!(mirrored.verdict(), expected, "{name} under {policy}");
@@ -37,7 +41,11 @@ fn every_case_gets_its_verdict_in_both_directions() {
 #[test]
 fn no_breaking_case_passes_the_event_rules() {
     for Case { name, old, new, .. } in cases().filter(|case| !case.backward) {
-        assert_ne!(compared(&[&old, &new], Rule::Event).verdict(), Verdict::Compatible, "{name}");
+        assert_ne!(
+            compared(&[&old, &new], Rule::Event).verdict(),
+            CompatibilityVerdict::Compatible,
+            "{name}"
+        );
     }
 }
 

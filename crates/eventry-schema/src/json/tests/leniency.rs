@@ -48,8 +48,14 @@ fn a_schema_with_one_plain_meaning_is_read_by_it() {
             text["$schema"] = draft.into();
             let schema = parsed(&text);
             assert!(accepts(&schema, valid) && !accepts(&schema, invalid), "{text}");
-            assert_eq!(decided(&json!({}), &text, Policy::Strict).verdict(), Verdict::Incompatible);
-            assert_eq!(decided(&text, &json!({}), Policy::Strict).verdict(), Verdict::Compatible);
+            assert_eq!(
+                decided(&json!({}), &text, Policy::Strict).verdict(),
+                CompatibilityVerdict::Incompatible
+            );
+            assert_eq!(
+                decided(&text, &json!({}), Policy::Strict).verdict(),
+                CompatibilityVerdict::Compatible
+            );
         }
     }
     let empty_tuple = parsed(json!({"items": [], "additionalItems": false}));
@@ -130,8 +136,8 @@ fn a_listed_number_is_exact_beyond_a_double() {
             let rule = Rule::Level(Level::Backward, Policy::Strict);
             crate::compare(&source(new), &[source(old)], rule, &Uncached).unwrap().verdict()
         };
-        assert_eq!(verdict(&one, &all), Verdict::Compatible, "{value}");
-        assert_eq!(verdict(&one, &other), Verdict::Incompatible, "{value}");
+        assert_eq!(verdict(&one, &all), CompatibilityVerdict::Compatible, "{value}");
+        assert_eq!(verdict(&one, &other), CompatibilityVerdict::Incompatible, "{value}");
     }
 }
 

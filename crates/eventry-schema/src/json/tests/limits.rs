@@ -56,7 +56,10 @@ fn a_long_chain_through_properties_is_usable() {
             let list = |last| chain(links, |next| json!({"properties": {"a": next}}), last);
             let (old, new) = (list(json!({"type": "string"})), list(json!({"type": "null"})));
             assert!(accepts(&parsed(&old), json!({"a": {"a": {}}})));
-            assert_ne!(compared(&[&old, &new], Rule::Event).verdict(), Verdict::Compatible);
+            assert_ne!(
+                compared(&[&old, &new], Rule::Event).verdict(),
+                CompatibilityVerdict::Compatible
+            );
         }
     });
 }
@@ -66,7 +69,10 @@ fn definitions_that_double_through_properties_are_compared_in_good_time() {
     let tree = |most: f64| {
         chain(30, |next| json!({"properties": {"a": next, "b": next}}), json!({"maximum": most}))
     };
-    assert_eq!(compared(&[&tree(2.5), &tree(1.5)], Rule::Event).verdict(), Verdict::Incompatible);
+    assert_eq!(
+        compared(&[&tree(2.5), &tree(1.5)], Rule::Event).verdict(),
+        CompatibilityVerdict::Incompatible
+    );
     assert!(compared(&[&tree(2.5), &tree(2.5)], Rule::Event).equivalent);
 }
 

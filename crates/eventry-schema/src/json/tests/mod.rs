@@ -25,7 +25,8 @@ use serde_json::Value;
 
 use super::{Document, JsonSchema};
 use crate::{
-    Comparison, Format, Import, Level, Policy, Rule, Source, Uncached, Verdict, Violation,
+    Comparison, CompatibilityVerdict, Format, Import, Level, Policy, Rule, Source, Uncached,
+    Violation,
 };
 
 const DRAFT_4: &str = "http://json-schema.org/draft-04/schema#";
@@ -79,7 +80,7 @@ fn compared(versions: &[&Value], rule: Rule) -> Comparison {
 fn decided(old: &Value, new: &Value, policy: Policy) -> Comparison {
     let comparison = compared(&[old, new], Rule::Level(Level::Backward, policy));
     let examples = Vec::from_iter(comparison.findings.iter().filter_map(|it| it.example.as_ref()));
-    assert_eq!(examples.is_empty(), comparison.verdict() != Verdict::Incompatible);
+    assert_eq!(examples.is_empty(), comparison.verdict() != CompatibilityVerdict::Incompatible);
     if !examples.is_empty() {
         let (writer, reader) = (parsed(old), parsed(new));
         for example in examples {
@@ -97,7 +98,7 @@ fn decided(old: &Value, new: &Value, policy: Policy) -> Comparison {
 }
 
 fn passes(versions: &[&Value], level: Level, policy: Policy) -> bool {
-    compared(versions, Rule::Level(level, policy)).verdict() == Verdict::Compatible
+    compared(versions, Rule::Level(level, policy)).verdict() == CompatibilityVerdict::Compatible
 }
 
 pub fn seeded() -> ProptestConfig {

@@ -113,7 +113,7 @@ fn a_bound_is_shown_and_broken_with_every_digit() {
         "the maximum fell from 79228162514264337593543950335 to 79228162514264337593543950334"
     );
     assert_eq!(finding.example.unwrap().to_string(), "79228162514264337593543950335");
-    assert_eq!(changed(&at_most(4), &at_most(5)).verdict(), Verdict::Compatible);
+    assert_eq!(changed(&at_most(4), &at_most(5)).verdict(), CompatibilityVerdict::Compatible);
 }
 
 #[test]

@@ -102,17 +102,20 @@ fn a_mistake_that_a_stored_pattern_may_have_is_refused_in_a_new_one() {
 #[test]
 fn a_word_boundary_is_the_same_for_the_checker_and_the_validator() {
     let [boundary, word] = [r"^\b", r"^\w"].map(|text| json!({"type": "string", "pattern": text}));
-    assert_eq!(decided(&boundary, &word, Policy::Strict).verdict(), Verdict::Compatible);
+    assert_eq!(
+        decided(&boundary, &word, Policy::Strict).verdict(),
+        CompatibilityVerdict::Compatible
+    );
     assert!(!accepts(&parsed(&boundary), json!("Émile")));
 }
 
 #[test]
 fn the_checker_reads_the_other_dialects() {
     for (old, new, verdict) in [
-        (r"^[\w-.]+$", r"^[\w.\-]+$", Verdict::Compatible),
-        (r"^\Qa.b\E\h$", r"^a\.b\s$", Verdict::Incompatible),
-        (r"(?i)^a$", r"^[aA]$", Verdict::Compatible),
-        (r"^[\uD83C-\uDBFF][\uDC00-\uDFFF]$", r"^[a-z]$", Verdict::Incompatible),
+        (r"^[\w-.]+$", r"^[\w.\-]+$", CompatibilityVerdict::Compatible),
+        (r"^\Qa.b\E\h$", r"^a\.b\s$", CompatibilityVerdict::Incompatible),
+        (r"(?i)^a$", r"^[aA]$", CompatibilityVerdict::Compatible),
+        (r"^[\uD83C-\uDBFF][\uDC00-\uDFFF]$", r"^[a-z]$", CompatibilityVerdict::Incompatible),
     ] {
         let [old, new] = [old, new].map(|text| json!({"type": "string", "pattern": text}));
         assert_eq!(decided(&old, &new, Policy::Strict).verdict(), verdict, "{old}");

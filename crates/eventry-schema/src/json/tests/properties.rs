@@ -79,7 +79,7 @@ validate::reasons(&judge, document.root(), 9)
     fn no_schema_breaks_with_its_double_negation(schema in schema()) {
         let negated = json!({"$schema": DRAFT_2020, "not": {"not": schema["allOf"][0]}});
         for (old, new) in [(&schema, &negated), (&negated, &schema)] {
-            prop_assert_ne!(decided(old, new, Policy::Strict).verdict(), Verdict::Incompatible);
+            prop_assert_ne!(decided(old, new, Policy::Strict).verdict(), CompatibilityVerdict::Incompatible);
         }
     }
 
@@ -125,7 +125,7 @@ validate::reasons(&judge, document.root(), 9)
         for (old, new) in [(&old, &new), (&new, &old)] {
             let (writer, reader) = (parsed(old), parsed(new));
             let [strict, lenient] = [Policy::Strict, Policy::Lenient]
-                .map(|policy| decided(old, new, policy).verdict() == Verdict::Compatible);
+                .map(|policy| decided(old, new, policy).verdict() == CompatibilityVerdict::Compatible);
             for payload in payloads.iter().filter(|it| accepts(&writer, it) && !accepts(&reader, it)) {
                 let sent = undeclared(&writer, payload).is_empty();
                 prop_assert!(!(strict || lenient && sent), "{} to {} rejects {}", old, new, payload);

@@ -9,7 +9,11 @@ use super::*;
 fn assert_decided(kind: &str, changes: &[(Value, Value, bool)]) {
     let typed = |schema: &Value| json!({"$schema": DRAFT_2020, "type": kind, "allOf": [schema]});
     for (old, new, safe) in changes {
-        let expected = if *safe { Verdict::Compatible } else { Verdict::Incompatible };
+        let expected = if *safe {
+            CompatibilityVerdict::Compatible
+        } else {
+            CompatibilityVerdict::Incompatible
+        };
         let comparison = decided(&typed(old), &typed(new), Policy::Strict);
         assert_eq!(comparison.verdict(), expected, "{old} to {new}: {comparison:?}");
     }
@@ -176,7 +180,7 @@ fn objects() {
 fn what_cannot_be_decided_says_where_and_is_not_passed() {
     let code = |pattern| json!({"properties": {"code": {"type": "string", "pattern": pattern}}});
     let comparison = decided(&code(r"^(a|b)\1$"), &code(r"^(a|b|c)\1$"), Policy::Lenient);
-    assert_eq!(comparison.verdict(), Verdict::Unproven);
+    assert_eq!(comparison.verdict(), CompatibilityVerdict::Unproven);
     assert_eq!(comparison.findings[0].path, "/code");
     assert!(comparison.findings[0].message.contains("`pattern`"), "{comparison:?}");
 }

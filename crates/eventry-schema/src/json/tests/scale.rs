@@ -99,11 +99,11 @@ fn explosive_patterns_are_never_passed_wrongly() {
     for (old, new) in narrowings {
         assert_ne!(
             decided(&string(old), &string(new), Policy::Strict).verdict(),
-            Verdict::Compatible
+            CompatibilityVerdict::Compatible
         );
         assert_ne!(
             decided(&string(new), &string(old), Policy::Strict).verdict(),
-            Verdict::Incompatible
+            CompatibilityVerdict::Incompatible
         );
     }
 }

@@ -72,5 +72,5 @@ fn a_break_that_only_undeclared_fields_show_is_unproven() {
     let findings = decided(&old, &new, Policy::Lenient).findings;
     assert_eq!((findings[0].path.as_str(), &findings[0].example), ("/c", &None));
     assert!(findings[0].message.contains("no payload of declared fields alone"));
-    assert_eq!(decided(&old, &new, Policy::Strict).verdict(), Verdict::Incompatible);
+    assert_eq!(decided(&old, &new, Policy::Strict).verdict(), CompatibilityVerdict::Incompatible);
 }

@@ -188,8 +188,9 @@ impl<'j> Explainer<'j> {
         if let Some(known) = self.outlines.get(branches) {
             return Ok(known.clone());
         }
-        let made = budget
-            .coarsely(STEPS_PER_OUTLINE, |budget| Outline::of_each(graph, branches, budget))?;
+        let made = budget.in_larger_steps(STEPS_PER_OUTLINE, |budget| {
+            Outline::of_each(graph, branches, budget)
+        })?;
         Ok(self.outlines.entry(branches.to_vec()).or_insert(made.into()).clone())
     }
 

@@ -10,7 +10,7 @@ use prost_types::{FileDescriptorProto, field_descriptor_proto::Type};
 
 use self::declarations::Reader;
 use super::{ProtobufSchema, read, tree};
-use crate::{Fingerprint, Identity, InvalidSchema, Key, Sent, Source};
+use crate::{Fingerprint, Identity, InvalidSchema, MatchKey, SentSchema, Source};
 
 /// What has been done to a file by the time that it is stored.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +40,7 @@ impl ProtobufSchema {
     }
 
     /// The keys that find it besides its own meaning, the closest first.
-    pub(crate) fn other_keys(&self, sent: &Sent) -> Vec<Key> {
+    pub(crate) fn other_keys(&self, sent: &SentSchema) -> Vec<MatchKey> {
         let loose = |file: &FileDescriptorProto, normalizer| {
             let normalizer = if sent.normalize { normalizer } else { Normalizer::None };
             Reader { counts_groups: false, ..self.reader(file, normalizer) }.file(file)
@@ -49,13 +49,15 @@ impl ProtobufSchema {
         if let Ok(file) = read(&sent.source) {
             // Normalizing sorts enums, and a version that was stored as written has them unsorted.
             if sent.normalize {
-                keys.extend(self.reader(&file, Normalizer::Lossless).file(&file).map(Key::Meaning));
+                keys.extend(
+                    self.reader(&file, Normalizer::Lossless).file(&file).map(MatchKey::Meaning),
+                );
             }
-            keys.extend(loose(&file, Normalizer::FirstRelease).map(Key::InFirstRelease));
+            keys.extend(loose(&file, Normalizer::FirstRelease).map(MatchKey::InFirstRelease));
         }
         let kept = confluent::read(&sent.source);
         keys.extend(
-            kept.and_then(|file| loose(&file, Normalizer::Confluent)).map(Key::InConfluent),
+            kept.and_then(|file| loose(&file, Normalizer::Confluent)).map(MatchKey::InConfluent),
         );
         keys
     }
