@@ -4,7 +4,7 @@ use std::{collections::HashSet, path::Path, sync::Arc};
 
 use anyhow::anyhow;
 use eventry_core::{
-    State,
+    Catch, State,
     access::Caller,
     decide::{Bundle, Force, Plan, Settings, Transaction},
     registry::{Checks, Effort, Subject},
@@ -65,6 +65,6 @@ impl Offline {
         checks.effort = Effort::Full(self.caches.clone());
         let mut transaction =
             Transaction::new(self.state.clone(), &mut checks, settings, Timestamp::now(), &caller);
-        Ok(transaction.plan(bundle, force)?)
+        Ok(transaction.plan(bundle, force).catch().expect("full effort makes every check")?)
     }
 }

@@ -139,7 +139,6 @@ impl Code {
             RegistryError::InvalidSubject(_) => Self::InvalidName,
             RegistryError::NotPermitted(_) => Self::NotPermitted,
             RegistryError::Referenced { .. } => Self::InUse,
-            RegistryError::Unchecked => Self::Overloaded,
         }
     }
 }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use eventry_core::{
-    Refusal, State,
+    Catch, DecisionResult, NeedsSlowCheck, Refusal, State,
     access::Caller,
     decide::{Change, Settings, Transaction},
     registry::{Checks, Effort},
@@ -11,9 +11,9 @@ use jiff::Timestamp;
 use crate::store::Snapshot;
 
 /// A write, as a pure function that any thread can run, and run again.
-pub trait Decision<T>: Fn(&mut Transaction) -> Result<T, Refusal> + Send + 'static {}
+pub trait Decision<T>: Fn(&mut Transaction) -> DecisionResult<T> + Send + 'static {}
 
-impl<T, F: Fn(&mut Transaction) -> Result<T, Refusal> + Send + 'static> Decision<T> for F {}
+impl<T, F: Fn(&mut Transaction) -> DecisionResult<T> + Send + 'static> Decision<T> for F {}
 
 /// A decision, with the answers to the slow checks that it has asked for so far.
 pub(super) struct Command<F> {
@@ -50,7 +50,12 @@ impl<F> Command<F> {
         Self { decide, caller, settings, checks: Checks::default() }
     }
 
-    pub fn decide<T>(&mut self, effort: Effort, state: &State) -> Result<Decided<T>, Refusal>
+    /// Decides, unless that needs a slow check that is beyond the `effort`.
+    pub fn decide<T>(
+        &mut self,
+        effort: Effort,
+        state: &State,
+    ) -> Result<Result<Decided<T>, Refusal>, NeedsSlowCheck>
     where
         F: Decision<T>,
     {
@@ -60,9 +65,11 @@ impl<F> Command<F> {
         self.checks.effort = effort;
         let mut transaction =
             Transaction::new(state.clone(), &mut self.checks, self.settings, now, &self.caller);
-        let outcome = (self.decide)(&mut transaction)?;
-        let (mut state, changes) = transaction.finish();
-        state.keep_unknown_parts(&changes)?;
-        Ok(Decided { outcome, state, changes })
+        let outcome = (self.decide)(&mut transaction).catch()?;
+        Ok(outcome.and_then(|outcome| {
+            let (mut state, changes) = transaction.finish();
+            state.keep_unknown_parts(&changes)?;
+            Ok(Decided { outcome, state, changes })
+        }))
     }
 }

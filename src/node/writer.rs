@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use eventry_core::{Refusal, State, decide::Change, registry::Effort};
+use eventry_core::{NeedsSlowCheck, Refusal, State, decide::Change, registry::Effort};
 use tokio::{runtime::Builder, sync::mpsc, task::JoinSet, time::timeout};
 
 use super::{
@@ -90,6 +90,7 @@ type Jobs = Vec<Box<dyn Job>>;
 struct Pending<T, F> {
     command: Command<F>,
     rehearsal: Option<Rehearsal<T>>,
+    /// `None` until it is decided under the lock, and also if its slow checks must be made again.
     outcome: Option<Result<T, Refusal>>,
     responder: Responder<WriteAttempt<T, F>>,
 }
@@ -101,7 +102,13 @@ impl<T: Send, F: Decision<T>> Job for Pending<T, F> {
         };
         let decided = match self.rehearsal.take_if(still_stands) {
             Some(rehearsal) => Ok(rehearsal.decided),
-            None => self.command.decide(Effort::Replay, state),
+            None => match self.command.decide(Effort::Replay, state) {
+                Ok(decided) => decided,
+                Err(NeedsSlowCheck) => {
+                    self.outcome = None;
+                    return Vec::new();
+                }
+            },
         };
         let mut changes = Vec::new();
         self.outcome = Some(decided.map(|decided| {
@@ -115,8 +122,8 @@ impl<T: Send, F: Decision<T>> Job for Pending<T, F> {
         let Self { command, outcome, responder, .. } = *self;
         responder.send(stored.and_then(|()| match outcome {
             Some(Ok(outcome)) => Ok(WriteAttempt::Stored(outcome)),
-            Some(Err(refusal)) if !refusal.is_unchecked() => Err(refusal.into()),
-            _ => Ok(WriteAttempt::Outdated(command)),
+            Some(Err(refusal)) => Err(refusal.into()),
+            None => Ok(WriteAttempt::Outdated(command)),
         }));
     }
 }

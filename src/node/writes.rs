@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use eventry_core::{Refusal, access::Caller, registry::Effort};
+use eventry_core::{NeedsSlowCheck, Refusal, access::Caller, registry::Effort};
 use eventry_schema::Loader;
 
 use super::{
@@ -227,15 +227,15 @@ impl Node {
         let (responder, answer) = Responder::new();
         let inline =
             (start == Start::Inline).then(|| command.decide(Effort::Quick, &snapshot.state));
-        match inline.filter(|decided| !decided.as_ref().is_err_and(Refusal::is_unchecked)) {
-            Some(decided) => then(command, decided, responder),
-            None => {
+        match inline {
+            Some(Ok(decided)) => then(command, decided, responder),
+            Some(Err(NeedsSlowCheck)) | None => {
                 let (effort, snapshot) = (Effort::Full(self.caches.clone()), snapshot.clone());
                 let workers = self.workers(purpose);
                 workers.admit()?;
                 workers.start_job(responder, move |responder| {
                     let decided = command.decide(effort, &snapshot.state);
-                    then(command, decided, responder);
+                    then(command, decided.expect("full effort makes every check"), responder);
                 });
             }
         }

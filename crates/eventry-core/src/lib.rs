@@ -5,6 +5,7 @@
 
 pub mod access;
 pub mod decide;
+mod decision_error;
 pub mod definition;
 pub mod events;
 mod later_release;
@@ -14,5 +15,6 @@ mod state;
 pub mod subscriptions;
 pub mod validate;
 
+pub use decision_error::{Catch, DecisionError, DecisionResult, NeedsSlowCheck};
 pub use refusal::{Refusal, Unreadable};
 pub use state::{Catalog, Key, State};

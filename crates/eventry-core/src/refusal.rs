@@ -120,11 +120,6 @@ impl Refusal {
                 )
         )
     }
-
-    /// Whether the decision was only put off, for want of a slow check.
-    pub fn is_unchecked(&self) -> bool {
-        matches!(self, Self::Registry(RegistryError::Unchecked))
-    }
 }
 
 impl From<InvalidSchema> for Refusal {

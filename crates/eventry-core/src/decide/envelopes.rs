@@ -7,7 +7,7 @@ use super::{
     disruption::{Disruption, Remedy},
 };
 use crate::{
-    Refusal,
+    DecisionResult, Refusal,
     access::Role,
     events::{CLOUDEVENTS, Envelope, EventType, Part},
 };
@@ -25,10 +25,10 @@ impl Transaction<'_> {
         &mut self,
         new: &Arc<Envelope>,
         force: Force,
-    ) -> Result<Saved<Envelope>, Refusal> {
+    ) -> DecisionResult<Saved<Envelope>> {
         self.permit(Role::Admin)?;
         if new.name == CLOUDEVENTS {
-            return Err(Refusal::BuiltInEnvelope);
+            return Err(Refusal::BuiltInEnvelope.into());
         }
         // On its own first, so that a fault is reported in the author's terms.
         let parsed = self.checks.parse(&new.own_source)?;
@@ -59,7 +59,7 @@ impl Transaction<'_> {
         &mut self,
         old: &Envelope,
         new: &Envelope,
-    ) -> Result<Disruption, Refusal> {
+    ) -> DecisionResult<Disruption> {
         let users = self.state.catalog.types().filter(|user| user.definition.envelope == new.name);
         let users: Vec<Arc<EventType>> = users.cloned().collect();
         users.iter().try_for_each(|user| new.check_type_name(&user.name, self.checks))?;
@@ -93,7 +93,7 @@ impl Transaction<'_> {
         &mut self,
         old: &Envelope,
         new: &Envelope,
-    ) -> Result<Option<Warning>, Refusal> {
+    ) -> DecisionResult<Option<Warning>> {
         if !self.state.catalog.types().any(|user| user.definition.envelope == new.name) {
             return Ok(None);
         }
@@ -106,7 +106,7 @@ impl Transaction<'_> {
         old: &Envelope,
         new: &Envelope,
         level: Level,
-    ) -> Result<Vec<Finding>, Refusal> {
+    ) -> DecisionResult<Vec<Finding>> {
         let mut compare = |old: &Arc<Source>, new: &Source| {
             let rule = Rule::Level(level, Policy::Strict);
             self.checks.compare(new, std::slice::from_ref(old), rule).map(|found| found.findings)

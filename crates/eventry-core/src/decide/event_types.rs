@@ -10,7 +10,7 @@ use super::{
     schemas::permit_no_revision,
 };
 use crate::{
-    Refusal, State,
+    DecisionResult, Refusal, State,
     events::{Deprecation, EventType, Part},
     registry::{Subject, Version},
     subscriptions::News,
@@ -21,7 +21,7 @@ impl Transaction<'_> {
         &mut self,
         event_type: &EventType,
         force: Force,
-    ) -> Result<Saved<EventType>, Refusal> {
+    ) -> DecisionResult<Saved<EventType>> {
         self.permit_change(&event_type.name, force)?;
         let stored = self.state.catalog.event_type(&event_type.name).cloned();
         let old = stored.as_deref();
@@ -69,7 +69,7 @@ impl Transaction<'_> {
     }
 
     /// The type's subjects stay, as plain ones, since messages carry their ids.
-    pub fn delete_event_type(&mut self, name: &str, force: Force) -> Result<(), Refusal> {
+    pub fn delete_event_type(&mut self, name: &str, force: Force) -> DecisionResult<()> {
         self.permit_change(name, force)?;
         let old = self.state.catalog.require_type(name)?.clone();
         let forced = self.disruption_of_deletion(&old).permit(force)?;
@@ -78,7 +78,7 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    fn require_fitting_envelope(&mut self, new: &EventType) -> Result<(), Refusal> {
+    fn require_fitting_envelope(&mut self, new: &EventType) -> DecisionResult<()> {
         let envelope = self.state.catalog.require_envelope(&new.definition.envelope);
         let envelope =
             envelope.map_err(|missing| Refusal::InvalidDefinition(missing.to_string()))?;
@@ -236,7 +236,7 @@ impl Transaction<'_> {
     }
 
     /// Events are checked against the live versions, and each new revision is compared with them all.
-    fn require_analysable_versions(&mut self, new: &EventType) -> Result<(), Refusal> {
+    fn require_analysable_versions(&mut self, new: &EventType) -> DecisionResult<()> {
         for major in self.state.versions_with_subject(new) {
             let (registry, subject) = (&self.state.registry, new.subject(major));
             for version in registry.versions(&subject).filter(|version| !version.deleted) {
@@ -245,7 +245,7 @@ impl Transaction<'_> {
                         "needs its version {} soft-deleted first, since that cannot be analysed: {fault}",
                         version.number
                     );
-                    return Err(Refusal::SubjectNotAdoptable { subject, fault });
+                    return Err(Refusal::SubjectNotAdoptable { subject, fault }.into());
                 }
             }
         }
@@ -253,7 +253,7 @@ impl Transaction<'_> {
     }
 
     /// Takes over the subjects that were there before the type, by giving each version a revision.
-    fn number_existing_versions(&mut self, new: &EventType) -> Result<(), Refusal> {
+    fn number_existing_versions(&mut self, new: &EventType) -> DecisionResult<()> {
         for major in self.state.versions_with_subject(new) {
             let subject = new.subject(major);
             let versions: Vec<_> = self.state.registry.versions(&subject).cloned().collect();
@@ -274,7 +274,7 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    fn are_equivalent(&mut self, old: &Version, new: &Version) -> Result<bool, Refusal> {
+    fn are_equivalent(&mut self, old: &Version, new: &Version) -> DecisionResult<bool> {
         let [old, new] = [old, new].map(|version| self.state.registry.source(&version.schema));
         Ok(self.checks.fault(new)?.is_none()
             && self.checks.compare(new, std::slice::from_ref(old), Rule::Event)?.equivalent)

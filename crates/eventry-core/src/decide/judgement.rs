@@ -4,7 +4,7 @@ use eventry_schema::{Comparison, Finding, FindingRule, Format, Policy, Rule, War
 
 use super::{Transaction, reserved};
 use crate::{
-    Refusal,
+    DecisionResult,
     events::EventVersion,
     registry::{
         Candidate, Config, RegistryError, Requested, Subject, Submission, Version, VersionNumber,
@@ -116,7 +116,7 @@ impl Transaction<'_> {
         subject: &Requested,
         submission: &Submission,
         against: Against,
-    ) -> Result<Judgement, Refusal> {
+    ) -> DecisionResult<Judgement> {
         let registry = &self.state.registry;
         let subject = &registry.resolve(subject);
         if let Against::Version(number) = against
@@ -145,7 +145,7 @@ impl Transaction<'_> {
         candidate: &Candidate,
         against: Against,
         level_check: LevelCheck,
-    ) -> Result<Judgement, Refusal> {
+    ) -> DecisionResult<Judgement> {
         let warnings = self.checks.parse(&candidate.source)?.warnings;
         let registry = &self.state.registry;
         let owner = self.state.catalog.owner(subject);

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::{Action, Force, Transaction};
 use crate::{
-    Refusal,
+    DecisionResult, Refusal,
     access::{ApiKey, Caller, Grant, Role, SecretHash},
 };
 
@@ -20,16 +20,16 @@ impl Transaction<'_> {
         name: &str,
         grant: &Grant,
         hash: &SecretHash,
-    ) -> Result<Arc<ApiKey>, Refusal> {
+    ) -> DecisionResult<Arc<ApiKey>> {
         self.permit(Role::Admin)?;
         let (name, grant) = (name.into(), Arc::new(grant.clone()));
         let key = Arc::new(ApiKey { name, grant, hash: hash.clone(), created_at: self.now });
         key.check()?;
         if matches!(self.caller, Caller::Anyone) && key.grant.role != Role::Admin {
-            return Err(Refusal::FirstKeyIsNoAdmins);
+            return Err(Refusal::FirstKeyIsNoAdmins.into());
         }
         if self.state.catalog.key(&key.name).is_some() {
-            return Err(Refusal::KeyExists(key.name.to_string()));
+            return Err(Refusal::KeyExists(key.name.to_string()).into());
         }
         self.state.catalog.put_key(key.clone());
         self.record(Action::KeyCreated, &key.name, false);
@@ -41,14 +41,14 @@ impl Transaction<'_> {
         name: &str,
         access: AdminAccess,
         force: Force,
-    ) -> Result<(), Refusal> {
+    ) -> DecisionResult<()> {
         self.permit(Role::Admin)?;
         self.state.catalog.key(name).ok_or_else(|| Refusal::KeyNotFound(name.to_owned()))?;
         self.state.catalog.remove_key(name);
         let locks_out = access == AdminAccess::OnlyByStoredKeys
             && !self.state.catalog.keys().any(|key| key.grant.role == Role::Admin);
         if locks_out && force == Force::No {
-            return Err(Refusal::LastAdminKey(name.to_owned()));
+            return Err(Refusal::LastAdminKey(name.to_owned()).into());
         }
         self.record(Action::KeyDeleted, name, locks_out);
         Ok(())

@@ -6,7 +6,7 @@ use eventry_schema::{Format, InvalidSchema, Warning};
 
 use super::{Action, Against, Force, Transaction, judgement::LevelCheck};
 use crate::{
-    Refusal,
+    DecisionResult, Refusal,
     access::Role,
     events::{EventType, EventVersion},
     registry::{
@@ -52,7 +52,7 @@ impl Transaction<'_> {
         subject: &Requested,
         registration: &Registration,
         force: Force,
-    ) -> Result<Registered, Refusal> {
+    ) -> DecisionResult<Registered> {
         let subject = self.state.registry.resolve(subject);
         self.permit_subject_change(&subject, force)?;
         self.register_with(&subject, registration, (force == Force::Yes).then_some(Override::Level))
@@ -64,7 +64,7 @@ impl Transaction<'_> {
         version: EventVersion,
         schema: &Arc<str>,
         force: Force,
-    ) -> Result<Registered, Refusal> {
+    ) -> DecisionResult<Registered> {
         self.permit_change(type_name, force)?;
         let subject = Subject::named(&self.state.catalog.require_type(type_name)?.subject(version));
         let submission = Submission::plain(Format::Json, schema.clone());
@@ -83,7 +83,7 @@ impl Transaction<'_> {
         subject: &Subject,
         registration: &Registration,
         force: Option<Override>,
-    ) -> Result<Registered, Refusal> {
+    ) -> DecisionResult<Registered> {
         let latest = self.state.registry.latest(subject).cloned();
         let (candidate, skips_level) = match self.state.registry.admit(
             subject,
@@ -92,7 +92,13 @@ impl Transaction<'_> {
         )? {
             Admission::New(candidate) => (candidate, force == Some(Override::Level)),
             Admission::Imported(candidate) if self.state.catalog.owner(subject).is_none() => {
-                return self.add_version(subject, registration, candidate, None, force.is_some());
+                return Ok(self.add_version(
+                    subject,
+                    registration,
+                    candidate,
+                    None,
+                    force.is_some(),
+                )?);
             }
             Admission::Imported(candidate) => {
                 self.require_import_in_order(subject, registration)?;
@@ -112,7 +118,7 @@ impl Transaction<'_> {
         let judgement = self.judge(subject, &candidate, Against::History, level_check)?;
         let waives = force == Some(Override::WaivableFindings);
         if !judgement.findings().iter().all(|finding| waives && finding.waivable) {
-            return Err(Refusal::Incompatible(Box::new(judgement)));
+            return Err(Refusal::Incompatible(Box::new(judgement)).into());
         }
 
         let comparison = judgement.comparison;
@@ -182,7 +188,7 @@ impl Transaction<'_> {
         version: EventVersion,
         revision: &semver::Version,
         force: Force,
-    ) -> Result<(), Refusal> {
+    ) -> DecisionResult<()> {
         self.permit(Role::Admin)?;
         let event_type = self.state.catalog.require_type(type_name)?;
         let found = (self.state.revisions(event_type, version))

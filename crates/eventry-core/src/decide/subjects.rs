@@ -2,7 +2,7 @@
 
 use super::{Action, Force, Transaction};
 use crate::{
-    Refusal,
+    DecisionResult, Refusal,
     access::Role,
     registry::{
         Config, ConfigPatch, Context, ContextRecord, Deletion, Match, Mode, Registry,
@@ -17,7 +17,7 @@ impl Transaction<'_> {
         subject: &Requested,
         submission: &Submission,
         seen: Visibility,
-    ) -> Result<Match, Refusal> {
+    ) -> DecisionResult<Match> {
         Ok(self.state.registry.look_up(subject, submission, seen, self.checks)?)
     }
 
@@ -25,7 +25,7 @@ impl Transaction<'_> {
         &mut self,
         subject: &Requested,
         deletion: Deletion,
-    ) -> Result<Vec<VersionNumber>, Refusal> {
+    ) -> DecisionResult<Vec<VersionNumber>> {
         let subject = &self.state.registry.resolve(subject);
         self.permit_deletion(subject, deletion)?;
         self.state.registry.require_subject(subject, Visibility::All)?;
@@ -49,7 +49,7 @@ impl Transaction<'_> {
         subject: &Requested,
         selector: VersionSelector,
         deletion: Deletion,
-    ) -> Result<VersionNumber, Refusal> {
+    ) -> DecisionResult<VersionNumber> {
         let subject = &self.state.registry.resolve(subject);
         self.permit_deletion(subject, deletion)?;
         self.state.registry.select(subject, selector, Visibility::All)?;
@@ -64,18 +64,14 @@ impl Transaction<'_> {
         Ok(number)
     }
 
-    pub fn delete_context(&mut self, context: &Context) -> Result<(), Refusal> {
+    pub fn delete_context(&mut self, context: &Context) -> DecisionResult<()> {
         self.permit(Role::Admin)?;
         self.state.registry.delete_context(context)?;
         self.record(Action::ContextDeleted, context.as_str(), false);
         Ok(())
     }
 
-    pub fn patch_config(
-        &mut self,
-        scope: &Subject,
-        patch: &ConfigPatch,
-    ) -> Result<Config, Refusal> {
+    pub fn patch_config(&mut self, scope: &Subject, patch: &ConfigPatch) -> DecisionResult<Config> {
         self.permit(Role::Admin)?;
         let config = self.state.registry.patch_config(scope, patch)?;
         if let Some((owner, _)) =
@@ -105,7 +101,7 @@ impl Transaction<'_> {
         Err(RegistryError::NotPermitted(reason.to_owned()))
     }
 
-    pub fn delete_config(&mut self, scope: &Subject) -> Result<Config, Refusal> {
+    pub fn delete_config(&mut self, scope: &Subject) -> DecisionResult<Config> {
         self.permit(Role::Admin)?;
         let config = self.state.registry.delete_config(scope)?;
         self.record(Action::ConfigDeleted, scope, false);
@@ -117,7 +113,7 @@ impl Transaction<'_> {
         scope: &Subject,
         mode: Option<Mode>,
         force: Force,
-    ) -> Result<(), Refusal> {
+    ) -> DecisionResult<()> {
         self.permit(Role::Admin)?;
         scope.check_as_scope()?;
         let enters_import =
@@ -135,7 +131,7 @@ impl Transaction<'_> {
         &mut self,
         scope: &Subject,
         recursive: bool,
-    ) -> Result<Option<Mode>, Refusal> {
+    ) -> DecisionResult<Option<Mode>> {
         self.permit(Role::Admin)?;
         let before = self.state.registry.delete_mode(scope, recursive)?;
         self.record(Action::ModeDeleted, scope, false);

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::{Action, Saved, Transaction};
 use crate::{
-    Refusal,
+    DecisionResult, Refusal,
     access::{Role, Secret},
     registry::Subject,
     subscriptions::{Subscription, SubscriptionDefinition},
@@ -18,17 +18,17 @@ impl Transaction<'_> {
         name: &str,
         definition: &SubscriptionDefinition,
         spare_secret: &Secret,
-    ) -> Result<Saved<Subscription>, Refusal> {
+    ) -> DecisionResult<Saved<Subscription>> {
         self.permit(Role::Admin)?;
         name.parse::<Subject>()?;
         let old = self.state.catalog.subscription(name).cloned();
         if old.is_none() && self.state.catalog.subscriptions().count() >= MAX_SUBSCRIPTIONS {
             let reason = format!("a registry has at most {MAX_SUBSCRIPTIONS} subscriptions");
-            return Err(Refusal::InvalidDefinition(reason));
+            return Err(Refusal::InvalidDefinition(reason).into());
         }
         if old.as_ref().is_some_and(|old| old.destination.is_none()) {
             let reason = format!("This release does not know how to deliver to '{name}'");
-            return Err(Refusal::NeedsLaterRelease(reason));
+            return Err(Refusal::NeedsLaterRelease(reason).into());
         }
         let mut definition = definition.clone();
         definition.restore_hidden(old.as_deref()).map_err(Refusal::InvalidDefinition)?;
@@ -52,7 +52,7 @@ impl Transaction<'_> {
         Ok(Saved { item: new, created, warnings: Vec::new() })
     }
 
-    pub fn delete_subscription(&mut self, name: &str) -> Result<(), Refusal> {
+    pub fn delete_subscription(&mut self, name: &str) -> DecisionResult<()> {
         self.permit(Role::Admin)?;
         self.state.catalog.require_subscription(name)?;
         self.state.catalog.remove_subscription(name);

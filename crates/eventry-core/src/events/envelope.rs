@@ -9,7 +9,7 @@ use serde_with::{DefaultOnNull, serde_as, skip_serializing_none};
 
 use super::pointer::Pointer;
 use crate::{
-    Refusal,
+    DecisionResult, Refusal,
     definition::Definition,
     registry::{Checks, Subject},
 };
@@ -160,7 +160,7 @@ impl Envelope {
         self.name == CLOUDEVENTS || self.definition.extends.is_some()
     }
 
-    pub(crate) fn check_type_name(&self, name: &str, checks: &mut Checks) -> Result<(), Refusal> {
+    pub(crate) fn check_type_name(&self, name: &str, checks: &mut Checks) -> DecisionResult<()> {
         let Some(pattern) = self.type_pattern()? else { return Ok(()) };
         if checks.once((pattern.as_str(), name), || pattern.is_match(name))? {
             return Ok(());
@@ -168,7 +168,8 @@ impl Envelope {
         Err(Refusal::InvalidDefinition(format!(
             "{name} does not match {pattern}, the typePattern of the envelope {}",
             self.name
-        )))
+        ))
+        .into())
     }
 
     fn type_pattern(&self) -> Result<Option<&Regex>, Refusal> {

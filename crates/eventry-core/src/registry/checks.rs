@@ -11,12 +11,13 @@ use eventry_schema::{
 };
 
 use super::{RegistryError, rendering::Rendering};
+use crate::{DecisionResult, NeedsSlowCheck};
 
 /// The slow part of a decision: rendering, parsing and comparing schemas.
 ///
 /// A decision is cheap apart from these, so it can be made more than once. Answers are recorded
 /// under the content that they are about, and a question that is new and beyond the present
-/// [`Effort`] ends the decision in [`RegistryError::Unchecked`]. So the work is done off the lock,
+/// [`Effort`] ends the decision in [`NeedsSlowCheck`]. So the work is done off the lock,
 /// and under the lock the same decision only replays it: if anything that a check read has changed
 /// in between, its question is a new one.
 #[derive(Default)]
@@ -29,7 +30,7 @@ pub struct Checks {
     fields: Answers<Fingerprint, Vec<String>>,
     keys: Answers<(Fingerprint, Fingerprint, bool), Vec<MatchKey>>,
     comparisons: Answers<(Fingerprint, Vec<Fingerprint>, Rule), Comparison>,
-    others: Answers<Fingerprint, Arc<dyn Any + Send + Sync>>,
+    others: HashMap<Fingerprint, Arc<dyn Any + Send + Sync>>,
 }
 
 /// What is to be said about a usable schema.
@@ -69,7 +70,7 @@ impl Checks {
         &mut self,
         submitted: &Arc<Source>,
         normalize: bool,
-    ) -> Result<Rendering, RegistryError> {
+    ) -> DecisionResult<Rendering, RegistryError> {
         let question = (submitted.fingerprint(), normalize);
         if let Entry::Vacant(unasked) = self.renderings.entry(question) {
             let is_among_the_first = self.bytes_seen <= QUICK_BYTES;
@@ -103,7 +104,14 @@ impl Checks {
     }
 
     /// Confirms that the source is a usable schema.
-    pub fn parse(&mut self, source: &Source) -> Result<Parsed, RegistryError> {
+    pub fn parse(&mut self, source: &Source) -> DecisionResult<Parsed, RegistryError> {
+        Ok(self.try_parse(source)??)
+    }
+
+    fn try_parse(
+        &mut self,
+        source: &Source,
+    ) -> Result<Result<Parsed, InvalidSchema>, NeedsSlowCheck> {
         let parse = |loader: &dyn Loader| {
             let schema = loader.load_once(source)?;
             Ok(Parsed {
@@ -111,11 +119,20 @@ impl Checks {
                 strict_faults: schema.strict_faults(),
             })
         };
-        answer(&mut self.parses, source.fingerprint(), self.effort.loader().map(|it| || parse(it)))
+        recorded(
+            &mut self.parses,
+            source.fingerprint(),
+            self.effort.loader().map(|it| || parse(it)),
+        )
+    }
+
+    /// Says why the source cannot be analysed, if it cannot.
+    pub fn fault(&mut self, source: &Source) -> Result<Option<InvalidSchema>, NeedsSlowCheck> {
+        Ok(self.try_parse(source)?.err())
     }
 
     /// Confirms that its fields pass `validateFields`, and gives their names.
-    pub fn fields(&mut self, source: &Source) -> Result<Vec<String>, RegistryError> {
+    pub fn fields(&mut self, source: &Source) -> DecisionResult<Vec<String>, RegistryError> {
         let list = |loader: &dyn Loader| {
             let schema = loader.load(source)?;
             schema.field_fault().map_or_else(|| Ok(schema.field_names()), Err)
@@ -124,10 +141,10 @@ impl Checks {
     }
 
     /// A stored schema's identity, if it can be analysed. The source itself records the answer.
-    pub(super) fn identity(&self, source: &Source) -> Result<Option<Identity>, RegistryError> {
+    pub(super) fn identity(&self, source: &Source) -> Result<Option<Identity>, NeedsSlowCheck> {
         match self.effort.loader() {
             Some(loader) => Ok(Identity::of(source, loader)),
-            None => Identity::known(source).ok_or(RegistryError::Unchecked),
+            None => Identity::known(source).ok_or(NeedsSlowCheck),
         }
     }
 
@@ -136,7 +153,7 @@ impl Checks {
         &mut self,
         sent: &SentSchema,
         rendered: &Source,
-    ) -> Result<Vec<MatchKey>, RegistryError> {
+    ) -> DecisionResult<Vec<MatchKey>, RegistryError> {
         let question = (sent.source.fingerprint(), rendered.fingerprint(), sent.normalize);
         let work = self.effort.loader().map(|loader| || Ok(sent.keys(rendered, loader)));
         answer(&mut self.keys, question, work)
@@ -147,11 +164,10 @@ impl Checks {
         &mut self,
         question: impl Hash,
         work: impl FnOnce() -> A,
-    ) -> Result<A, RegistryError> {
+    ) -> Result<A, NeedsSlowCheck> {
         let question = Fingerprint::of((TypeId::of::<A>(), question));
-        let work =
-            self.effort.loader().map(|_| || Ok(Arc::new(work()) as Arc<dyn Any + Send + Sync>));
-        let answer = answer(&mut self.others, question, work)?;
+        let work = self.effort.loader().map(|_| || Arc::new(work()) as Arc<dyn Any + Send + Sync>);
+        let answer = recorded(&mut self.others, question, work)?;
         Ok(answer.downcast_ref::<A>().expect("its type is a part of the question").clone())
     }
 
@@ -161,7 +177,7 @@ impl Checks {
         new: &Source,
         earlier: &[Arc<Source>],
         rule: Rule,
-    ) -> Result<Comparison, RegistryError> {
+    ) -> DecisionResult<Comparison, RegistryError> {
         if earlier.is_empty() {
             return Ok(Comparison::default());
         }
@@ -182,10 +198,18 @@ fn answer<Q: Eq + Hash, A: Clone>(
     answers: &mut Answers<Q, A>,
     question: Q,
     work: Option<impl FnOnce() -> Result<A, InvalidSchema>>,
-) -> Result<A, RegistryError> {
-    let answer = match work {
-        Some(work) => answers.entry(question).or_insert_with(work),
-        None => answers.get(&question).ok_or(RegistryError::Unchecked)?,
-    };
-    Ok(answer.clone()?)
+) -> DecisionResult<A, RegistryError> {
+    Ok(recorded(answers, question, work)??)
+}
+
+/// Gives the recorded answer. A new question is worked out if there is `work` to do it.
+fn recorded<Q: Eq + Hash, A: Clone>(
+    answers: &mut HashMap<Q, A>,
+    question: Q,
+    work: Option<impl FnOnce() -> A>,
+) -> Result<A, NeedsSlowCheck> {
+    match work {
+        Some(work) => Ok(answers.entry(question).or_insert_with(work).clone()),
+        None => answers.get(&question).cloned().ok_or(NeedsSlowCheck),
+    }
 }

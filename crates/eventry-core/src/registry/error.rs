@@ -43,10 +43,6 @@ pub enum RegistryError {
     NotPermitted(String),
     #[error("Version {version} of '{subject}' is referenced by schema {referrer}.")]
     Referenced { subject: String, version: VersionNumber, referrer: SchemaId },
-    /// Not a refusal: the decision needs a slow check that was not made ahead of it.
-    /// See [`Checks`](super::Checks).
-    #[error("The registry changed while the request was checked.")]
-    Unchecked,
 }
 
 impl RegistryError {

@@ -3,12 +3,13 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use eventry_schema::{InvalidSchema, Source};
+use eventry_schema::Source;
 
 use super::{
     Candidate, Checks, Registry, RegistryError, Subject, Submission, records::TextDigest,
     rendering::Rendering,
 };
+use crate::{Catch, DecisionResult};
 
 impl Registry {
     pub(super) fn imported_candidate(
@@ -16,7 +17,7 @@ impl Registry {
         subject: &Subject,
         submission: &Submission,
         checks: &mut Checks,
-    ) -> Result<Candidate, RegistryError> {
+    ) -> DecisionResult<Candidate, RegistryError> {
         self.candidate_rendered_by(subject, submission, false, |submitted| {
             let render = || {
                 eventry_schema::render_imported(submitted).map(|text| with_text(submitted, &text))
@@ -33,8 +34,8 @@ impl Registry {
         submitted: &Arc<Source>,
         normalize: bool,
         checks: &mut Checks,
-    ) -> Result<Rendering, RegistryError> {
-        let (format, rendered) = (submitted.format(), checks.render(submitted, normalize));
+    ) -> DecisionResult<Rendering, RegistryError> {
+        let (format, rendered) = (submitted.format(), checks.render(submitted, normalize).catch()?);
         let text = match &rendered {
             Ok(rendering) if rendering.source.text() != submitted.text() => {
                 Cow::from(&**submitted.text())
@@ -42,15 +43,15 @@ impl Registry {
             Err(RegistryError::InvalidSchema(_)) => {
                 eventry_schema::without_layout(format, submitted.text())
             }
-            _ => return rendered,
+            _ => return Ok(rendered?),
         };
         let mut held = self.versions(subject).map(|version| &version.schema.content);
         if !held.any(|content| content.format == format && *content.text == *text) {
-            return rendered;
+            return Ok(rendered?);
         }
         let kept = with_text(submitted, &text);
         if normalize && rendered.is_ok() && checks.fault(&kept.source)?.is_none() {
-            return rendered;
+            return Ok(rendered?);
         }
         Ok(kept)
     }
@@ -59,14 +60,4 @@ impl Registry {
 fn with_text(submitted: &Source, text: &str) -> Rendering {
     let source = Source::new(submitted.format(), text, submitted.imports().to_vec());
     Rendering { source: Arc::new(source), digest: TextDigest::of(text) }
-}
-
-impl Checks {
-    /// Why the source cannot be analysed, if it cannot.
-    pub fn fault(&mut self, source: &Source) -> Result<Option<InvalidSchema>, RegistryError> {
-        match self.parse(source) {
-            Err(RegistryError::InvalidSchema(fault)) => Ok(Some(fault)),
-            parsed => parsed.map(|_| None),
-        }
-    }
 }

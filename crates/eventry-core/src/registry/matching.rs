@@ -6,6 +6,7 @@ use super::{
     Candidate, Checks, Content, Metadata, Registry, RegistryError, Requested, StoredSchema,
     Subject, Submission, Version, Visibility,
 };
+use crate::{Catch, DecisionResult};
 
 /// A version that holds a schema.
 #[derive(Clone, Debug)]
@@ -15,7 +16,7 @@ pub struct Match {
     pub is_exact: bool,
 }
 
-type Found = Result<Option<Match>, RegistryError>;
+type Found = DecisionResult<Option<Match>, RegistryError>;
 
 impl Registry {
     pub fn look_up(
@@ -24,16 +25,16 @@ impl Registry {
         submission: &Submission,
         seen: Visibility,
         checks: &mut Checks,
-    ) -> Result<Match, RegistryError> {
+    ) -> DecisionResult<Match, RegistryError> {
         let subject = self.resolve(requested);
         if !submission.is_blank() {
-            let mut found = self.look_up_in(&subject, submission, seen, checks);
+            let mut found = self.look_up_in(&subject, submission, seen, checks).catch()?;
             for namesake in self.namesakes(&subject) {
-                if matches!(found, Ok(Some(_)) | Err(RegistryError::Unchecked)) {
+                if matches!(found, Ok(Some(_))) {
                     break;
                 }
                 // Its references may resolve in one context and not in another.
-                match self.look_up_in(&namesake, submission, seen, checks) {
+                match self.look_up_in(&namesake, submission, seen, checks).catch()? {
                     Ok(None) | Err(RegistryError::InvalidSchema(_)) => {}
                     elsewhere => found = elsewhere,
                 }
@@ -43,7 +44,7 @@ impl Registry {
             }
         }
         self.require_subject(&subject, seen)?;
-        Err(RegistryError::SchemaNotFound)
+        Err(RegistryError::SchemaNotFound.into())
     }
 
     fn look_up_in(
@@ -109,7 +110,7 @@ impl Registry {
         subject: &Subject,
         candidate: &Candidate,
         checks: &mut Checks,
-    ) -> Result<Option<Arc<Version>>, RegistryError> {
+    ) -> DecisionResult<Option<Arc<Version>>, RegistryError> {
         let is_alike = |version: &Version| {
             !version.deleted
                 && has_same_references(subject, &candidate.content, &version.schema.content)
@@ -125,7 +126,7 @@ impl Registry {
         candidate: &Candidate,
         is_alike: impl Fn(&Version) -> bool,
         checks: &mut Checks,
-    ) -> Result<Option<Arc<Version>>, RegistryError> {
+    ) -> DecisionResult<Option<Arc<Version>>, RegistryError> {
         let Content { format, text, .. } = &candidate.content;
         let alike: Vec<_> = (self.versions(subject).rev())
             .filter(|version| version.schema.content.format == *format && is_alike(version))

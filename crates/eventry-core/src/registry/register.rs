@@ -9,6 +9,7 @@ use super::{
     SchemaId, SchemaKey, Stamp, StoredSchema, Subject, Submission, Tagging, Version, VersionNumber,
     VersionSelector,
 };
+use crate::{Catch, DecisionResult};
 
 /// A request to give a subject a version.
 #[derive(Clone, Debug)]
@@ -48,7 +49,7 @@ impl Registry {
         subject: &Subject,
         registration: &Registration,
         checks: &mut Checks,
-    ) -> Result<Admission, RegistryError> {
+    ) -> DecisionResult<Admission, RegistryError> {
         subject.check()?;
         let submission = &registration.submission;
         let (config, latest) = (self.effective_config(subject), self.latest(subject));
@@ -104,7 +105,7 @@ impl Registry {
             } else {
                 "is not in IMPORT mode, so no id can be set"
             };
-            return Err(RegistryError::NotPermitted(format!("Subject '{subject}' {fault}.")));
+            return Err(RegistryError::NotPermitted(format!("Subject '{subject}' {fault}.")).into());
         }
         if is_import {
             return Ok(Admission::Imported(own));
@@ -135,7 +136,7 @@ impl Registry {
         candidate: &Candidate,
         config: &Config,
         checks: &mut Checks,
-    ) -> Result<(), RegistryError> {
+    ) -> DecisionResult<(), RegistryError> {
         let latest = self.latest(subject).map(|latest| &latest.schema);
         if latest.is_none() {
             checks.glance_at(&candidate.source);
@@ -158,17 +159,19 @@ impl Registry {
                 return Err(refusal(&format!(
                     "reference {:?} points at version {} of '{}', which is deleted",
                     reference.name, reference.version, reference.subject
-                )));
+                ))
+                .into());
             }
         }
         let latest = latest.filter(|_| !parsed.strict_faults.is_empty());
-        let held: HashSet<_> = match latest.map(|latest| checks.parse(self.source(latest))) {
-            Some(Ok(latest)) => latest.strict_faults.into_iter().map(|fault| fault.0).collect(),
-            None | Some(Err(RegistryError::InvalidSchema(_))) => HashSet::new(),
-            Some(Err(other)) => return Err(other),
-        };
+        let held: HashSet<_> =
+            match latest.map(|latest| checks.parse(self.source(latest)).catch()).transpose()? {
+                Some(Ok(latest)) => latest.strict_faults.into_iter().map(|fault| fault.0).collect(),
+                None | Some(Err(RegistryError::InvalidSchema(_))) => HashSet::new(),
+                Some(Err(other)) => return Err(other.into()),
+            };
         let new = parsed.strict_faults.iter().find(|fault| !held.contains(&fault.0));
-        new.map_or(Ok(()), |fault| Err(refusal(&fault.0)))
+        new.map_or(Ok(()), |fault| Err(refusal(&fault.0).into()))
     }
 
     pub fn next_number(&self, subject: &str) -> Result<VersionNumber, RegistryError> {

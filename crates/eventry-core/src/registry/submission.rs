@@ -8,6 +8,7 @@ use super::{
     Checks, Config, Content, Context, Guid, Metadata, Reference, Registry, RegistryError, RuleSet,
     StoredSchema, Subject, VersionSelector, Visibility, rendering::Rendering,
 };
+use crate::DecisionResult;
 
 /// Resolving references recurses, so their chains are bounded even for a schema that is never parsed.
 const MAX_REFERENCE_DEPTH: usize = 1000;
@@ -98,7 +99,7 @@ impl Registry {
         submission: &Submission,
         normalize: bool,
         checks: &mut Checks,
-    ) -> Result<Candidate, RegistryError> {
+    ) -> DecisionResult<Candidate, RegistryError> {
         self.candidate_rendered_by(subject, submission, normalize, |submitted| {
             self.render_unless_held(subject, submitted, normalize, checks)
         })
@@ -109,10 +110,10 @@ impl Registry {
         subject: &Subject,
         submission: &Submission,
         normalize: bool,
-        render: impl FnOnce(&Arc<Source>) -> Result<Rendering, RegistryError>,
-    ) -> Result<Candidate, RegistryError> {
+        render: impl FnOnce(&Arc<Source>) -> DecisionResult<Rendering, RegistryError>,
+    ) -> DecisionResult<Candidate, RegistryError> {
         if submission.is_blank() {
-            return Err(RegistryError::invalid_schema("the schema is empty"));
+            return Err(RegistryError::invalid_schema("the schema is empty").into());
         }
         let (context, format) = (subject.context(), submission.format);
         let references =
@@ -127,7 +128,8 @@ impl Registry {
         if submitted.depth() > MAX_REFERENCE_DEPTH {
             return Err(RegistryError::invalid_schema(format!(
                 "its references form a chain longer than the limit of {MAX_REFERENCE_DEPTH}"
-            )));
+            ))
+            .into());
         }
 
         let Rendering { source, digest } = render(&submitted)?;

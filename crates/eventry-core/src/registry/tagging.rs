@@ -6,6 +6,7 @@ use super::{
     Candidate, Checks, Mode, Registry, RegistryError, Subject, Submission, SubmittedReference,
     VersionSelector,
 };
+use crate::DecisionResult;
 
 #[derive(Clone, Debug)]
 pub struct Tagging {
@@ -26,7 +27,7 @@ impl Registry {
         tagging: &Tagging,
         normalize: bool,
         checks: &mut Checks,
-    ) -> Result<(Candidate, Option<RegistryError>), RegistryError> {
+    ) -> DecisionResult<(Candidate, Option<RegistryError>), RegistryError> {
         let Tagging { add, remove, propagate, max_bytes } = tagging;
         let inherits = *propagate && self.effective_mode(subject) != Mode::Import;
         let latest = self.latest(subject).filter(|_| inherits);
@@ -38,7 +39,7 @@ impl Registry {
         let Some(Retagged { text, lost }) = retagged else { return Ok((candidate, None)) };
         if text.len() > *max_bytes {
             let reason = format!("with its tags it is over the limit of {max_bytes} bytes");
-            return Err(RegistryError::invalid_schema(reason));
+            return Err(RegistryError::invalid_schema(reason).into());
         }
 
         let content = candidate.content;

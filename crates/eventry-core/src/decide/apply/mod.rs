@@ -17,7 +17,7 @@ use super::{
     PlannedChange, Saved, Status, Transaction,
 };
 use crate::{
-    Refusal, State,
+    Catch, DecisionResult, NeedsSlowCheck, Refusal, State,
     access::{Caller, Role},
     definition::Definition,
     events::{Envelope, EventType},
@@ -29,25 +29,28 @@ static UNRESTRICTED: LazyLock<Caller> = LazyLock::new(|| Caller::admin(""));
 
 impl Transaction<'_> {
     /// Lands all of the bundle, or refuses with every problem. Also gives the state that results.
-    pub fn apply(&mut self, bundle: &Bundle, force: Force) -> Result<(Plan, State), Refusal> {
+    pub fn apply(&mut self, bundle: &Bundle, force: Force) -> DecisionResult<(Plan, State)> {
         let (plan, state) = self.plan(bundle, force)?;
         Ok((plan.require_clear()?, state))
     }
 
     /// Loads the bundle if the registry has never been written to, and says whether it did.
-    pub fn load_seed(&mut self, seed: &Bundle) -> Result<bool, Refusal> {
+    pub fn load_seed(&mut self, seed: &Bundle) -> DecisionResult<bool> {
         Ok(self.state.is_new() && self.apply(seed, Force::No).map(|_| true)?)
     }
 
     /// Goes on past each problem, so it is for dry runs only.
-    pub fn plan(&mut self, bundle: &Bundle, force: Force) -> Result<(Plan, State), Refusal> {
+    pub fn plan(&mut self, bundle: &Bundle, force: Force) -> DecisionResult<(Plan, State)> {
         self.permit(Role::Reader)?;
         let mut plan =
             Plan { problems: duplicates(bundle, &self.state.registry), ..Plan::default() };
         for envelope in &bundle.envelopes {
             let item = definition_item(ItemKind::Envelope, envelope);
             let decided = self.unless_unchanged(|tx| tx.apply_envelope(&item, envelope, force));
-            note(&mut plan, &item, decided)?;
+            match decided.catch()? {
+                Ok(change) => plan.changes.push(change),
+                Err(refusal) => plan.block(&item, &refusal),
+            }
         }
 
         // A new type comes before its schemas, to hold them to its rules. A wider range must wait.
@@ -73,7 +76,7 @@ impl Transaction<'_> {
         item: &Item,
         bundled: &BundledDefinition,
         force: Force,
-    ) -> Result<PlannedChange, Refusal> {
+    ) -> DecisionResult<PlannedChange> {
         let (name, document) = (&item.name, &bundled.definition);
         // Compiling its `typePattern` can be slow.
         let make = || Envelope::new(name, Definition::named(name, document.clone())?).map(Arc::new);
@@ -89,13 +92,12 @@ impl Transaction<'_> {
         types: Vec<&'b BundledDefinition>,
         force: Force,
         plan: &mut Plan,
-    ) -> Result<Vec<(&'b BundledDefinition, Refusal)>, Refusal> {
+    ) -> Result<Vec<(&'b BundledDefinition, Refusal)>, NeedsSlowCheck> {
         let mut try_each = |types: Vec<&'b BundledDefinition>| {
             let mut refused = Vec::new();
             for bundled in types {
-                match self.unless_unchanged(|tx| tx.apply_type(bundled, force)) {
+                match self.unless_unchanged(|tx| tx.apply_type(bundled, force)).catch()? {
                     Ok(change) => plan.changes.push(change),
-                    Err(refusal) if refusal.is_unchecked() => return Err(refusal),
                     Err(refusal) => refused.push((bundled, refusal)),
                 }
             }
@@ -109,7 +111,7 @@ impl Transaction<'_> {
         &mut self,
         bundled: &BundledDefinition,
         force: Force,
-    ) -> Result<PlannedChange, Refusal> {
+    ) -> DecisionResult<PlannedChange> {
         let item = definition_item(ItemKind::EventType, bundled);
         let new =
             EventType::new(&item.name, Definition::named(&item.name, bundled.definition.clone())?)?;
@@ -121,17 +123,16 @@ impl Transaction<'_> {
     /// A definition that changes nothing needs no right.
     fn unless_unchanged(
         &mut self,
-        decide: impl Fn(&mut Self) -> Result<PlannedChange, Refusal>,
-    ) -> Result<PlannedChange, Refusal> {
-        let forbidden = match self.attempt(&decide) {
+        decide: impl Fn(&mut Self) -> DecisionResult<PlannedChange>,
+    ) -> DecisionResult<PlannedChange> {
+        let forbidden = match self.attempt(&decide).catch()? {
             Err(forbidden @ Refusal::Forbidden(_)) => forbidden,
-            decided => return decided,
+            decided => return Ok(decided?),
         };
         self.as_unrestricted(|tx| {
-            tx.attempt(|tx| match decide(tx) {
+            tx.attempt(|tx| match decide(tx).catch()? {
                 Ok(change) if change.status == Status::Unchanged => Ok(change),
-                Err(refusal) if refusal.is_unchecked() => Err(refusal),
-                _ => Err(forbidden),
+                _ => Err(forbidden.into()),
             })
         })
     }
@@ -139,8 +140,8 @@ impl Transaction<'_> {
     /// Leaves no trace if it is refused.
     fn attempt<T>(
         &mut self,
-        decide: impl FnOnce(&mut Self) -> Result<T, Refusal>,
-    ) -> Result<T, Refusal> {
+        decide: impl FnOnce(&mut Self) -> DecisionResult<T>,
+    ) -> DecisionResult<T> {
         let (state, steps) = (self.state.clone(), self.changes.len());
         decide(self).inspect_err(|_| {
             self.state = state;
@@ -154,19 +155,6 @@ impl Transaction<'_> {
         self.caller = caller;
         outcome
     }
-}
-
-fn note(
-    plan: &mut Plan,
-    item: &Item,
-    decided: Result<PlannedChange, Refusal>,
-) -> Result<(), Refusal> {
-    match decided {
-        Ok(change) => plan.changes.push(change),
-        Err(refusal) if refusal.is_unchecked() => return Err(refusal),
-        Err(refusal) => plan.block(item, &refusal),
-    }
-    Ok(())
 }
 
 fn definition_item(kind: ItemKind, bundled: &BundledDefinition) -> Item {

@@ -4,9 +4,9 @@ use std::{collections::HashMap, sync::Arc};
 
 use eventry_schema::Warning;
 
-use super::{note, schema_item};
+use super::schema_item;
 use crate::{
-    Refusal,
+    Catch, DecisionResult, NeedsSlowCheck, Refusal,
     access::Role,
     decide::{
         BundledSchema, Force, Plan, PlannedChange, Registered, Status, Transaction,
@@ -29,7 +29,7 @@ impl Transaction<'_> {
         is_live: bool,
         pins: &mut Pins,
         plan: &mut Plan,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), NeedsSlowCheck> {
         let requested = Requested::named(&bundled.subject);
         let subject = self.state.registry.resolve(&requested);
         let Some(submission) = pinned(bundled, &subject, pins) else {
@@ -39,7 +39,7 @@ impl Transaction<'_> {
         };
         let before = self.state.registry.latest(&subject).cloned();
         let item = schema_item(bundled, &self.state.registry);
-        let registered = match self.register_bundled(&requested, &submission, force) {
+        let registered = match self.register_bundled(&requested, &submission, force).catch()? {
             Ok(registered) => registered,
             Err(refusal) => {
                 // So that the schemas that use it are checked with its new text all the same.
@@ -48,12 +48,10 @@ impl Transaction<'_> {
                         tx.register_with(&subject, &submission.into(), Some(Override::Level))
                     })
                 });
-                let pin = match trial {
-                    Err(refusal) if refusal.is_unchecked() => return Err(refusal),
-                    trial => trial.ok().map(|it| it.version.number),
-                };
+                let pin = trial.catch()?.ok().map(|registered| registered.version.number);
                 pins.insert(subject, pin);
-                return note(plan, &item, Err(refusal));
+                plan.block(&item, &refusal);
+                return Ok(());
             }
         };
 
@@ -87,14 +85,14 @@ impl Transaction<'_> {
         requested: &Requested,
         submission: &Submission,
         force: Force,
-    ) -> Result<Registered, Refusal> {
+    ) -> DecisionResult<Registered> {
         let (subject, registration) =
             (self.state.registry.resolve(requested), submission.clone().into());
         if let Some(version) = self.latest_if_same(&subject, submission)? {
             let latest = version.clone();
             return Ok(Registered::existing(Match { version, is_exact: true }, Some(&latest)));
         }
-        match self.attempt(|tx| tx.register(requested, &registration, Force::No)) {
+        match self.attempt(|tx| tx.register(requested, &registration, Force::No)).catch()? {
             Err(Refusal::Incompatible(judgement)) if force == Force::Yes => {
                 self.permit(Role::Admin)?;
                 let power = if judgement.owner.is_some() {
@@ -108,11 +106,11 @@ impl Transaction<'_> {
             Err(
                 refusal @ (Refusal::Forbidden(_)
                 | Refusal::Registry(RegistryError::NotPermitted(_))),
-            ) => match self.look_up(requested, submission, Visibility::Live) {
+            ) => match self.look_up(requested, submission, Visibility::Live).catch()? {
                 Ok(found) => Ok(Registered::existing(found, self.state.registry.latest(&subject))),
-                Err(other) => Err(if other.is_unchecked() { other } else { refusal }),
+                Err(_) => Err(refusal.into()),
             },
-            decided => decided,
+            decided => Ok(decided?),
         }
     }
 
@@ -121,7 +119,7 @@ impl Transaction<'_> {
         &mut self,
         subject: &Subject,
         submission: &Submission,
-    ) -> Result<Option<Arc<Version>>, Refusal> {
+    ) -> DecisionResult<Option<Arc<Version>>> {
         let registry = &self.state.registry;
         let Some(latest) = registry.latest(subject) else { return Ok(None) };
         let candidate = registry.candidate(subject, submission, false, self.checks)?;
