@@ -13,6 +13,7 @@ mod output;
 mod plain;
 mod remote;
 mod serve;
+mod settings;
 mod signals;
 mod validate;
 mod variables;

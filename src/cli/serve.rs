@@ -10,7 +10,6 @@ use clap::{Args as _, builder::BoolishValueParser};
 use eventry_core::{
     State,
     access::{Caller, Role},
-    decide::Settings,
 };
 use eventry_schema::STACK_BYTES;
 use futures_util::{FutureExt, future::OptionFuture};
@@ -21,7 +20,7 @@ use tokio::{
 };
 use tracing::level_filters::LevelFilter;
 
-use super::{folder, logging, signals, variables};
+use super::{folder, logging, settings, signals, variables};
 use crate::{
     http::{self, Access, App, Limits, Oidc, OidcOptions, Tls},
     node::Node,
@@ -66,7 +65,7 @@ pub struct Args {
 
     /// How far away a newly announced sunset must be
     #[arg(long, env = "EVENTRY_DEPRECATION_NOTICE_DAYS", value_name = "N")]
-    #[arg(default_value_t = Settings::DEFAULT.deprecation_notice_days)]
+    #[arg(default_value_t = settings::DEFAULT_NOTICE_DAYS)]
     deprecation_notice_days: u16,
 
     /// How long the outbox keeps a change event that is delivered
@@ -163,7 +162,7 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     let address = args.address().await?;
     let (access, database, tls) = (args.access(address)?, args.database(address)?, args.tls()?);
 
-    let settings = Settings { deprecation_notice_days: args.deprecation_notice_days };
+    let settings = settings::with_notice_days(args.deprecation_notice_days);
     let file = SqliteFile::open(&database).await;
     let file = file.map_err(|cause| anyhow!("cannot open {database}: {cause}"))?;
     let started =

@@ -10,7 +10,7 @@ use axum::{
     },
     response::{IntoResponse, Response},
 };
-use eventry_core::{Refusal, Unreadable, decide::Cause, registry::RegistryError};
+use eventry_core::{Refusal, RequestFault, decide::Cause, registry::RegistryError};
 use strum::IntoStaticStr;
 
 use crate::node::NodeError;
@@ -92,7 +92,6 @@ impl Code {
             Refusal::TypeNotFound(_) => Self::EventTypeNotFound,
             Refusal::EnvelopeNotFound(_) => Self::EnvelopeNotFound,
             Refusal::ServiceNotFound(_) => Self::ServiceNotFound,
-            Refusal::DocumentTooLarge { .. } => Self::Unprocessable,
             Refusal::RevisionNotFound { .. } => Self::RevisionNotFound,
             Refusal::InvalidDefinition(_) => Self::InvalidDefinition,
             Refusal::NameTaken { .. } => Self::NameTaken,
@@ -107,16 +106,22 @@ impl Code {
             Refusal::SubscriptionNotFound(_) => Self::SubscriptionNotFound,
             Refusal::KeyExists(_) => Self::KeyExists,
             Refusal::FirstKeyIsNoAdmins | Refusal::LastAdminKey(_) => Self::LocksOut,
-            Refusal::InvalidParameter(_) => Self::InvalidParameter,
             Refusal::BuiltInEnvelope => Self::BuiltInEnvelope,
             Refusal::SubjectInUse { .. } => Self::InUse,
-            Refusal::Unreadable(Unreadable::TooManyEvents(_)) => Self::TooLarge,
-            Refusal::Unreadable(_) => Self::InvalidJson,
             Refusal::Blocked(plan) => match plan.cause() {
                 Some(Cause::Forbidden) => Self::Forbidden,
                 Some(Cause::Breaking) => Self::Incompatible,
                 _ => Self::InvalidDefinition,
             },
+        }
+    }
+
+    fn of_fault(fault: &RequestFault) -> Self {
+        match fault {
+            RequestFault::NotJson(_) | RequestFault::NotAnArray(_) => Self::InvalidJson,
+            RequestFault::TooManyEvents(_) => Self::TooLarge,
+            RequestFault::InvalidParameter(_) => Self::InvalidParameter,
+            RequestFault::DocumentTooLarge { .. } => Self::Unprocessable,
         }
     }
 
@@ -186,6 +191,12 @@ impl From<Refusal> for ApiError {
     }
 }
 
+impl From<RequestFault> for ApiError {
+    fn from(fault: RequestFault) -> Self {
+        Self::new(Code::of_fault(&fault), fault.to_string())
+    }
+}
+
 impl From<RegistryError> for ApiError {
     fn from(error: RegistryError) -> Self {
         Refusal::from(error).into()
@@ -196,6 +207,7 @@ impl From<NodeError> for ApiError {
     fn from(error: NodeError) -> Self {
         let code = match error {
             NodeError::Refused(refusal) => return refusal.into(),
+            NodeError::Fault(fault) => return fault.into(),
             NodeError::Unavailable | NodeError::Unwritable(_) => Code::DatabaseUnavailable,
             NodeError::OutOfService(_) => Code::OutOfService,
             NodeError::Overloaded => Code::Overloaded,

@@ -5,7 +5,10 @@ use std::{
 };
 
 use clap::{Args, builder::RangedU64ValueParser};
-use eventry_core::validate::{DEFAULT_MAX_ERRORS, DEFAULT_MAX_EVENT_BYTES};
+use eventry_core::{
+    Limit,
+    validate::{DEFAULT_MAX_ERRORS, DEFAULT_MAX_EVENT_BYTES},
+};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{ApiError, Code};
@@ -119,6 +122,16 @@ impl Limits {
 
     pub(super) fn batch(&self) -> SizeLimit<'_> {
         SizeLimit { all: self, bytes: self.max_batch_bytes, option: "--max-batch-bytes" }
+    }
+
+    pub(super) fn events_in_batch(&self) -> Limit<usize> {
+        Limit::set_by("--max-batch-events", self.max_batch_events)
+    }
+}
+
+impl From<SizeLimit<'_>> for Limit<usize> {
+    fn from(limit: SizeLimit<'_>) -> Self {
+        Self::set_by(limit.option, limit.bytes)
     }
 }
 

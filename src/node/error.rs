@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use eventry_core::Refusal;
+use eventry_core::{ReadError, Refusal, RequestFault};
 use uuid::Uuid;
 
 /// What is wrong between a node and its database.
@@ -29,6 +29,8 @@ impl Trouble {
 pub enum NodeError {
     #[error(transparent)]
     Refused(#[from] Refusal),
+    #[error(transparent)]
+    Fault(#[from] RequestFault),
     #[error(
         "The database cannot be reached. If this was a write, it may have been stored. Try again."
     )]
@@ -41,6 +43,15 @@ pub enum NodeError {
     Overloaded,
     #[error("The server failed. Its log has the cause under the id {0}.")]
     Internal(Uuid),
+}
+
+impl From<ReadError> for NodeError {
+    fn from(error: ReadError) -> Self {
+        match error {
+            ReadError::Refused(refusal) => Self::Refused(refusal),
+            ReadError::Fault(fault) => Self::Fault(fault),
+        }
+    }
 }
 
 impl NodeError {

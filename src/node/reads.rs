@@ -2,7 +2,7 @@
 
 use std::{future::ready, sync::Arc};
 
-use eventry_core::{Refusal, State};
+use eventry_core::{ReadError, Refusal, State};
 
 use super::{Attempt, Caches, Node, NodeError, attempt::Effort};
 use crate::store::Snapshot;
@@ -40,9 +40,12 @@ pub(super) struct View {
 
 impl View {
     /// Clients take "not found" as final, so it is never said on a guess.
-    pub fn require_confirmed_miss<T>(&self, answer: Result<T, Refusal>) -> Result<T, NodeError> {
-        match answer {
-            Err(refusal) if !self.confirmed && refusal.is_not_found() => {
+    pub fn require_confirmed_miss<T>(
+        &self,
+        answer: Result<T, impl Into<ReadError>>,
+    ) -> Result<T, NodeError> {
+        match answer.map_err(Into::<ReadError>::into) {
+            Err(ReadError::Refused(refusal)) if !self.confirmed && refusal.is_not_found() => {
                 Err(NodeError::Unavailable)
             }
             answer => Ok(answer?),
@@ -63,7 +66,7 @@ impl Node {
     /// Answers from a confirmed state, off the async threads, since the work grows with the registry.
     pub async fn read_confirmed_on_worker<T: Send + 'static>(
         &self,
-        answer: impl FnOnce(&State, &Caches) -> Result<T, Refusal> + Send + 'static,
+        answer: impl FnOnce(&State, &Caches) -> Result<T, ReadError> + Send + 'static,
     ) -> Result<T, NodeError> {
         let (view, caches) = (self.confirm_snapshot().await, self.caches.clone());
         self.renderers
@@ -78,7 +81,7 @@ impl Node {
     ) -> Result<T, NodeError> {
         match self.read_unconfirmed(State::size) {
             ..=INLINE_ENTRIES => self.read_confirmed(answer).await,
-            _ => self.read_confirmed_on_worker(|state, _| answer(state)).await,
+            _ => self.read_confirmed_on_worker(|state, _| Ok(answer(state)?)).await,
         }
     }
 
@@ -87,7 +90,10 @@ impl Node {
         &self,
         answer: impl Fn(&State) -> Result<Reply<T>, Refusal>,
     ) -> Result<T, NodeError> {
-        self.ask_again_if_stale(|snapshot| ready(Ok(answer(&snapshot.state)))).await
+        self.ask_again_if_stale(|snapshot| {
+            ready(Ok(answer(&snapshot.state).map_err(ReadError::Refused)))
+        })
+        .await
     }
 
     /// As [`Self::read_from_memory`], for a validation. It is tried on this thread if its input is small, and
@@ -95,7 +101,7 @@ impl Node {
     pub async fn validate<T: Send + 'static>(
         &self,
         input: Input,
-        answer: impl Fn(&State, &Attempt) -> Result<Reply<T>, Refusal> + Send + Sync + 'static,
+        answer: impl Fn(&State, &Attempt) -> Result<Reply<T>, ReadError> + Send + Sync + 'static,
     ) -> Result<T, NodeError> {
         let answer = &Arc::new(answer);
         self.ask_again_if_stale(|snapshot| {
@@ -154,12 +160,12 @@ impl Node {
         ask: impl Fn(&Arc<Snapshot>) -> F,
     ) -> Result<T, NodeError>
     where
-        F: Future<Output = Result<Result<Reply<T>, Refusal>, NodeError>>,
+        F: Future<Output = Result<Result<Reply<T>, ReadError>, NodeError>>,
     {
         let snapshot = self.replica.current();
         let mut reply = match ask(&snapshot).await? {
             Ok(Reply::Final(answer)) => return Ok(answer),
-            Err(refusal @ Refusal::Unreadable(_)) => return Err(refusal.into()),
+            Err(ReadError::Fault(fault)) if fault.is_unreadable_body() => return Err(fault.into()),
             reply => reply,
         };
         let view = self.confirm_snapshot().await;

@@ -63,7 +63,7 @@ async fn carry_over(
     known: &State,
 ) -> Result<Arc<Snapshot>, StoreError> {
     let locked = connection.lock(restored).await?;
-    let (mut checks, settings) = (Checks::default(), Settings { deprecation_notice_days: 0 });
+    let (mut checks, settings) = (Checks::default(), Settings::DEFAULT);
     let caller = Caller::admin("restore");
     let mut transaction =
         Transaction::new(locked.state.clone(), &mut checks, settings, Timestamp::now(), &caller);

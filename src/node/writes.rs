@@ -131,7 +131,7 @@ impl Node {
         command: Command<F>,
     ) -> Result<T, NodeError> {
         let view = self.confirm_snapshot().await;
-        let tell = |_, decided: Result<Decided<T>, _>, responder: Responder<_>| {
+        let tell = |_, decided: Result<Decided<T>, Refusal>, responder: Responder<_>| {
             responder.send(Ok(decided.map(|decided| decided.outcome)));
         };
         view.require_confirmed_miss(

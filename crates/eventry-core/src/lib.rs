@@ -9,12 +9,16 @@ mod decision_error;
 pub mod definition;
 pub mod events;
 mod later_release;
+mod limit;
 mod refusal;
 pub mod registry;
+mod request_fault;
 mod state;
 pub mod subscriptions;
 pub mod validate;
 
 pub use decision_error::{Catch, DecisionError, DecisionResult, NeedsSlowCheck};
-pub use refusal::{Refusal, Unreadable};
+pub use limit::Limit;
+pub use refusal::Refusal;
+pub use request_fault::{ReadError, RequestFault};
 pub use state::{Catalog, Key, State};

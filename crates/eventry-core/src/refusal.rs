@@ -1,5 +1,3 @@
-use std::fmt::Display;
-
 use eventry_schema::{Finding, InvalidSchema};
 
 use crate::{
@@ -8,7 +6,8 @@ use crate::{
     registry::RegistryError,
 };
 
-/// Why a request is not carried out. A refused write changes nothing.
+/// Why the registry will not make a write, or does not have what was asked for. A refused write
+/// changes nothing.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Refusal {
     #[error(transparent)]
@@ -21,8 +20,6 @@ pub enum Refusal {
     EnvelopeNotFound(String),
     #[error("No event type has '{0}' as its publisher or among its consumers.")]
     ServiceNotFound(String),
-    #[error("The document would be over {mebibytes} MiB. Ask for less of it with ?service=.")]
-    DocumentTooLarge { mebibytes: usize },
     #[error("'{name}' has no revision {wanted}.")]
     RevisionNotFound { name: String, wanted: String },
     #[error("{0}")]
@@ -69,8 +66,6 @@ pub enum Refusal {
          the server then stays closed until it is started with an admin key."
     )]
     LastAdminKey(String),
-    #[error("{0}")]
-    InvalidParameter(String),
     #[error("The cloudevents envelope is built in. Declare one that extends it.")]
     BuiltInEnvelope,
     #[error(
@@ -80,26 +75,9 @@ pub enum Refusal {
     SubjectInUse { subject: String, name: String, version: EventVersion },
     #[error("{0}")]
     Blocked(Box<Plan>),
-    #[error(transparent)]
-    Unreadable(#[from] Unreadable),
-}
-
-/// Why a body gets no verdict, whatever the state.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum Unreadable {
-    #[error("The body cannot be read as JSON: {0}")]
-    NotJson(String),
-    #[error("The body is not a JSON array ({0}). For one event a line, send application/x-ndjson.")]
-    NotAnArray(String),
-    #[error("The batch has more than {0} events (--max-batch-events).")]
-    TooManyEvents(usize),
 }
 
 impl Refusal {
-    pub fn not_json(fault: impl Display) -> Self {
-        Unreadable::NotJson(fault.to_string()).into()
-    }
-
     /// Whether something was sought and not found, which a newer state could change.
     pub fn is_not_found(&self) -> bool {
         use RegistryError::*;

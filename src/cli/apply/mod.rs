@@ -5,7 +5,7 @@ mod show;
 use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
-use eventry_core::decide::{Plan, Settings};
+use eventry_core::decide::Plan;
 use serde_json::json;
 use ureq::http::Method;
 
@@ -16,6 +16,7 @@ use super::{
     offline::{MAX_FILE_BYTES, Offline},
     output::{Diagnostic, Output, OutputFormat, Severity},
     remote::ServerOptions,
+    settings,
 };
 
 #[derive(clap::Args)]
@@ -46,7 +47,7 @@ pub struct PlanArgs {
 
     /// With --against: how far away a newly announced sunset must be
     #[arg(long, env = "EVENTRY_DEPRECATION_NOTICE_DAYS", value_name = "N")]
-    #[arg(default_value_t = Settings::DEFAULT.deprecation_notice_days)]
+    #[arg(default_value_t = settings::DEFAULT_NOTICE_DAYS)]
     deprecation_notice_days: u16,
 }
 
@@ -64,7 +65,11 @@ pub fn plan(
         Some(old) => {
             let base = Offline::load_base(&old)?;
             let bundle = folder.bundle_for(|| Ok(base.subjects()))?;
-            base.plan(&bundle, Settings { deprecation_notice_days }, args.force.into())?
+            base.plan(
+                &bundle,
+                settings::with_notice_days(deprecation_notice_days),
+                args.force.into(),
+            )?
         }
         None => args.send(folder, Run::Dry)?,
     };

@@ -2,6 +2,7 @@
 
 use anyhow::ensure;
 use eventry_core::{
+    Limit,
     events::EventVersion,
     validate::{self, EventError, Options, Validator, read_event},
 };
@@ -76,6 +77,10 @@ impl Judge {
     }
 }
 
+fn size_limit(args: &Args) -> Limit<usize> {
+    Limit::set_by("--max-event-bytes", args.max_event_bytes)
+}
+
 fn in_folder(offline: &Offline, events: &[&[u8]], args: &Args) -> anyhow::Result<Vec<Verdict>> {
     let Offline { state, caches } = offline;
     let envelope = args.envelope().map(|name| state.catalog.require_envelope(name)).transpose()?;
@@ -86,7 +91,7 @@ fn in_folder(offline: &Offline, events: &[&[u8]], args: &Args) -> anyhow::Result
         message: None,
         max_errors: validate::DEFAULT_MAX_ERRORS,
     };
-    let batch = Validator::new(state, &**caches, options).batch(events, args.max_event_bytes)?;
+    let batch = Validator::new(state, &**caches, options).batch(events, size_limit(args))?;
     Ok(batch.results.into_iter().map(Verdict::from).collect())
 }
 
@@ -95,7 +100,7 @@ fn on_server(remote: &Remote, events: &[&[u8]], args: &Args) -> anyhow::Result<V
     for (index, text) in events.iter().copied().enumerate() {
         // What would not survive being sent as one line is refused here, as the server would.
         let is_line = (1..=args.max_event_bytes).contains(&text.len()) && !text.contains(&b'\n');
-        match if is_line { None } else { read_event(text, args.max_event_bytes).err() } {
+        match if is_line { None } else { read_event(text, size_limit(args)).err() } {
             Some(error) => {
                 verdicts.push(Verdict { index, errors: vec![error], ..Verdict::default() })
             }

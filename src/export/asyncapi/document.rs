@@ -1,4 +1,4 @@
-use eventry_core::Refusal;
+use eventry_core::RequestFault;
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{
@@ -65,11 +65,11 @@ impl AsyncApi {
         section: Section,
         key: &str,
         entry: &Value,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), RequestFault> {
         let text = to_raw_value(entry).expect("a value serializes");
         self.bytes += key.len() + text.get().len();
         if self.bytes > MAX_MEBIBYTES << 20 {
-            return Err(Refusal::DocumentTooLarge { mebibytes: MAX_MEBIBYTES });
+            return Err(RequestFault::DocumentTooLarge { mebibytes: MAX_MEBIBYTES });
         }
         let entries = match section {
             Section::Channels => &mut self.channels,

@@ -8,7 +8,7 @@ mod operation;
 
 use std::collections::HashSet;
 
-use eventry_core::{Refusal, State, events::is_same_name};
+use eventry_core::{ReadError, State, events::is_same_name};
 use eventry_schema::{Loader, Schema, Source};
 use serde_json::{Value, json};
 
@@ -20,7 +20,7 @@ pub fn document(
     state: &State,
     service: Option<&str>,
     loader: &dyn Loader,
-) -> Result<AsyncApi, Refusal> {
+) -> Result<AsyncApi, ReadError> {
     let service = service.map(|name| state.catalog.require_service(name)).transpose()?;
     let document = AsyncApi::new(info(state, service));
     let mut builder = Builder { state, loader, document, envelopes: HashSet::new() };
@@ -57,7 +57,7 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn add(&mut self, channel: &Channel, operations: &[Operation]) -> Result<(), Refusal> {
+    fn add(&mut self, channel: &Channel, operations: &[Operation]) -> Result<(), ReadError> {
         let Channel { event_type, version, key } = channel;
         let envelope = self.state.catalog.require_envelope(&event_type.definition.envelope)?;
         if self.envelopes.insert(&envelope.name) {
@@ -70,18 +70,21 @@ impl Builder<'_> {
         if let Some(revision) = revision {
             self.add_schema(&key.payload(), self.state.registry.source(&revision.schema))?;
         }
-        operations.iter().try_for_each(|operation| {
+        for operation in operations {
             let key = operation.key(channel);
-            self.document.insert(Section::Operations, &key, &operation.to_json(channel))
-        })
+            self.document.insert(Section::Operations, &key, &operation.to_json(channel))?;
+        }
+        Ok(())
     }
 
-    fn add_schema(&mut self, key: &Key, source: &Source) -> Result<(), Refusal> {
+    fn add_schema(&mut self, key: &Key, source: &Source) -> Result<(), ReadError> {
         let definitions = match &*self.loader.load_once(source)? {
             Schema::Json(schema) => schema.to_draft7(Section::Schemas.base(), key),
             Schema::Avro(_) | Schema::Protobuf(_) => vec![(key.to_string(), json!({}))],
         };
-        (definitions.iter())
-            .try_for_each(|(name, schema)| self.document.insert(Section::Schemas, name, schema))
+        for (name, schema) in &definitions {
+            self.document.insert(Section::Schemas, name, schema)?;
+        }
+        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::{extract::Request, response::Response};
 use eventry_core::{
-    Refusal,
+    RequestFault,
     registry::{Registry, RegistryError, Requested, SchemaId, Version, Visibility},
     validate::{BarePayload, Verdict},
 };
@@ -104,7 +104,7 @@ async fn validate(
         let version = find(&state.registry)?;
         if names_message && version.schema.content.format != Format::Protobuf {
             let reason = "The query parameter `message` is only for a Protobuf schema.";
-            return Err(Refusal::InvalidParameter(reason.to_owned()));
+            return Err(RequestFault::InvalidParameter(reason.to_owned()).into());
         }
         Ok(reply(&validator?.payload(payload, version)?))
     });

@@ -1,6 +1,6 @@
 use axum::{body::Bytes, extract::Request};
 use eventry_core::{
-    Refusal,
+    Refusal, RequestFault,
     definition::{Definition, refuse_repeated_fields},
 };
 use eventry_schema::json::rounded_literal;
@@ -30,7 +30,7 @@ pub(super) fn require_json(media_type: &str) -> Result<(), ApiError> {
 }
 
 pub(super) fn not_json(fault: impl std::fmt::Display) -> ApiError {
-    Refusal::not_json(fault).into()
+    RequestFault::not_json(fault).into()
 }
 
 /// A body that claims to be JSON, not yet parsed.

@@ -4,7 +4,7 @@ use axum::{
     response::Response,
 };
 use eventry_core::{
-    Refusal,
+    ReadError, Refusal, RequestFault,
     validate::{BatchFormat, BatchVerdict, BinaryEvent, Validator, Verdict},
 };
 
@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     http::{
-        ApiError, AppState, Limits,
+        ApiError, AppState,
         extract::{Path, Query, hold_answer, media_type, read_body},
     },
     node::{Input, Reply},
@@ -62,7 +62,7 @@ fn binary_reply(
     validator: Result<Validator, Refusal>,
     headers: &HeaderMap,
     body: &[u8],
-) -> Result<Reply<Uncounted>, Refusal> {
+) -> Result<Reply<Uncounted>, ReadError> {
     let mut binary = BinaryEvent::default();
     for (name, value) in headers {
         if let Some(attribute) = name.as_str().strip_prefix("ce-") {
@@ -78,7 +78,9 @@ fn binary_reply(
     });
     match body {
         [] => {}
-        json if is_json(&media_type) => binary.set_json_body(json).map_err(Refusal::not_json)?,
+        json if is_json(&media_type) => {
+            binary.set_json_body(json).map_err(RequestFault::not_json)?
+        }
         opaque => binary.set_opaque_body(opaque),
     }
     let structured = binary.structured(&[])?;
@@ -110,7 +112,8 @@ pub(super) async fn validate_batch(
         "application/x-ndjson" | "application/ndjson" | "application/jsonl" => BatchFormat::Lines,
         other => require_json(other).map(|()| BatchFormat::Array)?,
     };
-    let Limits { max_batch_events, max_event_bytes, .. } = app.limits;
+    let (max_batch_events, max_event_bytes) =
+        (app.limits.events_in_batch(), app.limits.event().into());
     // The body is gone after this, so the answer can have the room that it held.
     let answer = options.answer(&app, Input::Batch(body.len()), move |validator, _| {
         let events = format.split(&body, max_batch_events)?;

@@ -7,7 +7,7 @@ use axum::{
     response::Response,
 };
 use eventry_core::{
-    Refusal, State,
+    ReadError, Refusal, RequestFault, State,
     events::{Deprecation, EventVersion},
     registry::Requested,
     validate::{BatchVerdict, Generators, Options, Outcome, Validator, Verdict},
@@ -54,7 +54,7 @@ impl ValidateOptions {
         self,
         app: &Arc<App>,
         input: Input,
-        judge: impl Fn(Result<Validator, Refusal>, &State) -> Result<Reply<Uncounted>, Refusal>
+        judge: impl Fn(Result<Validator, Refusal>, &State) -> Result<Reply<Uncounted>, ReadError>
         + Send
         + Sync
         + 'static,
@@ -104,8 +104,8 @@ impl Uncounted {
     }
 }
 
-pub(super) fn parse(body: &[u8]) -> Result<Document<'_>, Refusal> {
-    Document::parse(body).map_err(Refusal::not_json)
+pub(super) fn parse(body: &[u8]) -> Result<Document<'_>, RequestFault> {
+    Document::parse(body).map_err(RequestFault::not_json)
 }
 
 /// An event may be invalid only because this node has not yet seen its type or its schema.

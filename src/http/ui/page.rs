@@ -65,7 +65,7 @@ impl Visit {
         make: impl FnOnce(&Self, &State) -> Result<Html, Refusal> + Send + 'static,
     ) -> Result<Html, ApiError> {
         let app = self.app.clone();
-        Ok(app.node.read_confirmed_on_worker(move |state, _| make(&self, state)).await?)
+        Ok(app.node.read_confirmed_on_worker(move |state, _| Ok(make(&self, state)?)).await?)
     }
 
     pub fn caches(&self) -> &Caches {

@@ -135,7 +135,7 @@ fn try_event<'a>(
     strict: bool,
 ) -> Result<EventOutcome<'a>, Refusal> {
     let limits = &visit.app.limits;
-    let document = match read_event(text.as_bytes(), limits.max_event_bytes) {
+    let document = match read_event(text.as_bytes(), limits.event().into()) {
         Ok(document) => document,
         Err(fault) => return Ok(EventOutcome::Unreadable(fault.message)),
     };

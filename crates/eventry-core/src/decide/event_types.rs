@@ -104,7 +104,8 @@ impl Transaction<'_> {
         new: &mut EventType,
     ) -> Result<Vec<Warning>, Refusal> {
         let announced = old.map_or(&[][..], |old| &old.definition.deprecations);
-        let days = self.settings.deprecation_notice_days;
+        let notice = self.settings.deprecation_notice_days;
+        let days = notice.value;
         let earliest = self.today().saturating_add(i32::from(days).days());
         for deprecation in &mut new.definition.deprecations {
             let before = announced.iter().find(|before| before.part() == deprecation.part());
@@ -114,9 +115,9 @@ impl Transaction<'_> {
             let is_sooner = before.and_then(|before| before.sunset).is_none_or(|was| sunset < was);
             if is_sooner && sunset < earliest {
                 return Err(Refusal::InvalidDefinition(format!(
-                    "the sunset of {} must be at least {days} days away, so {earliest} or later \
-                     (--deprecation-notice-days)",
-                    deprecation.part()
+                    "the sunset of {} must be at least {days} days away, so {earliest} or later{}",
+                    deprecation.part(),
+                    notice.hint()
                 )));
             }
         }

@@ -32,7 +32,7 @@ pub use self::bundle::{
 pub use self::change::{Action, Change};
 pub use self::plan::{Cause, Item, ItemKind, Obstacle, Plan, PlannedChange, Status};
 use crate::{
-    Refusal, State,
+    Limit, Refusal, State,
     access::{Caller, Role},
     registry::{Checks, Stamp},
     subscriptions::{Announcement, News},
@@ -42,11 +42,11 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     /// How far away a newly announced sunset must be.
-    pub deprecation_notice_days: u16,
+    pub deprecation_notice_days: Limit<u16>,
 }
 
 impl Settings {
-    pub const DEFAULT: Self = Self { deprecation_notice_days: 90 };
+    pub const DEFAULT: Self = Self { deprecation_notice_days: Limit::fixed(90) };
 }
 
 /// Whether an admin overrides the rules that can be overridden.

@@ -5,7 +5,7 @@ use serde::{Serialize, de::IgnoredAny};
 use serde_json::{Deserializer, value::RawValue};
 
 use super::{ErrorCode, EventError, Outcome, Validator, Verdict};
-use crate::{Refusal, Unreadable};
+use crate::{Limit, Refusal, RequestFault};
 
 /// Past this many errors in a batch, each event gets only its first. Otherwise small events with
 /// many errors would make the answer a hundred times the size of the request.
@@ -22,21 +22,24 @@ pub enum BatchFormat {
 
 impl BatchFormat {
     /// Cuts a body into the texts of its events.
-    pub fn split(self, body: &[u8], max_events: usize) -> Result<Vec<&[u8]>, Unreadable> {
+    pub fn split(self, body: &[u8], max_events: Limit<usize>) -> Result<Vec<&[u8]>, RequestFault> {
         let events: Vec<&[u8]> = match self {
             Self::Lines => {
                 let lines = body.split(|byte| *byte == b'\n');
-                lines.filter(|line| !line.trim_ascii().is_empty()).take(max_events + 1).collect()
+                lines
+                    .filter(|line| !line.trim_ascii().is_empty())
+                    .take(max_events.value + 1)
+                    .collect()
             }
             Self::Array => {
                 let events = simdutf8::basic::from_utf8(body)
                     .ok()
-                    .and_then(|it| elements(it, max_events + 1));
-                events.ok_or_else(|| Unreadable::NotAnArray(fault_of(body)))?
+                    .and_then(|it| elements(it, max_events.value + 1));
+                events.ok_or_else(|| RequestFault::NotAnArray(fault_of(body)))?
             }
         };
-        if events.len() > max_events {
-            return Err(Unreadable::TooManyEvents(max_events));
+        if events.len() > max_events.value {
+            return Err(RequestFault::TooManyEvents(max_events));
         }
         Ok(events)
     }
@@ -84,7 +87,7 @@ impl<'a> Validator<'a> {
     pub fn batch(
         mut self,
         events: &[&[u8]],
-        max_event_bytes: usize,
+        max_event_bytes: Limit<usize>,
     ) -> Result<BatchVerdict<'a>, Refusal> {
         let (mut results, mut errors, mut outcomes) = (Vec::new(), 0, BTreeMap::new());
         self.meter.start_batch(events.iter().map(|text| text.len()).sum());
@@ -108,7 +111,7 @@ impl<'a> Validator<'a> {
     }
 
     /// An event that cannot be read is one invalid event, and its neighbours are still checked.
-    fn event_text(&self, text: &[u8], max_bytes: usize) -> Result<Verdict<'a>, Refusal> {
+    fn event_text(&self, text: &[u8], max_bytes: Limit<usize>) -> Result<Verdict<'a>, Refusal> {
         match read_event(text, max_bytes) {
             Ok(document) => self.event(document.root()),
             Err(error) => Ok(Verdict::new(self.options.max_errors).rejecting(error)),
@@ -117,9 +120,9 @@ impl<'a> Validator<'a> {
 }
 
 /// Parses one event of a batch.
-pub fn read_event(text: &[u8], max_bytes: usize) -> Result<Document<'_>, EventError> {
-    if text.len() > max_bytes {
-        let message = format!("the event is over {max_bytes} bytes (--max-event-bytes)");
+pub fn read_event(text: &[u8], max_bytes: Limit<usize>) -> Result<Document<'_>, EventError> {
+    if text.len() > max_bytes.value {
+        let message = format!("the event is over {} bytes{}", max_bytes.value, max_bytes.hint());
         return Err(EventError::new(ErrorCode::TooLarge, "", message));
     }
     Document::parse(text).map_err(|it| EventError::new(ErrorCode::InvalidJson, "", it.to_string()))

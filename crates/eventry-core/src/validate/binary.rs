@@ -13,7 +13,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use serde_with::skip_serializing_none;
 
 use super::{ErrorCode, EventError, Validator, Verdict, identify::Identity};
-use crate::{Refusal, events::Envelope};
+use crate::{ReadError, Refusal, RequestFault, events::Envelope};
 
 /// How many mixes are tried of the headers that the envelope takes both as strings and as typed.
 const MAX_MIXES: usize = 32;
@@ -79,7 +79,7 @@ impl<'b> BinaryEvent<'b> {
     }
 
     /// The structured form, in which only the `typed` attributes are not strings.
-    pub fn structured(&self, typed: &[&str]) -> Result<Vec<u8>, Refusal> {
+    pub fn structured(&self, typed: &[&str]) -> Result<Vec<u8>, RequestFault> {
         let attributes = self.attributes.iter().map(|(name, text)| {
             let is_typed = typed.contains(&name.as_str());
             let value =
@@ -87,11 +87,13 @@ impl<'b> BinaryEvent<'b> {
             Ok((name.as_str(), value?))
         });
         let structured = Structured {
-            attributes: attributes.collect::<serde_json::Result<_>>().map_err(Refusal::not_json)?,
+            attributes: attributes
+                .collect::<serde_json::Result<_>>()
+                .map_err(RequestFault::not_json)?,
             data: self.data,
             data_base64: self.data_base64.as_deref(),
         };
-        serde_json::to_vec(&structured).map_err(Refusal::not_json)
+        serde_json::to_vec(&structured).map_err(RequestFault::not_json)
     }
 
     fn fault(&mut self, name: &str, fault: &str) {
@@ -116,7 +118,7 @@ impl<'a> Validator<'a> {
         &self,
         binary: &BinaryEvent<'_>,
         untyped: Node<'_>,
-    ) -> Result<Verdict<'a>, Refusal> {
+    ) -> Result<Verdict<'a>, ReadError> {
         self.meter.start_event(bytes_of(untyped).len());
         let typed = match self.identify(untyped, &mut Verdict::new(0))? {
             Some(Identity { envelope, .. }) => self.typed_attributes(binary, envelope)?,
@@ -126,7 +128,7 @@ impl<'a> Validator<'a> {
             self.event(untyped)?
         } else {
             let text = binary.structured(&typed)?;
-            self.event(Document::parse(&text).map_err(Refusal::not_json)?.root())?
+            self.event(Document::parse(&text).map_err(RequestFault::not_json)?.root())?
         };
         verdict.warnings.extend_from_slice(&binary.warnings);
         for error in &binary.errors {
@@ -142,7 +144,7 @@ impl<'a> Validator<'a> {
         &self,
         binary: &'e BinaryEvent<'_>,
         envelope: &Envelope,
-    ) -> Result<Vec<&'e str>, Refusal> {
+    ) -> Result<Vec<&'e str>, ReadError> {
         let (mut typed, mut open) = (Vec::new(), Vec::new());
         for (name, text) in binary.attributes.iter().filter(|(_, text)| is_literal(text)) {
             match self.typing(name, text, envelope)? {
@@ -194,8 +196,8 @@ impl<'a> Validator<'a> {
         })
     }
 
-    fn count_violations(&self, event: &[u8], envelope: &Envelope) -> Result<usize, Refusal> {
-        let event = Document::parse(event).map_err(Refusal::not_json)?;
+    fn count_violations(&self, event: &[u8], envelope: &Envelope) -> Result<usize, ReadError> {
+        let event = Document::parse(event).map_err(RequestFault::not_json)?;
         let (whole, limit) = (Payload::new(Encoding::Json(event.root())), self.options.max_errors);
         Ok(self
             .envelope_schema
