@@ -170,7 +170,7 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     let (node, mut tasks) = started.map_err(|cause| anyhow!("cannot open {database}: {cause}"))?;
     if !address.ip().is_loopback()
         && !access.is_configured()
-        && !node.read_unconfirmed(|state| state.catalog.has_keys())
+        && node.read_unconfirmed(|state| state.api_keys.is_empty())
     {
         bail!("{address} is not a loopback address: set EVENTRY_ADMIN_KEY to serve on it");
     }

@@ -129,7 +129,9 @@ impl Gate {
         if area != Area::Open {
             node.require_service()?;
         }
-        if reader.is_some_and(|caller| !node.read_unconfirmed(|state| caller.stands(state))) {
+        if reader
+            .is_some_and(|caller| !node.read_unconfirmed(|state| caller.is_still_admitted(state)))
+        {
             return Err(Refusal::Unauthorized.into());
         }
         Ok(response)

@@ -52,7 +52,7 @@ impl Replica {
 
     /// Moves forward only, since the writer and the follower both publish.
     pub fn publish(&self, snapshot: &Arc<Snapshot>) {
-        let progress = |state: &State| (state.sequence, state.catalog.is_closed());
+        let progress = |state: &State| (state.sequence, state.api_keys.is_registry_closed());
         self.current.rcu(|current| {
             let is_newer = progress(&snapshot.state) > progress(&current.state);
             Arc::clone(if is_newer { snapshot } else { current })

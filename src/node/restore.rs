@@ -25,7 +25,7 @@ pub(super) async fn recover(
     replica: &Replica,
 ) -> Result<(), StoreError> {
     let known = replica.current();
-    if known.state.catalog.is_closed() {
+    if known.state.api_keys.is_registry_closed() {
         connection.close_registry().await?;
     }
     let restored = connection.catch_up(Arc::default()).await?;

@@ -18,7 +18,7 @@ pub async fn serve(outbox: Arc<Outbox>, mut snapshots: Snapshots, keep_delivered
     let (mut served, mut workers) = (HashSet::new(), JoinSet::new());
     loop {
         let snapshot = snapshots.borrow_and_update().clone();
-        for subscription in snapshot.state.catalog.subscriptions() {
+        for subscription in snapshot.state.subscriptions.iter() {
             if subscription.destination.is_some() && served.insert(subscription.queue.clone()) {
                 let (outbox, first) = (outbox.clone(), subscription.clone());
                 workers.spawn(follow(outbox, first, snapshots.clone(), keep_delivered));
@@ -49,7 +49,7 @@ async fn follow(
     let (mut dispatcher, observer) = (dispatcher_for(&subscription), snapshots.clone());
     while snapshots.has_changed().is_ok() {
         let current =
-            snapshots.borrow_and_update().state.catalog.subscription(&subscription.name).cloned();
+            snapshots.borrow_and_update().state.subscriptions.get(&subscription.name).cloned();
         let current = current.filter(|current| current.destination.is_some());
         let Some(current) = current.filter(|it| it.queue == subscription.queue) else {
             if let Err(cause) = outbox.prune_orphans().await {
@@ -62,7 +62,7 @@ async fn follow(
         }
         let is_wanted = || {
             observer.has_changed().is_ok()
-                && observer.borrow().state.catalog.subscription(&subscription.name)
+                && observer.borrow().state.subscriptions.get(&subscription.name)
                     == Some(&subscription)
         };
         let before = sequence(&observer);

@@ -42,7 +42,7 @@ impl Connection {
         }
         // The values are the node's own number and UUID.
         let (sequence, token) = (after.state.sequence, &after.token);
-        let closed = after.state.catalog.is_closed();
+        let closed = after.state.api_keys.is_registry_closed();
         let ending = format!(
             "UPDATE head SET sequence = {sequence}, token = '{token}', closed = {closed}; COMMIT"
         );

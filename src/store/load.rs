@@ -89,7 +89,7 @@ impl Connection {
             }
         }
         if head.is_closed {
-            state.catalog.close();
+            state.api_keys.close_registry();
         }
         state.take_touched();
         state.sequence = head.sequence;
@@ -220,7 +220,7 @@ impl Connection {
         let sql = "SELECT name, definition FROM api_keys WHERE sequence > $1";
         self.each_row(sql, since, |(name, text): (String, String)| {
             load_document(state, "api_keys", Key::ApiKey(name.into()), &text, |state, document| {
-                lenient::api_key(document).map(|key| state.catalog.put_key(Arc::new(key)))
+                lenient::api_key(document).map(|key| state.api_keys.put(Arc::new(key)))
             });
             Ok(())
         })
@@ -231,7 +231,7 @@ impl Connection {
             let key = Key::Subscription(name.as_str().into());
             load_document(state, "subscriptions", key, &text, |state, document| {
                 let subscription = lenient::subscription(name.into(), queue.into(), document);
-                subscription.map(|read| state.catalog.put_subscription(Arc::new(read)))
+                subscription.map(|read| state.subscriptions.put(Arc::new(read)))
             });
             Ok(())
         })

@@ -55,6 +55,6 @@ impl Snapshot {
     pub fn is_at(&self, head: &Head) -> bool {
         self.state.sequence == head.sequence
             && self.token == head.token
-            && self.state.catalog.is_closed() >= head.is_closed
+            && self.state.api_keys.is_registry_closed() >= head.is_closed
     }
 }

@@ -94,7 +94,7 @@ impl Rows {
         let id = Uuid::new_v4();
         let cells = [
             Cell::text(id.to_string()),
-            Cell::text(announcement.news.topic().name()),
+            Cell::text(announcement.event.topic().name()),
             Cell::text(&*change.target),
             json(Some(&announcement.cloud_event(change, id))),
         ];
@@ -164,7 +164,7 @@ impl Rows {
 
     /// The cells between a record's key and its sequence. A schema's references are inserted on the way.
     fn cells(&mut self, key: &Key, state: &State) -> Option<Vec<Cell>> {
-        let State { registry, catalog, .. } = state;
+        let State { registry, subscriptions, .. } = state;
         let document = || state.document(key).map(|document| to_json(&document));
         Some(match key {
             Key::Registry(Context(context)) => {
@@ -192,7 +192,7 @@ impl Rows {
             }
             Key::ApiKey(_) => vec![Cell::Secret(document()?)],
             Key::Subscription(name) => {
-                let queue = catalog.subscription(name)?.queue.clone();
+                let queue = subscriptions.get(name)?.queue.clone();
                 vec![Cell::text(queue), Cell::Secret(document()?)]
             }
         })
@@ -224,7 +224,10 @@ impl Rows {
 }
 
 /// A record's table and key there, and whether the state has it.
-fn place(key: &Key, State { registry, catalog, .. }: &State) -> (Table, Vec<Cell>, bool) {
+fn place(
+    key: &Key,
+    State { registry, catalog, api_keys, subscriptions, .. }: &State,
+) -> (Table, Vec<Cell>, bool) {
     let named = |table, name: &str, exists| (table, vec![Cell::text(name)], exists);
     match key {
         Key::Registry(Context(context)) => named(CONTEXTS, context.as_str(), true),
@@ -239,8 +242,8 @@ fn place(key: &Key, State { registry, catalog, .. }: &State) -> (Table, Vec<Cell
         }
         Key::Registry(Config(scope)) => named(CONFIGS, scope, registry.config(scope).is_some()),
         Key::Registry(Mode(scope)) => named(MODES, scope, registry.mode(scope).is_some()),
-        Key::ApiKey(name) => named(API_KEYS, name, catalog.key(name).is_some()),
-        Key::Subscription(name) => named(SUBSCRIPTIONS, name, catalog.subscription(name).is_some()),
+        Key::ApiKey(name) => named(API_KEYS, name, api_keys.get(name).is_some()),
+        Key::Subscription(name) => named(SUBSCRIPTIONS, name, subscriptions.get(name).is_some()),
         Key::Envelope(name) => named(ENVELOPES, name, catalog.envelope(name).is_some()),
         Key::EventType(name) => named(EVENT_TYPES, name, catalog.event_type(name).is_some()),
     }

@@ -21,4 +21,4 @@ pub use decision_error::{Catch, DecisionError, DecisionResult, NeedsSlowCheck};
 pub use limit::Limit;
 pub use refusal::Refusal;
 pub use request_fault::{ReadError, RequestFault};
-pub use state::{Catalog, Key, State};
+pub use state::{Key, State};

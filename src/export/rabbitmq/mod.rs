@@ -7,7 +7,7 @@ mod route;
 
 use std::collections::BTreeMap;
 
-use eventry_core::{Catalog, events::routing::queues};
+use eventry_core::events::{Catalog, routing::queues};
 
 pub use self::definitions::Definitions;
 use self::{definitions::WarningCode, exchange::Exchange};

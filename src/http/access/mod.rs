@@ -70,8 +70,9 @@ impl Access {
 
     /// What to do about it, if the registry is closed and this node can let no one in.
     pub fn lockout(&self, node: &Node) -> Option<&'static str> {
-        let has_lost_its_keys =
-            node.read_unconfirmed(|state| state.catalog.is_closed() && !state.catalog.has_keys());
+        let has_lost_its_keys = node.read_unconfirmed(|state| {
+            state.api_keys.is_registry_closed() && state.api_keys.is_empty()
+        });
         (has_lost_its_keys && !self.is_configured()).then_some(
             "The registry is closed and holds no key. Start the server with EVENTRY_ADMIN_KEY, or \
              with --anonymous admin to let everyone in.",
@@ -82,7 +83,7 @@ impl Access {
     fn is_open(&self, node: &Node) -> bool {
         self.is_loopback
             && !self.is_configured()
-            && node.read_unconfirmed(|state| Caller::Anyone.stands(state))
+            && node.read_unconfirmed(|state| Caller::Anyone.is_still_admitted(state))
     }
 
     /// Keeps the web pages that a user happens to visit from using the user's browser against us.
@@ -122,8 +123,7 @@ impl Access {
             return oidc.authenticate(&secret, hash).await;
         }
         let stored = || {
-            node.read_unconfirmed(|state| state.catalog.key_with_hash(&hash).cloned())
-                .map(Caller::Key)
+            node.read_unconfirmed(|state| state.api_keys.with_hash(&hash).cloned()).map(Caller::Key)
         };
         if let Some(caller) = stored() {
             return Ok(caller);
@@ -211,7 +211,7 @@ impl Author {
 
     /// A read may have brought the news that the caller's key is revoked.
     pub fn require_unrevoked(&self) -> Result<(), Refusal> {
-        let stands = self.app.node.read_unconfirmed(|state| self.caller.stands(state));
+        let stands = self.app.node.read_unconfirmed(|state| self.caller.is_still_admitted(state));
         if stands { Ok(()) } else { Err(Refusal::Unauthorized) }
     }
 }

@@ -70,7 +70,7 @@ impl Delivery {
 async fn queue_of(author: &Author, name: &str) -> Result<Arc<str>, ApiError> {
     author.caller.require(Role::Admin)?;
     let found =
-        author.node.read_confirmed(|state| state.catalog.require_subscription(name).cloned()).await;
+        author.node.read_confirmed(|state| state.subscriptions.require(name).cloned()).await;
     author.require_unrevoked()?;
     Ok(found?.queue.clone())
 }

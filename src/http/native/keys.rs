@@ -79,7 +79,7 @@ pub(super) async fn list_keys(
 ) -> Result<Json<Page<Key>>, ApiError> {
     author.caller.require(Role::Admin)?;
     Ok(Json(
-        author.node.read_confirmed(|state| Ok(paging.page(state.catalog.keys(), Key::of))).await?,
+        author.node.read_confirmed(|state| Ok(paging.page(state.api_keys.iter(), Key::of))).await?,
     ))
 }
 

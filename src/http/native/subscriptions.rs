@@ -77,9 +77,8 @@ pub(super) async fn get_subscription(
     Path(name): Path<String>,
 ) -> Result<Json<Subscription>, ApiError> {
     author.caller.require(Role::Admin)?;
-    let found = author
-        .node
-        .read_confirmed(|it| it.catalog.require_subscription(&name).map(Subscription::of));
+    let found =
+        author.node.read_confirmed(|it| it.subscriptions.require(&name).map(Subscription::of));
     Ok(Json(found.await?))
 }
 
@@ -91,9 +90,8 @@ pub(super) async fn list_subscriptions(
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Subscription>>, ApiError> {
     author.caller.require(Role::Admin)?;
-    let page = author
-        .node
-        .read_confirmed(|it| Ok(paging.page(it.catalog.subscriptions(), Subscription::of)));
+    let page =
+        author.node.read_confirmed(|it| Ok(paging.page(it.subscriptions.iter(), Subscription::of)));
     Ok(Json(page.await?))
 }
 

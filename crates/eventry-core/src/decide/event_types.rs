@@ -13,7 +13,7 @@ use crate::{
     DecisionResult, Refusal, State,
     events::{Deprecation, EventType, Part},
     registry::{Subject, Version},
-    subscriptions::News,
+    subscriptions::ChangeEvent,
 };
 
 impl Transaction<'_> {
@@ -60,11 +60,13 @@ impl Transaction<'_> {
             self.require_analysable_versions(&new)?;
             self.number_existing_versions(&new)?;
         }
-        let (action, news) = match stored {
-            None => (Action::EventTypeDeclared, News::TypeDeclared(new.clone())),
-            Some(old) => (Action::EventTypeChanged, News::TypeChanged { old, new: new.clone() }),
+        let (action, event) = match stored {
+            None => (Action::EventTypeDeclared, ChangeEvent::TypeDeclared(new.clone())),
+            Some(old) => {
+                (Action::EventTypeChanged, ChangeEvent::TypeChanged { old, new: new.clone() })
+            }
         };
-        self.announce(action, &new.name, forced, news);
+        self.announce(action, &new.name, forced, event);
         Ok(Saved { item: new, created, warnings })
     }
 
@@ -74,7 +76,7 @@ impl Transaction<'_> {
         let old = self.state.catalog.require_type(name)?.clone();
         let forced = self.disruption_of_deletion(&old).permit(force)?;
         self.state.catalog.remove_type(name);
-        self.announce(Action::EventTypeDeleted, name, forced, News::TypeDeleted(old));
+        self.announce(Action::EventTypeDeleted, name, forced, ChangeEvent::TypeDeleted(old));
         Ok(())
     }
 

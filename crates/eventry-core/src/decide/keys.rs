@@ -28,10 +28,10 @@ impl Transaction<'_> {
         if matches!(self.caller, Caller::Anyone) && key.grant.role != Role::Admin {
             return Err(Refusal::FirstKeyIsNoAdmins.into());
         }
-        if self.state.catalog.key(&key.name).is_some() {
+        if self.state.api_keys.get(&key.name).is_some() {
             return Err(Refusal::KeyExists(key.name.to_string()).into());
         }
-        self.state.catalog.put_key(key.clone());
+        self.state.api_keys.put(key.clone());
         self.record(Action::KeyCreated, &key.name, false);
         Ok(key)
     }
@@ -43,10 +43,10 @@ impl Transaction<'_> {
         force: Force,
     ) -> DecisionResult<()> {
         self.permit(Role::Admin)?;
-        self.state.catalog.key(name).ok_or_else(|| Refusal::KeyNotFound(name.to_owned()))?;
-        self.state.catalog.remove_key(name);
+        self.state.api_keys.get(name).ok_or_else(|| Refusal::KeyNotFound(name.to_owned()))?;
+        self.state.api_keys.remove(name);
         let locks_out = access == AdminAccess::OnlyByStoredKeys
-            && !self.state.catalog.keys().any(|key| key.grant.role == Role::Admin);
+            && !self.state.api_keys.iter().any(|key| key.grant.role == Role::Admin);
         if locks_out && force == Force::No {
             return Err(Refusal::LastAdminKey(name.to_owned()).into());
         }

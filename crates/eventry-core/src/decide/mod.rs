@@ -35,7 +35,7 @@ use crate::{
     Limit, Refusal, State,
     access::{Caller, Role},
     registry::{Checks, Stamp},
-    subscriptions::{Announcement, News},
+    subscriptions::{Announcement, ChangeEvent},
 };
 
 /// The operator's choices that decisions depend on.
@@ -97,7 +97,7 @@ impl<'a> Transaction<'a> {
 
     /// Asked under the lock too, so a key that is revoked makes no later write on any node.
     fn permit(&self, role: Role) -> Result<(), Refusal> {
-        if self.caller.stands(&self.state) {
+        if self.caller.is_still_admitted(&self.state) {
             self.caller.require(role)
         } else {
             Err(Refusal::Unauthorized)
@@ -122,14 +122,17 @@ impl<'a> Transaction<'a> {
     }
 
     /// The same for a step that subscribers are told of.
-    fn announce(&mut self, action: Action, target: &str, forced: bool, news: News) {
+    fn announce(&mut self, action: Action, target: &str, forced: bool, event: ChangeEvent) {
         let catalog = &self.state.catalog;
-        let subscribed = catalog.subscriptions().filter(|it| it.wants(&news));
+        let subscribed = self.state.subscriptions.iter().filter(|it| it.wants(&event));
         let queues: Vec<_> = subscribed.map(|it| it.queue.clone()).collect();
         let announcement = (!queues.is_empty()).then(|| {
-            let is_of_schemas = matches!(news, News::Registered(_) | News::Deleted { .. });
+            let is_of_schemas = matches!(
+                event,
+                ChangeEvent::SchemaRegistered(_) | ChangeEvent::SchemaDeleted { .. }
+            );
             let owner = catalog.owner(target).filter(|_| is_of_schemas);
-            Announcement { owner: owner.map(|(it, n)| (it.name.clone(), n)), news, queues }
+            Announcement { owner: owner.map(|(it, n)| (it.name.clone(), n)), event, queues }
         });
         self.push_change(action, target, forced, announcement);
     }

@@ -13,7 +13,7 @@ use crate::{
         Admission, Candidate, Deletion, Match, Registration, RegistryError, Requested, Subject,
         Submission, Version, VersionSelector,
     },
-    subscriptions::News,
+    subscriptions::ChangeEvent,
 };
 
 /// The version that holds a schema, after its registration.
@@ -151,7 +151,12 @@ impl Transaction<'_> {
     ) -> Result<Registered, Refusal> {
         let version =
             self.state.registry.add(subject, registration, candidate, revision, &self.stamp())?;
-        self.announce(Action::SchemaRegistered, subject, forced, News::Registered(version.clone()));
+        self.announce(
+            Action::SchemaRegistered,
+            subject,
+            forced,
+            ChangeEvent::SchemaRegistered(version.clone()),
+        );
         Ok(Registered {
             version,
             created: true,
@@ -207,8 +212,9 @@ impl Transaction<'_> {
             Deletion::Soft,
             &self.stamp(),
         )?;
-        let news = News::Deleted { versions: vec![found.number], deletion: Deletion::Soft };
-        self.announce(Action::RevisionDeleted, &found.subject, forced, news);
+        let event =
+            ChangeEvent::SchemaDeleted { versions: vec![found.number], deletion: Deletion::Soft };
+        self.announce(Action::RevisionDeleted, &found.subject, forced, event);
         Ok(())
     }
 }

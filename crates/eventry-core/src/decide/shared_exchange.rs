@@ -33,7 +33,7 @@ impl Transaction<'_> {
         let growth = Growth::of(old, new);
 
         let carries_changes = |subscription: &Subscription| matches!(&subscription.destination, Some(Destination::Exchange(to)) if *to == routing.exchange);
-        let is_reserved = self.state.catalog.subscriptions().any(|found| carries_changes(found));
+        let is_reserved = self.state.subscriptions.iter().any(|found| carries_changes(found));
         let fault = if is_reserved && (growth.read.is_some() || growth.published.is_some()) {
             Some("it carries the registry's change events".to_owned())
         } else {

@@ -8,7 +8,7 @@ use crate::{
         Config, ConfigPatch, Context, ContextRecord, Deletion, Match, Mode, Registry,
         RegistryError, Requested, Subject, Submission, VersionNumber, VersionSelector, Visibility,
     },
-    subscriptions::News,
+    subscriptions::ChangeEvent,
 };
 
 impl Transaction<'_> {
@@ -39,7 +39,7 @@ impl Transaction<'_> {
             action,
             subject,
             false,
-            News::Deleted { versions: numbers.clone(), deletion },
+            ChangeEvent::SchemaDeleted { versions: numbers.clone(), deletion },
         );
         Ok(numbers)
     }
@@ -60,7 +60,12 @@ impl Transaction<'_> {
             Deletion::Soft => Action::VersionDeleted,
             Deletion::Permanent => Action::VersionErased,
         };
-        self.announce(action, subject, false, News::Deleted { versions: vec![number], deletion });
+        self.announce(
+            action,
+            subject,
+            false,
+            ChangeEvent::SchemaDeleted { versions: vec![number], deletion },
+        );
         Ok(number)
     }
 

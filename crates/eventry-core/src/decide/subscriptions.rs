@@ -21,8 +21,8 @@ impl Transaction<'_> {
     ) -> DecisionResult<Saved<Subscription>> {
         self.permit(Role::Admin)?;
         name.parse::<Subject>()?;
-        let old = self.state.catalog.subscription(name).cloned();
-        if old.is_none() && self.state.catalog.subscriptions().count() >= MAX_SUBSCRIPTIONS {
+        let old = self.state.subscriptions.get(name).cloned();
+        if old.is_none() && self.state.subscriptions.iter().count() >= MAX_SUBSCRIPTIONS {
             let reason = format!("a registry has at most {MAX_SUBSCRIPTIONS} subscriptions");
             return Err(Refusal::InvalidDefinition(reason).into());
         }
@@ -43,7 +43,7 @@ impl Transaction<'_> {
         let new = Subscription::new(name.into(), queue, definition);
         let new = Arc::new(new.map_err(Refusal::InvalidDefinition)?);
         if old.as_ref() != Some(&new) {
-            self.state.catalog.put_subscription(new.clone());
+            self.state.subscriptions.put(new.clone());
         }
         let created = old.is_none();
         let action =
@@ -54,8 +54,8 @@ impl Transaction<'_> {
 
     pub fn delete_subscription(&mut self, name: &str) -> DecisionResult<()> {
         self.permit(Role::Admin)?;
-        self.state.catalog.require_subscription(name)?;
-        self.state.catalog.remove_subscription(name);
+        self.state.subscriptions.require(name)?;
+        self.state.subscriptions.remove(name);
         self.record(Action::SubscriptionDeleted, name, false);
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Event types and envelopes: their versions, revisions, deprecations, consumers and routing.
 
+mod catalog;
 mod deprecation;
 mod envelope;
 mod event_type;
@@ -10,8 +11,8 @@ mod revision;
 pub mod routing;
 mod versions;
 
+pub use catalog::Catalog;
 pub use deprecation::{Deprecation, Part};
-pub(crate) use envelope::BUILT_IN;
 pub use envelope::{CLOUDEVENTS, Envelope, EnvelopeDefinition, FieldDefault, Generator};
 pub use event_type::{EventType, EventTypeDefinition, TypeFilter, is_same_name};
 pub use pointer::Pointer;

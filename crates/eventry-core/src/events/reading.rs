@@ -3,8 +3,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{EventType, EventTypeDefinition, EventVersion, deprecation::Part, is_same_name};
-use crate::{Catalog, Refusal};
+use super::{
+    Catalog, EventType, EventTypeDefinition, EventVersion, deprecation::Part, is_same_name,
+};
+use crate::Refusal;
 
 /// A consumer and the one version that it reads, so that it gets no event twice.
 #[derive(Clone, Copy)]

@@ -55,12 +55,12 @@ impl State {
     }
 
     fn known_document(&self, key: &Key) -> Option<Value> {
-        let Self { registry, catalog, .. } = self;
+        let Self { registry, catalog, api_keys, subscriptions, .. } = self;
         Some(match key {
             Key::EventType(name) => json!(catalog.event_type(name)?.definition),
             Key::Envelope(name) => json!(catalog.envelope(name)?.definition),
-            Key::ApiKey(name) => json!(catalog.key(name)?),
-            Key::Subscription(name) => json!(catalog.subscription(name)?.definition),
+            Key::ApiKey(name) => json!(api_keys.get(name)?),
+            Key::Subscription(name) => json!(subscriptions.get(name)?.definition),
             Key::Registry(registry::Key::Config(scope)) => json!(registry.config(scope)?),
             Key::Registry(_) => return None,
         })

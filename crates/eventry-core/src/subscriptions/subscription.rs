@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use url::Url;
 
-use super::{News, Topic};
+use super::{ChangeEvent, Topic};
 use crate::{access::Secret, definition::Definition, events::routing::MAX_KEY_BYTES};
 
 const HIDDEN: &str = "***";
@@ -100,8 +100,8 @@ impl Subscription {
         Ok(Self { name, queue, definition, url, destination, max_attempts })
     }
 
-    pub fn wants(&self, news: &News) -> bool {
-        self.definition.events.as_ref().is_none_or(|wanted| wanted.contains(&news.topic()))
+    pub fn wants(&self, event: &ChangeEvent) -> bool {
+        self.definition.events.as_ref().is_none_or(|wanted| wanted.contains(&event.topic()))
     }
 
     /// The definition without the secret, and with those parts of the URL hidden that may be one.

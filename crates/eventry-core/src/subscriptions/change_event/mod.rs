@@ -46,28 +46,28 @@ impl Topic {
 
 /// What a write did, as far as subscribers care.
 #[derive(Clone, Debug)]
-pub enum News {
-    Registered(Arc<Version>),
-    Deleted { versions: Vec<VersionNumber>, deletion: Deletion },
+pub enum ChangeEvent {
+    SchemaRegistered(Arc<Version>),
+    SchemaDeleted { versions: Vec<VersionNumber>, deletion: Deletion },
     TypeDeclared(Arc<EventType>),
     TypeChanged { old: Arc<EventType>, new: Arc<EventType> },
     TypeDeleted(Arc<EventType>),
 }
 
-/// News, and the queues of those who subscribed to it when it happened.
+/// A change event, and the queues of those who subscribed to it when it happened.
 #[derive(Clone, Debug)]
 pub struct Announcement {
-    pub news: News,
+    pub event: ChangeEvent,
     /// The event type and version that the subject belongs to.
     pub owner: Option<(Subject, EventVersion)>,
     pub queues: Vec<Arc<str>>,
 }
 
-impl News {
+impl ChangeEvent {
     pub fn topic(&self) -> Topic {
         match self {
-            Self::Registered(_) => Topic::SchemaRegistered,
-            Self::Deleted { .. } => Topic::SchemaDeleted,
+            Self::SchemaRegistered(_) => Topic::SchemaRegistered,
+            Self::SchemaDeleted { .. } => Topic::SchemaDeleted,
             Self::TypeDeclared(_) => Topic::TypeDeclared,
             Self::TypeChanged { old, new } if announced(old, new).is_empty() => Topic::TypeChanged,
             Self::TypeChanged { .. } => Topic::TypeDeprecated,
@@ -98,7 +98,7 @@ impl Announcement {
             "specversion": "1.0",
             "id": id,
             "source": "/eventry",
-            "type": self.news.topic(),
+            "type": self.event.topic(),
             "subject": change.target,
             "time": change.time,
             "datacontenttype": "application/json",
@@ -113,8 +113,8 @@ impl Announcement {
             let (range, consumers) = (it.definition.versions, &it.definition.consumers);
             json!({"eventType": name, "versionRange": range, "consumers": consumers})
         };
-        match &self.news {
-            News::Registered(version) => {
+        match &self.event {
+            ChangeEvent::SchemaRegistered(version) => {
                 let Version { number, schema, revision, .. } = &**version;
                 let mut data = json!({
                     "subject": name, "version": number,
@@ -126,7 +126,7 @@ impl Announcement {
                 data["revision"] = json!(revision);
                 (format!("Revision {revision} of {name} is registered."), data)
             }
-            News::Deleted { versions, deletion } => {
+            ChangeEvent::SchemaDeleted { versions, deletion } => {
                 let permanent = *deletion == Deletion::Permanent;
                 let what = match &versions[..] {
                     [one] => format!("Version {one} of {name} is"),
@@ -136,11 +136,13 @@ impl Announcement {
                     format!("{what} deleted{}.", if permanent { " for good" } else { "" });
                 (summary, json!({"subject": name, "versions": versions, "permanent": permanent}))
             }
-            News::TypeDeclared(new) => {
+            ChangeEvent::TypeDeclared(new) => {
                 (format!("The event type {name} is declared."), of_type(new))
             }
-            News::TypeDeleted(old) => (format!("The event type {name} is deleted."), of_type(old)),
-            News::TypeChanged { old, new } => {
+            ChangeEvent::TypeDeleted(old) => {
+                (format!("The event type {name} is deleted."), of_type(old))
+            }
+            ChangeEvent::TypeChanged { old, new } => {
                 let changed = definition_differences(&old.definition, &new.definition);
                 let changed: Vec<_> = changed.into_iter().map(|it| it.path).collect();
                 let (mut data, announced) = (of_type(new), announced(old, new));
