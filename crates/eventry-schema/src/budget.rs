@@ -8,21 +8,24 @@ pub struct Budget(Cell<usize>);
 pub struct Exhausted;
 
 impl Budget {
-    /// What validating has beyond the share of a payload's size: some tens of milliseconds.
+    /// The steps that validation gets besides the share for a payload's size. They take some tens
+    /// of milliseconds.
     pub const RESERVE: usize = 2_000_000;
-    /// An ordinary payload takes less than one of these.
+    /// The steps that each byte of a payload adds. An ordinary payload needs less than one a byte.
     const STEPS_PER_BYTE: usize = 32;
-    /// A large schema raises the steps for a request's bytes as far as those for so many.
+    /// A large schema can raise the steps of a request to those of a request of this size, and no
+    /// further.
     const LARGE_REQUEST_BYTES: usize = 500_000;
 
-    /// What a schema adds to the reserve of a request: a step for each subschema and byte, since a
-    /// wide union may try each branch on each value. No request gets more than a large one.
+    /// The steps that a schema adds to the reserve of a request: one for each subschema and byte,
+    /// since a wide union may try each branch on each value. The cap is set by
+    /// `LARGE_REQUEST_BYTES`.
     pub fn steps_for_schema(subschemas: usize, bytes: usize) -> usize {
         let cap = Self::steps_for(Self::LARGE_REQUEST_BYTES.saturating_sub(bytes));
         subschemas.saturating_mul(bytes).min(cap)
     }
 
-    /// The share of the steps of validation that comes with so many bytes of a payload.
+    /// The steps that a payload of this size adds to the budget for validating it.
     pub fn steps_for(bytes: usize) -> usize {
         bytes * Self::STEPS_PER_BYTE
     }
@@ -36,14 +39,15 @@ impl Budget {
         Self(Cell::new(steps))
     }
 
-    /// Takes the steps, or none if there are too few: cheaper work may still go ahead.
+    /// Takes the steps. If too few are left it takes none, so that cheaper work may still go ahead.
     #[inline]
     pub fn spend(&self, steps: usize) -> Result<(), Exhausted> {
         self.0.set(self.left().checked_sub(steps).ok_or(Exhausted)?);
         Ok(())
     }
 
-    /// Takes the steps, or all that are left, for work that looks at [`Self::left`] to stop.
+    /// Takes the steps, or all that are left. It is for work that stops when [`Self::left`] is
+    /// zero.
     pub fn drain(&self, steps: usize) {
         self.0.set(self.left().saturating_sub(steps));
     }
@@ -57,7 +61,7 @@ impl Budget {
         result
     }
 
-    /// Runs work whose steps are so small that `ratio` of them make one of these.
+    /// Runs work that counts in smaller steps: `ratio` of its steps cost one step of this budget.
     pub fn in_smaller_steps<T>(&self, ratio: usize, work: impl FnOnce(&Self) -> T) -> T {
         let fine = Self::new(self.left() * ratio);
         let result = work(&fine);
@@ -65,7 +69,7 @@ impl Budget {
         result
     }
 
-    /// Runs work whose steps are so large that each makes `ratio` of these.
+    /// Runs work that counts in larger steps: each of its steps costs `ratio` steps of this budget.
     pub fn in_larger_steps<T>(&self, ratio: usize, work: impl FnOnce(&Self) -> T) -> T {
         let coarse = Self::new(self.left() / ratio);
         let result = work(&coarse);
@@ -73,11 +77,13 @@ impl Budget {
         result
     }
 
-    /// Starts on the next payload of several, which gets its share and what is left of the reserve.
+    /// Starts on the next payload of a batch. That gets the steps for its size, and what is left of
+    /// the reserve.
     pub fn renew_for(&self, bytes: usize, reserve: usize) {
         self.0.set(self.left().min(reserve) + Self::steps_for(bytes));
     }
 
+    /// Adds steps to the budget.
     pub fn grant(&self, steps: usize) {
         self.0.set(self.left() + steps);
     }

@@ -2,14 +2,14 @@ use serde::Serialize;
 
 use super::{Finding, Warning};
 
-/// What came of holding a new schema to a [`Rule`](super::Rule).
+/// The result of checking a new schema against earlier ones, under a [`Rule`](super::Rule).
 #[derive(Clone, Debug, Default)]
 pub struct Comparison {
-    /// Every reason to refuse the schema. None means that it is proved compatible.
+    /// Every reason to refuse the schema. If there is none, the schema is proved compatible.
     pub findings: Vec<Finding>,
     pub warnings: Vec<Warning>,
-    /// Under the event rules: the valid payloads and the declared fields are provably those of
-    /// the newest earlier schema.
+    /// Whether the valid payloads and the declared fields are provably those of the newest earlier
+    /// schema. Only the event rules set it.
     pub equivalent: bool,
 }
 
@@ -26,6 +26,8 @@ impl Comparison {
     }
 }
 
+/// Whether a new schema is compatible with the earlier ones. `unproven` means that the check found
+/// neither a proof nor a break.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]

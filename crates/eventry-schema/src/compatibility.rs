@@ -7,8 +7,8 @@ use super::{
     Schema, Source, avro, json, protobuf,
 };
 
-/// How many earlier schemas that cannot be analysed a comparison names.
-const MAX_FAULTS: usize = 10;
+/// A comparison names at most this many earlier schemas that cannot be analysed.
+const MAX_UNANALYSABLE: usize = 10;
 
 /// Judges `new` as the successor of `earlier`, which is newest first. It stops at the first earlier
 /// schema that it conflicts with. An error is a fault of the new schema, never of an earlier one.
@@ -20,11 +20,11 @@ pub fn compare(
 ) -> Result<Comparison, InvalidSchema> {
     // Most comparisons need few of the earlier schemas, so all are parsed only after a failure.
     compare_usable(new, earlier, rule, loader)
-        .or_else(|_| compare_around_faults(new, earlier, rule, loader))
+        .or_else(|_| compare_skipping_unanalysable(new, earlier, rule, loader))
 }
 
 /// Compares with the earlier schemas that can be parsed, and reports the others that the rule asks about.
-fn compare_around_faults(
+fn compare_skipping_unanalysable(
     new: &Source,
     earlier: &[Arc<Source>],
     rule: Rule,
@@ -50,7 +50,7 @@ fn compare_around_faults(
     let mut comparison = compare_usable(new, &sources, rule, loader)?;
     comparison.findings.iter_mut().for_each(|finding| finding.against = usable[finding.against]);
     comparison.equivalent &= faults.is_empty();
-    comparison.findings.extend(faults.into_iter().take(MAX_FAULTS));
+    comparison.findings.extend(faults.into_iter().take(MAX_UNANALYSABLE));
     Ok(comparison)
 }
 
@@ -70,25 +70,26 @@ fn compare_usable(
         }
         Rule::Event => return Err(InvalidSchema("the event rules are for JSON Schema".to_owned())),
     };
-    let reach = match level {
+    let versions_to_check = match level {
         Level::None => 0,
         _ if level.is_transitive() => earlier.len(),
         _ => earlier.len().min(1),
     };
-    let alike = earlier.iter().take_while(|old| old.format() == new.format()).count();
+    let same_format = earlier.iter().take_while(|old| old.format() == new.format()).count();
     let mut comparison = match new.format() {
-        // Its history rule looks further back than the level does.
-        Format::Json => json::compare(new, &earlier[..alike], rule, loader)?,
-        _ => compare_in_pairs(new, &earlier[..alike.min(reach)], level, loader)?,
+        // JSON Schema's history rule looks further back than the level does, so it gets them all.
+        Format::Json => json::compare(new, &earlier[..same_format], rule, loader)?,
+        _ => compare_in_pairs(new, &earlier[..same_format.min(versions_to_check)], level, loader)?,
     };
-    if alike < reach && comparison.findings.iter().all(|finding| finding.waivable) {
-        let [old, new] = [&*earlier[alike], new].map(|source| source.format().name());
+    if same_format < versions_to_check && comparison.findings.iter().all(|finding| finding.waivable)
+    {
+        let [old, new] = [&*earlier[same_format], new].map(|source| source.format().name());
         let finding = Finding::new(
             FindingRule::FormatChanged,
             "",
             format!("the schema type changed from {old} to {new}"),
         );
-        comparison.findings.push(Finding { against: alike, ..finding });
+        comparison.findings.push(Finding { against: same_format, ..finding });
     }
     Ok(comparison)
 }
@@ -109,8 +110,8 @@ pub fn compare_submitted(
         });
         loaded.map_err(|InvalidSchema(fault)| InvalidSchema(format!("in `{name}`: {fault}")))
     };
-    let (_, old) = load(old, &|it| loader.load(it))?;
-    let (parsed, new) = load(new, &|it| loader.load_once(it))?;
+    let (_, old) = load(old, &|source| loader.load(source))?;
+    let (parsed, new) = load(new, &|source| loader.load_once(source))?;
     let comparison = compare(&new, &[old], rule, loader)?;
     Ok(Comparison { warnings: [parsed.warnings(), &comparison.warnings].concat(), ..comparison })
 }
@@ -125,9 +126,9 @@ fn compare_in_pairs(
     for (against, old) in earlier.iter().enumerate() {
         let old = loader.load(old)?;
         let breaks = |direction: &Direction| match (&*new, &*old) {
-            (Schema::Avro(new), Schema::Avro(old)) => avro::breaks(new, old, *direction),
+            (Schema::Avro(new), Schema::Avro(old)) => avro::breaking_changes(new, old, *direction),
             (Schema::Protobuf(new), Schema::Protobuf(old)) => {
-                protobuf::breaks(new, old, *direction)
+                protobuf::breaking_changes(new, old, *direction)
             }
             _ => unreachable!("the formats were compared first"),
         };

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Format, Loader, Schema, Source};
 
+/// A field that two versions declare differently.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Difference {
@@ -16,6 +17,7 @@ pub struct Difference {
     pub change: Edit,
 }
 
+/// What happened to a field between the old version and the new one.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "lowercase")]
@@ -25,14 +27,16 @@ pub enum Edit {
     Changed,
 }
 
-/// What is said of each field itself, leaving out the fields within it.
+/// What a schema declares about each field, by the field's path. Nested fields have entries of
+/// their own.
 pub(super) type Declarations = BTreeMap<String, Vec<Value>>;
 
+/// The fields that two schemas declare differently, in the order of their paths.
 pub fn differences(old: &Source, new: &Source, loader: &dyn Loader) -> Vec<Difference> {
     compare(&declarations(old, loader), &declarations(new, loader))
 }
 
-/// The same for two documents that are no schemas, by their top-level fields.
+/// The top-level fields in which two definitions differ, such as those of an event type.
 pub fn definition_differences<T: Serialize>(old: &T, new: &T) -> Vec<Difference> {
     let fields = |document| match json!(document) {
         Value::Object(fields) => {
@@ -63,8 +67,8 @@ fn declarations(source: &Source, loader: &dyn Loader) -> Declarations {
     let mut all = Declarations::new();
     let document = || serde_json::from_str(source.text()).unwrap_or_default();
     match source.format() {
-        Format::Json => declare_json(document(), "", &mut all),
-        Format::Avro => declare_avro(document(), "", &mut all),
+        Format::Json => collect_json(document(), "", &mut all),
+        Format::Avro => collect_avro(document(), "", &mut all),
         Format::Protobuf => {
             if let Ok(Schema::Protobuf(schema)) = loader.load(source).as_deref() {
                 all = schema.declarations();
@@ -78,63 +82,65 @@ fn declarations(source: &Source, loader: &dyn Loader) -> Declarations {
     all
 }
 
-/// Paths are cut, or long names within long names would take quadratic room.
+/// The path of a field inside `path`. That is truncated, or long names within long names would take
+/// quadratic room.
 fn child(path: &str, name: &str) -> String {
     format!("{path:.500}/{name}")
 }
 
-fn say(all: &mut Declarations, path: &str, statement: impl Into<Value>) {
+fn add_declaration(all: &mut Declarations, path: &str, statement: impl Into<Value>) {
     all.entry(path.to_owned()).or_default().push(statement.into());
 }
 
-fn declare_json(schema: Value, path: &str, all: &mut Declarations) {
-    let Value::Object(keywords) = schema else { return say(all, path, schema) };
+fn collect_json(schema: Value, path: &str, all: &mut Declarations) {
+    let Value::Object(keywords) = schema else { return add_declaration(all, path, schema) };
     let (mut own, mut required) = (Map::new(), Vec::new());
     for (keyword, value) in keywords {
         match (keyword.as_str(), value) {
             ("properties", Value::Object(fields)) => {
-                fields
-                    .into_iter()
-                    .for_each(|(name, it)| declare_json(it, &child(path, &name), all));
+                for (name, field) in fields {
+                    collect_json(field, &child(path, &name), all);
+                }
             }
             ("$defs" | "definitions", Value::Object(shared)) => {
-                shared
-                    .into_iter()
-                    .for_each(|(name, it)| declare_json(it, &format!("#/{keyword}/{name}"), all));
+                for (name, definition) in shared {
+                    collect_json(definition, &format!("#/{keyword}/{name}"), all);
+                }
             }
             ("allOf" | "anyOf" | "oneOf", Value::Array(branches)) => {
                 own.insert(keyword, branches.len().into());
-                branches.into_iter().for_each(|branch| declare_json(branch, path, all));
+                branches.into_iter().for_each(|branch| collect_json(branch, path, all));
             }
-            ("items", items @ Value::Object(_)) => declare_json(items, &child(path, "*"), all),
+            ("items", items @ Value::Object(_)) => collect_json(items, &child(path, "*"), all),
             ("required", Value::Array(names)) => required = names,
             (_, value) => drop(own.insert(keyword, value)),
         }
     }
-    required
-        .iter()
-        .filter_map(Value::as_str)
-        .for_each(|name| say(all, &child(path, name), "required"));
-    say(all, path, own);
+    for name in required.iter().filter_map(Value::as_str) {
+        add_declaration(all, &child(path, name), "required");
+    }
+    add_declaration(all, path, own);
 }
 
-fn declare_avro(schema: Value, path: &str, all: &mut Declarations) {
+fn collect_avro(schema: Value, path: &str, all: &mut Declarations) {
     match schema {
-        Value::Array(branches) => branches.into_iter().for_each(|it| declare_avro(it, path, all)),
+        Value::Array(branches) => {
+            branches.into_iter().for_each(|branch| collect_avro(branch, path, all))
+        }
         Value::Object(mut own) => {
             if let Some(Value::Array(fields)) = own.shift_remove("fields") {
                 for field in fields {
                     let path = child(path, field["name"].as_str().unwrap_or_default());
-                    declare_avro(field, &path, all);
+                    collect_avro(field, &path, all);
                 }
             }
             if let Some(elements) = own.shift_remove("items").or_else(|| own.shift_remove("values"))
             {
-                declare_avro(elements, &child(path, "*"), all);
+                collect_avro(elements, &child(path, "*"), all);
             }
-            declare_avro(own.shift_remove("type").unwrap_or_default(), path, all);
-            say(all, path, own);
+            collect_avro(own.shift_remove("type").unwrap_or_default(), path, all);
+            add_declaration(all, path, own);
         }
-        name => say(all, path, name),
+        name => add_declaration(all, path, name),
     }
 }

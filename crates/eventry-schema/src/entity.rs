@@ -8,7 +8,7 @@ use super::{InvalidSchema, wording::brief};
 /// A name is written once but is part of every path inside it, so paths must be short.
 const MAX_PATH_BYTES: usize = 2048;
 
-/// A record or a field.
+/// A record or a field of a schema, named by its path.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[cfg_attr(feature = "openapi", schema(as = SchemaEntity))]
@@ -18,12 +18,12 @@ pub struct Entity {
     path: String,
     #[serde(rename = "entityType")]
     #[cfg_attr(feature = "openapi", schema(inline))]
-    kind: Kind,
+    kind: EntityType,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-enum Kind {
+enum EntityType {
     #[serde(rename = "sr_record")]
     Record,
     #[serde(rename = "sr_field")]
@@ -32,23 +32,24 @@ enum Kind {
 
 pub type Tags = IndexSet<String>;
 
-/// Is given an entity's paths, its usual one first, and its tags. It may return new tags.
+/// A callback that is given an entity's paths, the usual one first, and its tags. It returns the
+/// new tags if it changes them.
 pub type Visitor<'a> = dyn FnMut(&[Entity], Tags) -> Option<Tags> + 'a;
 
 impl Entity {
     pub(super) fn record(path: &str) -> Self {
-        Self { path: path.to_owned(), kind: Kind::Record }
+        Self { path: path.to_owned(), kind: EntityType::Record }
     }
 
     pub(super) fn field(path: &str) -> Self {
-        Self { path: path.to_owned(), kind: Kind::Field }
+        Self { path: path.to_owned(), kind: EntityType::Field }
     }
 
     pub(super) fn without_leading_dot(&self) -> Self {
         Self { path: self.path.strip_prefix('.').unwrap_or(&self.path).to_owned(), ..*self }
     }
 
-    /// Confluent's sentence for a path that leads nowhere.
+    /// Confluent's error message for a path that the schema does not have.
     pub fn not_found(&self) -> String {
         format!("No matching path '{}' found in the schema", brief(&self.path))
     }

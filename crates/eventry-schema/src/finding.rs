@@ -13,7 +13,7 @@ pub struct Finding {
     /// A pointer into the payload, with `*` for any element of an array.
     #[cfg_attr(feature = "openapi", schema(example = "/items/*/quantity"))]
     pub path: String,
-    /// What changed there, in one sentence.
+    /// What changed at that path, in one sentence.
     pub message: String,
     /// A whole payload that shows the break.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -22,11 +22,13 @@ pub struct Finding {
     /// The position, among the earlier schemas, of the one that the new schema conflicts with.
     #[serde(skip)]
     pub against: usize,
-    /// Whether an admin may override it: it is unproven, or removes a field marked deprecated.
+    /// Whether an admin may override the finding. That is so if it is unproven, or if it is about
+    /// the removal of a field that was marked deprecated.
     #[serde(skip)]
     pub waivable: bool,
 }
 
+/// The kind of change that a finding reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Display)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "kebab-case")]
@@ -69,7 +71,7 @@ pub enum FindingRule {
 }
 
 impl FindingRule {
-    /// Whether it says that no verdict was reached, and not that something breaks.
+    /// Whether the rule says that no verdict was reached, and not that something breaks.
     pub fn is_undecided(self) -> bool {
         matches!(self, Self::Unproven | Self::Unanalysable)
     }

@@ -16,7 +16,7 @@ pub enum Format {
     Avro,
     Json,
     Protobuf,
-    /// One that a later release has stored. Its schemas are served, and never parsed.
+    /// A format that a later release has stored. Its schemas are served, and never parsed.
     #[serde(skip)]
     Unknown(#[serde(skip)] &'static str),
 }

@@ -26,9 +26,9 @@ pub enum MatchKey {
 #[strum(serialize_all = "lowercase")]
 pub enum Origin {
     Registered,
-    /// From Confluent's registry or the like.
+    /// It was imported from Confluent's registry or one like it.
     Imported,
-    /// Written by 0.1.0.
+    /// It was stored by 0.1.0, which did not record the origin.
     Unrecorded,
 }
 
@@ -40,7 +40,8 @@ pub struct SentSchema {
 }
 
 impl Identity {
-    /// None if the schema cannot be analysed. It is worked out once for each source.
+    /// The identity of a source, or `None` if the schema cannot be analysed. It is worked out once
+    /// for each source.
     pub fn of(source: &Source, loader: &dyn Loader) -> Option<Self> {
         let identify = || match source.format() {
             Format::Json => json_identity(source),
@@ -53,7 +54,7 @@ impl Identity {
         *source.identity.get_or_init(|| identify().ok())
     }
 
-    /// The answer of [`Self::of`], if that has been asked.
+    /// The result of [`Self::of`], if it has already been worked out.
     pub fn known(source: &Source) -> Option<Option<Self>> {
         source.identity.get().copied()
     }
@@ -75,7 +76,8 @@ impl Identity {
 }
 
 impl SentSchema {
-    /// The keys that find it, the closest first. `rendered` is the form that would be stored.
+    /// The keys that find the schema among stored ones, the closest first. `rendered` is the form
+    /// that would be stored.
     pub fn keys(&self, rendered: &Source, loader: &dyn Loader) -> Vec<MatchKey> {
         let Some(Identity { layout, meaning, .. }) = Identity::of(rendered, loader) else {
             return Vec::new();
@@ -97,7 +99,7 @@ impl SentSchema {
     }
 }
 
-/// For a normalized schema the layout equals the meaning.
+/// The identity of a JSON Schema. For a normalized schema the layout equals the meaning.
 fn json_identity(source: &Source) -> Result<Identity, InvalidSchema> {
     let digest = |normalize| json::render(source.text(), normalize).map(Fingerprint::of);
     let meaning = digest(true)?;

@@ -1,4 +1,5 @@
-//! Telling the text that a registry has printed from a file that someone wrote, without parsing it.
+//! Schemas that are imported from another registry. The text that a registry has printed is told
+//! from a hand-written file without parsing it.
 
 use std::{borrow::Cow, sync::LazyLock};
 
@@ -41,14 +42,15 @@ pub fn without_layout(format: Format, text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Avro's library starts with `type`, puts a name before its namespace, and unwraps a primitive.
+/// Whether Avro's Java library could have printed the text. It starts with `type`, puts a name
+/// before its namespace, and unwraps a primitive.
 fn is_printed_avro(text: &str) -> bool {
     static HAND_WRITTEN: LazyLock<Regex> =
         pattern!(r#"\A\{"[^t]|"namespace":"[^"]*","name":|(\A|"type":)\{"type":"\w+"\}"#);
     !HAND_WRITTEN.is_match(text)
 }
 
-/// Whether it has none of the marks of a hand-written Protobuf file.
+/// Whether the text has none of the marks of a hand-written Protobuf file.
 fn is_printed_protobuf(text: &str) -> bool {
     static STRING: LazyLock<Regex> = pattern!(r#""(?:[^"\\\n]|\\.)*""#);
     static HAND_WRITTEN: LazyLock<Regex> = pattern!(

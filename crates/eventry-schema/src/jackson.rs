@@ -5,7 +5,8 @@ use std::{borrow::Cow, cmp::Ordering, sync::LazyLock};
 
 use regex::Regex;
 
-/// A string, a comment, a word for a double, or a number. One that is not closed runs to the end.
+/// Matches a string, a comment, a number or a word such as `NaN`. An unclosed string or comment
+/// runs to the end of the text.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let string = r#""(?:[^"\\]|\\.)*"?"#;
     let comment = r"//[^\r\n]*|/\*(?s:.*?)(?:\*/|\z)";
@@ -13,7 +14,7 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&[string, comment, number].join("|")).expect("the pattern is valid")
 });
 
-/// Some JSON-like text, with those comments and numbers replaced that `replacement` has one for.
+/// Replaces each comment or number in a JSON-like text for which `replacement` gives a new text.
 pub fn replace_tokens(text: &str, replacement: impl Fn(&str) -> Option<String>) -> Cow<'_, str> {
     let (mut out, mut copied) = (String::new(), 0);
     for token in TOKEN.find_iter(text).filter(|token| !token.as_str().starts_with('"')) {
@@ -36,7 +37,7 @@ pub fn quote_non_finite(token: &str) -> Option<String> {
     Some(format!("\"{word}\""))
 }
 
-/// Java sorts by UTF-16 code unit.
+/// Orders keys as Java does, by UTF-16 code unit.
 pub fn key_order(left: &str, right: &str) -> Ordering {
     left.encode_utf16().cmp(right.encode_utf16())
 }

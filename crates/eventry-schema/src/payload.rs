@@ -7,9 +7,11 @@ use super::{
 #[derive(Clone, Copy)]
 pub struct Payload<'a> {
     pub encoding: Encoding<'a>,
-    /// Fields that the schema does not declare are violations, of [`Violation::UNDECLARED`].
+    /// Whether a field that the schema does not declare is a violation. Its keyword is then
+    /// [`Violation::UNDECLARED`].
     pub strict: bool,
-    /// For Protobuf: the message that it must be. By default the framing's, or else the first.
+    /// The Protobuf message that the payload must be. By default it is the one that the framing
+    /// names, or else the schema's first.
     pub message: Option<&'a str>,
 }
 
@@ -17,7 +19,7 @@ pub struct Payload<'a> {
 pub enum Encoding<'a> {
     /// The format's JSON encoding.
     Json(Node<'a>),
-    /// Its binary encoding.
+    /// The format's binary encoding.
     Binary(&'a [u8]),
     /// What follows Confluent's magic byte and schema id. For Protobuf it starts with the message
     /// indexes.
@@ -37,7 +39,7 @@ impl<'a> Payload<'a> {
     }
 }
 
-/// One way in which a payload misses its schema.
+/// One way in which a payload is invalid under its schema.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violation {
     /// A JSON Pointer into the payload. For a missing or unwanted field it names that field.
@@ -52,7 +54,7 @@ impl Violation {
     /// The keyword for a check that ran out of steps.
     pub const BUDGET: &str = "budget";
 
-    /// The violation of a payload that has no verdict. See [`Self::out_of_steps`].
+    /// The violation for a payload that is refused unchecked, because the budget ran out.
     pub(super) fn unchecked(budget: &Budget) -> Self {
         Self::out_of_steps("it is refused without a verdict, since checking it", budget)
     }

@@ -1,13 +1,13 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 
-/// What a new schema is held to.
+/// The compatibility rule that a new schema must meet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rule {
     /// One of Confluent's levels.
     Level(Level, Policy),
-    /// The event rules: it reads the payloads of all earlier schemas, under [`Policy::Lenient`],
-    /// and keeps the declared fields of the newest.
+    /// The event rules. The new schema must read the payloads of all earlier schemas, under
+    /// [`Policy::Lenient`], and keep the declared fields of the newest.
     Event,
 }
 
@@ -17,14 +17,16 @@ impl Rule {
         [Level::VARIANTS, &["EVENT"]].concat()
     }
 
-    /// By one of [`Self::names`], in any case.
+    /// The rule with one of [`Self::names`], in any letter case.
     pub fn named(name: &str, policy: Policy) -> Option<Self> {
         let level = name.parse().ok().map(|level| Self::Level(level, policy));
         level.or(name.eq_ignore_ascii_case("EVENT").then_some(Self::Event))
     }
 }
 
-/// Who must be able to read whose payloads, and how far back.
+/// A compatibility level, as in Confluent. `BACKWARD` means that the new schema reads what the
+/// latest version wrote, `FORWARD` the reverse, and `FULL` both. The transitive levels check every
+/// earlier version.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[derive(Serialize, Deserialize, Display, EnumString, VariantNames)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -56,7 +58,7 @@ impl Level {
         self != self.base()
     }
 
-    /// Forward comes first, as in Confluent's messages.
+    /// The directions that the level checks. Forward comes first, as in Confluent's messages.
     pub fn directions(self) -> &'static [Direction] {
         match self.base() {
             Self::Backward => &[Direction::Backward],
@@ -77,7 +79,8 @@ pub enum Direction {
 }
 
 impl Direction {
-    /// It also turns a writer and a reader back into the later and the earlier.
+    /// Orders a later and an earlier thing as the writer and the reader. Given a writer and a
+    /// reader, it gives back the later and the earlier.
     pub fn writer_and_reader<T>(self, later: T, earlier: T) -> (T, T) {
         match self {
             Self::Forward => (later, earlier),
@@ -93,9 +96,9 @@ impl Direction {
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE", ascii_case_insensitive)]
 pub enum Policy {
-    /// Valid payloads that hold only declared properties.
+    /// The writer sends valid payloads that hold only declared properties.
     #[default]
     Lenient,
-    /// Every valid payload.
+    /// The writer may send any valid payload.
     Strict,
 }

@@ -20,16 +20,17 @@ pub struct Source {
     depth: usize,
     bytes: usize,
     fingerprint: Fingerprint,
-    /// Filled on first use, so that matching parses a stored schema only once.
+    /// It is filled on first use, so that matching parses a stored schema only once.
     pub(super) identity: OnceLock<Option<Identity>>,
 }
 
 /// What the spellings of one schema have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Identity {
-    /// The order and the names in which it is written. Where a subject holds several spellings of
-    /// one schema, it tells the closest.
+    /// A digest of the order and the names in which the schema is written. Where a subject holds
+    /// several spellings of one schema, it picks the closest.
     pub(super) layout: Fingerprint,
+    /// A digest that is equal for all spellings of the schema.
     pub(super) meaning: Fingerprint,
     /// The meaning without the places of Protobuf's groups, which Confluent does not keep.
     pub(super) loose: Fingerprint,
@@ -42,7 +43,8 @@ pub struct Import {
     pub source: Arc<Source>,
 }
 
-/// Equal only for equal sources. It keys caches, differs between processes, and is never shown.
+/// A hash that is equal only for equal sources. It keys caches, differs between processes, and is
+/// never shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fingerprint([u64; 4]);
 
@@ -51,7 +53,7 @@ static FINGERPRINT_KEY: LazyLock<Key> =
     LazyLock::new(|| Key([0, 1, 2, 3].map(|part: u8| RandomState::new().hash_one(part))));
 
 impl Fingerprint {
-    /// The same kind of key for anything else that slow work depends on.
+    /// A fingerprint of any other value that slow work depends on.
     pub fn of(value: impl Hash) -> Self {
         let mut hasher = HighwayHasher::new(*FINGERPRINT_KEY);
         value.hash(&mut hasher);
@@ -75,7 +77,10 @@ impl Source {
         }
         let depths = imports.iter().map(|import| import.source.depth + 1);
         Self {
-            bytes: imports.iter().map(|it| it.source.bytes).fold(text.len(), usize::saturating_add),
+            bytes: imports
+                .iter()
+                .map(|import| import.source.bytes)
+                .fold(text.len(), usize::saturating_add),
             format,
             text,
             depth: depths.max().unwrap_or(0),

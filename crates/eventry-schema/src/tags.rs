@@ -11,7 +11,7 @@ use super::{
     json, protobuf,
 };
 
-/// Some tags of one record or field.
+/// Tags to add to, or remove from, one record or field.
 #[derive(Clone, Debug, Hash, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
@@ -24,12 +24,12 @@ pub struct SchemaTags {
 #[derive(Clone)]
 pub struct Retagged {
     pub text: String,
-    /// The first entity that has tags to pass on and that the schema lacks.
+    /// The first record or field that is tagged in the previous version and missing from this one.
     pub lost: Option<Entity>,
 }
 
-/// Adds the tags in `add`, then those that `previous` has, and takes out those in `remove`.
-/// None if that touches nothing.
+/// Adds the tags in `add`, then those that `previous` has, and takes out those in `remove`. It
+/// returns `None` if there is no tag to add or remove.
 pub fn retag(
     source: &Source,
     add: &[SchemaTags],
@@ -50,7 +50,7 @@ pub fn retag(
         return Ok(None);
     }
 
-    let mut editor = Editor::of(source)?;
+    let mut editor = TagEditor::of(source)?;
     for SchemaTags { schema_entity, tags } in add {
         editor.require(schema_entity)?.extend(tags.iter().cloned());
     }
@@ -61,7 +61,8 @@ pub fn retag(
             own.extend(tags);
         }
     }
-    // Gathered first, so that a list of many removals passes over an entity's tags only once.
+    // Removals are grouped first, so that a long list of them passes over the tags of an entity
+    // only once.
     let mut unwanted = IndexMap::<_, Tags>::new();
     for SchemaTags { schema_entity, tags } in remove {
         unwanted.entry(schema_entity).or_default().extend(tags.iter().cloned());
@@ -74,7 +75,7 @@ pub fn retag(
 
 fn inline_tags(source: &Source) -> Result<Vec<SchemaTags>, InvalidSchema> {
     let mut all = Vec::new();
-    // Every format spells the word out, so most schemas need no parsing.
+    // Inline tags have the word `tags` in every format, so most schemas need no parsing.
     if source.text().contains("tags") {
         visit(source, &mut |names, tags| {
             if !tags.is_empty() {
@@ -99,13 +100,13 @@ fn visit(source: &Source, visitor: &mut Visitor<'_>) -> Result<String, InvalidSc
 
 /// The tags of a schema's entities, each of which is known by its position in a visit.
 #[derive(Default)]
-struct Editor {
+struct TagEditor {
     positions: HashMap<Entity, usize>,
     original: Vec<Tags>,
     edited: BTreeMap<usize, Tags>,
 }
 
-impl Editor {
+impl TagEditor {
     fn of(source: &Source) -> Result<Self, InvalidSchema> {
         let mut editor = Self::default();
         visit(source, &mut |names, tags| {

@@ -41,7 +41,7 @@ pub fn first_of(items: impl ExactSizeIterator<Item = impl Borrow<str>>, max: usi
     if more == 0 { shown } else { format!("{shown} and {more} more") }
 }
 
-/// The ending of a regular noun, for so many.
+/// The ending that a regular noun has after this count.
 pub fn plural(count: u64) -> &'static str {
     if count == 1 { "" } else { "s" }
 }

@@ -11,8 +11,8 @@ const VALUES_PER_BYTE: usize = 16;
 /// The first violation. The bytes after it have no meaning, so there is never a second.
 pub fn violation(model: &Model, bytes: &[u8]) -> Option<Violation> {
     let values = Budget::new(BASE_VALUES + bytes.len() * VALUES_PER_BYTE);
-    let mut reader = Reader { model, rest: bytes, values };
-    match reader.value(model.root, 0).map(|()| reader.rest.len()) {
+    let mut decoder = Decoder { model, rest: bytes, values };
+    match decoder.value(model.root, 0).map(|()| decoder.rest.len()) {
         Ok(0) => None,
         Ok(left) => {
             let (end, all) = (bytes.len() - left, bytes.len());
@@ -22,21 +22,21 @@ pub fn violation(model: &Model, bytes: &[u8]) -> Option<Violation> {
     }
 }
 
-type Read<T> = Result<T, Violation>;
+type Decoded<T> = Result<T, Violation>;
 
-struct Reader<'a> {
+struct Decoder<'a> {
     model: &'a Model,
     rest: &'a [u8],
     values: Budget,
 }
 
-impl<'a> Reader<'a> {
-    fn value(&mut self, id: TypeId, depth: usize) -> Read<()> {
+impl<'a> Decoder<'a> {
+    fn value(&mut self, id: TypeId, depth: usize) -> Decoded<()> {
         self.values.spend(1).map_err(|_| too_many_values())?;
         match &self.model[id].kind {
             Kind::Primitive(primitive) => self.primitive(*primitive),
             Kind::Fixed(size) => self.take(*size).map(drop),
-            Kind::Enum(it) => self.index("enum", it.symbols.len()).map(drop),
+            Kind::Enum(declared) => self.index("enum", declared.symbols.len()).map(drop),
             Kind::Union(branches) => {
                 let index = self.index("union", branches.len())?;
                 self.value(branches[index], depth)
@@ -45,19 +45,20 @@ impl<'a> Reader<'a> {
                 Err(fault("limit", format!("nesting passes the limit of {MAX_DEPTH} levels")))
             }
             Kind::Record(record) => record.fields.iter().try_for_each(|(name, field)| {
-                self.value(field.type_id, depth + 1).map_err(|fault| inside(name, fault))
+                self.value(field.type_id, depth + 1).map_err(|fault| prepend_path(name, fault))
             }),
             Kind::Array(items) => self.blocks(|this, index| {
-                this.value(*items, depth + 1).map_err(|fault| inside(&index.to_string(), fault))
+                this.value(*items, depth + 1)
+                    .map_err(|fault| prepend_path(&index.to_string(), fault))
             }),
             Kind::Map(values) => self.blocks(|this, _| {
                 let key = this.string()?;
-                this.value(*values, depth + 1).map_err(|fault| inside(key, fault))
+                this.value(*values, depth + 1).map_err(|fault| prepend_path(key, fault))
             }),
         }
     }
 
-    fn primitive(&mut self, primitive: Primitive) -> Read<()> {
+    fn primitive(&mut self, primitive: Primitive) -> Decoded<()> {
         match primitive {
             Primitive::Null => Ok(()),
             Primitive::Boolean => match self.take(1)?[0] {
@@ -77,7 +78,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads the items of an array or a map. A negative count is followed by the block's size.
-    fn blocks(&mut self, mut item: impl FnMut(&mut Self, u64) -> Read<()>) -> Read<()> {
+    fn blocks(&mut self, mut item: impl FnMut(&mut Self, u64) -> Decoded<()>) -> Decoded<()> {
         let mut done = 0;
         loop {
             let signed_count = self.long()?;
@@ -102,29 +103,29 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn index(&mut self, keyword: &str, count: usize) -> Read<usize> {
+    fn index(&mut self, keyword: &str, count: usize) -> Decoded<usize> {
         let index = self.long()?;
         usize::try_from(index).ok().filter(|index| *index < count).ok_or_else(|| {
             fault(keyword, format!("the index {index} is outside the {keyword}, which has {count}"))
         })
     }
 
-    fn string(&mut self) -> Read<&'a str> {
+    fn string(&mut self) -> Decoded<&'a str> {
         str::from_utf8(self.bytes()?).map_err(|_| fault("encoding", "the string is not UTF-8"))
     }
 
-    fn bytes(&mut self) -> Read<&'a [u8]> {
+    fn bytes(&mut self) -> Decoded<&'a [u8]> {
         let length = self.length()?;
         self.take(length)
     }
 
-    fn length(&mut self) -> Read<usize> {
+    fn length(&mut self) -> Decoded<usize> {
         let length = self.long()?;
         length.try_into().map_err(|_| fault("encoding", format!("{length} is not a length")))
     }
 
-    /// A zigzag integer, seven bits to the byte.
-    fn long(&mut self) -> Read<i64> {
+    /// Reads a zigzag integer, which has seven bits in each byte.
+    fn long(&mut self) -> Decoded<i64> {
         let mut bits = 0_u64;
         for shift in (0..64).step_by(7) {
             let byte = self.take(1)?[0];
@@ -139,7 +140,7 @@ impl<'a> Reader<'a> {
         Err(fault("encoding", "an integer is longer than 64 bits"))
     }
 
-    fn take(&mut self, count: usize) -> Read<&'a [u8]> {
+    fn take(&mut self, count: usize) -> Decoded<&'a [u8]> {
         self.rest.split_off(..count).ok_or_else(|| {
             let left = self.rest.len();
             fault("truncated", format!("the payload ends early: {left} of {count} bytes are there"))
@@ -155,7 +156,8 @@ fn too_many_values() -> Violation {
     fault("limit", "the payload declares more values than its size allows")
 }
 
-/// Paths are built on the way out, so a valid payload pays nothing for them.
-fn inside(token: &str, violation: Violation) -> Violation {
+/// Puts a key or an index in front of a violation's path. Paths are built on the way out, so a
+/// valid payload pays nothing for them.
+fn prepend_path(token: &str, violation: Violation) -> Violation {
     Violation { path: pointer_to(token) + &violation.path, ..violation }
 }

@@ -4,9 +4,8 @@
 use serde_json::Value;
 
 use super::{
-    literal::is_non_finite,
+    lenient_json::{big_integer, is_non_finite},
     model::{Kind, Model, Primitive, TypeId},
-    text::big_integer,
 };
 use crate::budget::{Budget, Exhausted};
 
@@ -26,7 +25,8 @@ impl Defaults<'_> {
         Budget::new(BASE_STEPS + model.text_bytes)
     }
 
-    /// The parser's test: any string does for an enum or a fixed, and any branch for a union.
+    /// Whether Java's parser accepts the default. Any string does for an enum or a fixed, and any
+    /// branch for a union.
     pub fn fits(&self, value: &Value, id: TypeId) -> Result<bool, Exhausted> {
         self.budget.spend(1)?;
         match (&self.model[id].kind, value) {
@@ -47,16 +47,16 @@ impl Defaults<'_> {
                 Ok(record.required.iter().all(|name| members.contains_key(name)) && all(declared)?)
             }
             (Kind::Union(branches), _) => {
-                let mut verdicts = branches.values().map(|branch| self.fits(value, *branch));
-                verdicts.find(|verdict| *verdict != Ok(false)).unwrap_or(Ok(false))
+                let mut results = branches.values().map(|branch| self.fits(value, *branch));
+                results.find(|result| *result != Ok(false)).unwrap_or(Ok(false))
             }
             _ => Ok(false),
         }
     }
 
     /// Writes each number of a default as the float or double that it stands for, as Confluent's
-    /// normaliser does. That reads a union's default by the first branch, and drops what does not
-    /// fit, which stays as it is here.
+    /// normaliser does. Like Confluent, it reads a union's default by the first branch. Confluent
+    /// drops a default that does not fit, but here it stays as it is.
     pub fn normalize(&self, value: &mut Value, id: TypeId) {
         match (&self.model[id].kind, value) {
             (Kind::Primitive(real @ (Primitive::Float | Primitive::Double)), value) => {
@@ -141,8 +141,8 @@ fn as_float(number: f64) -> Option<f64> {
     if shortest.contains('.') { shortest } else { format!("{float:.1e}") }.parse().ok()
 }
 
-fn all(mut verdicts: impl Iterator<Item = Result<bool, Exhausted>>) -> Result<bool, Exhausted> {
-    verdicts.find(|verdict| *verdict != Ok(true)).unwrap_or(Ok(true))
+fn all(mut results: impl Iterator<Item = Result<bool, Exhausted>>) -> Result<bool, Exhausted> {
+    results.find(|result| *result != Ok(true)).unwrap_or(Ok(true))
 }
 
 fn fits_primitive(value: &Value, primitive: Primitive) -> bool {

@@ -5,9 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 use serde_json::Value;
 
 use super::{
-    AvroSchema, logical,
+    AvroSchema,
+    lenient_json::big_integer,
+    logical,
     model::{Attributes, Branches, Field, Kind, Model, Primitive, Type, TypeId},
-    text::big_integer,
 };
 use crate::{
     budget::Budget,
@@ -16,7 +17,7 @@ use crate::{
 };
 
 /// A type, with the field that has it.
-type Node<'m> = (TypeId, Option<&'m Field>);
+type TypeUse<'m> = (TypeId, Option<&'m Field>);
 
 impl AvroSchema {
     pub fn all_field_names(&self) -> BTreeSet<String> {
@@ -29,7 +30,7 @@ impl AvroSchema {
                 Kind::Union(branches) => pending.extend(branches.values()),
                 Kind::Record(record) => {
                     names.extend(record.fields.keys().cloned());
-                    pending.extend(record.fields.values().map(|it| it.type_id));
+                    pending.extend(record.fields.values().map(|field| field.type_id));
                 }
                 Kind::Primitive(_) | Kind::Enum(_) | Kind::Fixed(_) => {}
             }
@@ -39,17 +40,15 @@ impl AvroSchema {
 }
 
 impl<'m> TypeGraph for &'m Model {
-    type Node = Node<'m>;
+    type Node = TypeUse<'m>;
     type Identity = TypeId;
 
-    fn shape(&self, &(id, field): &Node<'m>, budget: &Budget) -> Shape<Self> {
+    fn shape(&self, &(id, field): &TypeUse<'m>, budget: &Budget) -> Shape<Self> {
         let mut shape = of_type(self, id, budget);
         if let Some(field) = field {
             let default = field.default.as_ref().map(|default| {
-                format!(
-                    "default {}",
-                    big_integer(default).map_or_else(|| shown(default, budget), brief)
-                )
+                let value = big_integer(default).map_or_else(|| shown(default, budget), brief);
+                format!("default {value}")
             });
             shape.constraints.extend(default);
             shape.description = field.doc.clone().or(shape.description);
@@ -78,12 +77,14 @@ fn of_type<'m>(model: &'m Model, id: TypeId, budget: &Budget) -> Shape<&'m Model
             shape.identity = Some(id);
             shape.members = record.fields.iter().map(member).collect();
         }
-        Kind::Enum(choice) => {
+        Kind::Enum(enumeration) => {
             shape.kind = format!("enum {}", shape.kind);
-            let symbols = choice.symbols.iter().map(|symbol| format!("\"{symbol}\""));
+            let symbols = enumeration.symbols.iter().map(|symbol| format!("\"{symbol}\""));
             shape.allow(symbols.collect(), budget);
-            let fallback =
-                choice.default.iter().map(|it| format!("others read as \"{}\"", brief(it)));
+            let fallback = enumeration
+                .default
+                .iter()
+                .map(|symbol| format!("others read as \"{}\"", brief(symbol)));
             shape.constraints.extend(fallback);
         }
         Kind::Fixed(size) => {
@@ -116,18 +117,22 @@ fn of_union<'m>(model: &'m Model, branches: &Branches, budget: &Budget) -> Shape
     Shape { is_nullable: others.len() < branches.len(), ..shape }
 }
 
-fn simple_name(of: &Type) -> String {
-    brief(of.named.as_ref().map_or(of.kind.keyword(), |named| named.name.simple()))
+fn simple_name(declared: &Type) -> String {
+    brief(declared.named.as_ref().map_or(declared.kind.keyword(), |named| named.name.simple()))
 }
 
-/// Nothing for a logical type that Avro would ignore.
-fn logical_type(of: &Type) -> Option<String> {
-    let (name, parameters) = logical::leading_keys(of).split_first()?;
-    let name = of.attributes[*name].as_str()?.to_owned();
-    Some(parameters.iter().fold(name, |all, key| format!("{all}, {key} {}", of.attributes[*key])))
+/// The logical type with its parameters, in words. It is `None` for one that Avro would ignore.
+fn logical_type(declared: &Type) -> Option<String> {
+    let (name, parameters) = logical::leading_keys(declared).split_first()?;
+    let name = declared.attributes[*name].as_str()?.to_owned();
+    Some(
+        parameters
+            .iter()
+            .fold(name, |all, key| format!("{all}, {key} {}", declared.attributes[*key])),
+    )
 }
 
-/// Avro has no such attribute, but this one is customary.
+/// Avro does not define a `deprecated` attribute, but it is customary.
 fn is_deprecated(attributes: &Attributes) -> bool {
     matches!(attributes.get("deprecated"), Some(Value::Bool(true) | Value::String(_)))
 }

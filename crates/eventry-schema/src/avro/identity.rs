@@ -34,13 +34,14 @@ impl AvroSchema {
     }
 }
 
-/// It leaves out where types are defined, the order of attributes, and how a default is spelled.
+/// A digest of the schema that leaves out where types are defined, the order of attributes, and how
+/// a default is spelled.
 fn meaning(model: &Model) -> Fingerprint {
     Fingerprint::of(print::digest(model))
 }
 
-/// An error becomes a record, a name in the null namespace moves into the enclosing one, and a
-/// default that Java cannot convert is dropped.
+/// Changes the model as Confluent's normaliser does. An error becomes a record, a name in the null
+/// namespace moves into the enclosing one, and a default that Java cannot convert is dropped.
 fn normalize_as_confluent(
     model: &mut Model,
     id: TypeId,
@@ -74,7 +75,8 @@ fn normalize_as_confluent(
     }
 }
 
-/// Java tries only a union's first branch, and checks only numbers and strings against it.
+/// Whether Java can convert a default. It tries only a union's first branch, and checks only
+/// numbers and strings against it.
 fn is_converted(model: &Model, default: &Value, id: TypeId) -> bool {
     use Primitive::{Bytes, Double, Float, Int, Long, String};
 

@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use super::model::{Kind, Model, Primitive, Type};
 
-/// The attributes that come first. There are none if the logical type is unknown or misplaced.
+/// The attributes of a logical type, which a normalized text has before the others. There are none
+/// if the logical type is unknown or misplaced.
 pub fn leading_keys(annotated: &Type) -> &'static [&'static str] {
     use Primitive::{Bytes, Int, Long, String};
 
@@ -24,8 +25,9 @@ pub fn leading_keys(annotated: &Type) -> &'static [&'static str] {
     }
 }
 
-/// Whether it has one of the two logical types that Confluent adds, which always come first.
-pub fn is_confluents(model: &Model, annotated: &Type) -> bool {
+/// Whether the type has one of the two logical types that Confluent adds. Those are printed first
+/// even without normalizing.
+pub fn has_confluent_logical_type(model: &Model, annotated: &Type) -> bool {
     match (annotated.attributes.get("logicalType").and_then(Value::as_str), &annotated.kind) {
         (Some("map"), Kind::Array(entry)) => {
             matches!(&model[*entry].kind, Kind::Record(entry) if entry.fields.keys().eq(["key", "value"]))
@@ -41,7 +43,7 @@ pub fn is_confluents(model: &Model, annotated: &Type) -> bool {
     }
 }
 
-/// What the number that is written counts, in words. Resolution does not convert between units.
+/// The unit of a logical type's number, in words. Resolution does not convert between units.
 pub fn unit(annotated: &Type) -> Option<String> {
     let name = annotated.attributes[*leading_keys(annotated).first()?].as_str()?;
     let scale = annotated.attributes.get("scale").and_then(Value::as_u64).unwrap_or(0);

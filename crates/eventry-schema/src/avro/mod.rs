@@ -1,86 +1,27 @@
-//! Avro. One [`Model`] of a schema serves printing, schema resolution and validation.
+//! Avro schemas.
+//!
+//! `parse` reads a text into a `Model`, which serves all the rest: `print` gives the text to store,
+//! `resolution` finds breaking changes, and `binary` and `json` validate the two encodings.
 
 mod binary;
 mod defaults;
 mod fields;
 mod identity;
 mod json;
-mod literal;
+mod json_writer;
+mod lenient_json;
 mod logical;
 mod model;
 mod name;
 mod parse;
 mod print;
 mod resolution;
+mod schema;
 mod strict;
 mod tags;
 #[cfg(test)]
 mod tests;
-mod text;
 
-use self::model::{Kind, Model};
+pub use self::schema::{AvroSchema, breaking_changes, render};
 pub(super) use self::tags::visit_tags;
-pub use self::{model::Primitive, name::Name, text::standard_json};
-use super::{Direction, Encoding, FieldTable, Finding, InvalidSchema, Payload, Source, Violation};
-
-/// An Avro schema with its references resolved.
-pub struct AvroSchema {
-    model: Model,
-}
-
-/// The text to store, as Avro's Java library prints it.
-pub fn render(submitted: &Source, normalize: bool) -> Result<String, InvalidSchema> {
-    print::stored(&parse::model(submitted)?, normalize)
-}
-
-/// Why the reader that `direction` picks cannot read what the other schema writes.
-pub fn breaks(new: &AvroSchema, old: &AvroSchema, direction: Direction) -> Vec<Finding> {
-    resolution::breaks(&new.model, &old.model, direction)
-}
-
-impl AvroSchema {
-    /// Lenient: namespaces and field defaults are left to [`Self::strict_faults`].
-    pub fn parse(source: &Source) -> Result<Self, InvalidSchema> {
-        Ok(Self { model: parse::model(source)? })
-    }
-
-    pub fn weight(&self) -> usize {
-        self.model.weight()
-    }
-
-    pub fn fields(&self) -> FieldTable {
-        super::fields::table(&&self.model, &(self.model.root, None))
-    }
-
-    pub fn field_names(&self) -> Vec<String> {
-        match &self.model[self.model.root].kind {
-            Kind::Record(record) => record.fields.keys().cloned().collect(),
-            _ => Vec::new(),
-        }
-    }
-
-    pub fn violations(&self, payload: Payload<'_>, limit: usize) -> Vec<Violation> {
-        match payload.encoding {
-            _ if limit == 0 => Vec::new(),
-            Encoding::Json(value) => json::violations(&self.model, value, payload.strict, limit),
-            Encoding::Binary(bytes) | Encoding::Framed(bytes) => {
-                Vec::from_iter(binary::violation(&self.model, bytes))
-            }
-        }
-    }
-
-    pub fn strict_faults(&self) -> Vec<InvalidSchema> {
-        strict::faults(&self.model)
-    }
-
-    /// The text with each referenced type defined where it is first used.
-    pub fn resolved(&self) -> Result<String, InvalidSchema> {
-        print::resolved(&self.model)
-    }
-
-    /// Whether they differ at most in where types are defined and in the order of attributes.
-    #[cfg(test)]
-    fn is_equivalent(&self, other: &Self) -> bool {
-        print::digest(&self.model) == print::digest(&other.model)
-    }
-}
+pub use self::{lenient_json::standard_json, model::Primitive, name::Name};

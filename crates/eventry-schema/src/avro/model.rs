@@ -27,7 +27,7 @@ pub type Attributes = Map<String, Value>;
 #[derive(Clone)]
 pub struct Type {
     pub kind: Kind,
-    /// Present for records, enums and fixed types.
+    /// Only records, enums and fixed types have a name.
     pub named: Option<Named>,
     pub attributes: Attributes,
 }
@@ -107,7 +107,7 @@ impl Model {
         TypeId(self.types.len() - 1)
     }
 
-    /// Roughly the bytes of memory that it holds.
+    /// Roughly the bytes of memory that the model holds.
     pub fn weight(&self) -> usize {
         self.types.capacity() * size_of::<Type>() + self.text_bytes * 8
     }
@@ -126,7 +126,7 @@ impl Type {
         Self { kind, named: None, attributes: Attributes::new() }
     }
 
-    /// What a union knows it by: its full name, or else its keyword.
+    /// The name of the type in a union: its full name, or else its keyword.
     pub fn label(&self) -> &str {
         self.named.as_ref().map_or(self.kind.keyword(), |named| named.name.full())
     }

@@ -1,3 +1,5 @@
+//! The names of types, fields and symbols.
+
 use std::fmt;
 
 use crate::{InvalidSchema, wording::brief};
@@ -34,7 +36,7 @@ impl Name {
         self.0.rsplit_once('.').map_or(&self.0, |(_, simple)| simple)
     }
 
-    /// Empty for the null namespace.
+    /// The namespace, which is empty for the null namespace.
     pub fn namespace(&self) -> &str {
         self.0.rsplit_once('.').map_or("", |(namespace, _)| namespace)
     }
@@ -46,7 +48,8 @@ impl fmt::Display for Name {
     }
 }
 
-/// Like Java, and unlike the specification, this accepts the letters of any script.
+/// Checks one part of a name. Like Java, and unlike the specification, it accepts the letters of
+/// any script.
 pub fn check_identifier(role: &str, text: &str) -> Result<(), InvalidSchema> {
     let starts_well = text.starts_with(|c: char| c.is_alphabetic() || c == '_');
     if starts_well && text.chars().all(|c| c.is_alphanumeric() || c == '_') {

@@ -1,4 +1,4 @@
-//! From [`Model`] to text. This is stored format: any change here changes guids.
+//! Prints a [`Model`] as text. The result is stored and hashed, so any change here changes guids.
 
 use std::borrow::Cow;
 
@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::{
     defaults::Defaults,
-    literal::JsonWriter,
+    json_writer::JsonWriter,
     logical,
     model::{Attributes, Field, Kind, Model, Named, Order, Primitive, TypeId},
     name::Name,
@@ -26,13 +26,13 @@ pub fn resolved(model: &Model) -> Result<String, InvalidSchema> {
 }
 
 /// One type's normalized definition, with the named types inside it by name.
-pub fn outline(model: &Model, id: TypeId) -> String {
+pub fn shallow_definition(model: &Model, id: TypeId) -> String {
     let mut printer = Printer::new(model, Inline::Nothing, true);
     printer.definition(id, "");
     printer.out.text
 }
 
-/// A hash of the outline of each type that the root leads to, wherever that type is defined.
+/// A hash of the definition of each type that the root leads to, wherever that type is defined.
 pub fn digest(model: &Model) -> [u8; 32] {
     let mut printer = Printer::new(model, Inline::Nothing, true);
     printer.mention(model.root, "");
@@ -96,7 +96,7 @@ impl<'a> Printer<'a> {
         self.inline == Inline::All || self.inline == Inline::Own && !named.imported
     }
 
-    /// The shortest spelling that reads back as the same type.
+    /// Writes the shortest spelling of a name that reads back as the same type.
     fn reference(&mut self, name: &Name, namespace: &str) {
         let is_in_scope = |id: &TypeId| {
             let named = self.model[*id].named.as_ref();
@@ -132,7 +132,9 @@ impl<'a> Printer<'a> {
                 }
                 self.body(kind, namespace);
                 let leading: &[&str] = match self.normalize {
-                    _ if logical::is_confluents(self.model, defined) => &["logicalType"],
+                    _ if logical::has_confluent_logical_type(self.model, defined) => {
+                        &["logicalType"]
+                    }
                     true => logical::leading_keys(defined),
                     false => &[],
                 };

@@ -2,7 +2,7 @@
 
 use super::{
     defaults::Defaults,
-    literal::spelling,
+    json_writer::spelling,
     model::{Field, Kind, Model},
     name::{Name, check_identifier},
 };

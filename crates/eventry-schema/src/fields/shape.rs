@@ -12,21 +12,22 @@ use crate::{
 const MAX_NAME_CHARS: usize = 200;
 const MAX_VALUES: usize = 300;
 
+/// The types of one schema, as a format describes them for the table.
 pub trait TypeGraph: Sized {
     /// A use of a type.
     type Node;
-    /// What is equal where a type turns up inside itself.
+    /// Identifies a type, so that one which occurs inside itself is noticed.
     type Identity: PartialEq;
 
-    /// May leave things out once the budget is used up.
+    /// Describes one type. It may leave things out once the budget is used up.
     fn shape(&self, node: &Self::Node, budget: &Budget) -> Shape<Self>;
 }
 
-pub struct Shape<O: TypeGraph> {
+pub struct Shape<G: TypeGraph> {
     pub kind: String,
-    /// What to call it in place of its kind, where it recurs.
+    /// The name to show in place of the kind, where the type occurs inside itself.
     pub title: Option<String>,
-    pub identity: Option<O::Identity>,
+    pub identity: Option<G::Identity>,
     pub is_nullable: bool,
     pub constraints: Vec<String>,
     /// The only values allowed, each in full. See [`Shape::allow`].
@@ -34,22 +35,22 @@ pub struct Shape<O: TypeGraph> {
     pub description: Option<String>,
     pub is_deprecated: bool,
     /// What an array or a map holds, which shares its row. Such a shape has no members.
-    pub element: Option<O::Node>,
-    pub members: Vec<Member<O::Node>>,
+    pub element: Option<G::Node>,
+    pub members: Vec<Member<G::Node>>,
 }
 
 /// A row below a shape's own.
 pub struct Member<Node> {
     pub name: String,
-    /// What it adds to the path.
+    /// What the row adds to the path of its parent.
     pub step: String,
     pub presence: Presence,
-    /// Whether it only groups the rows below it, whose paths then leave out its step.
+    /// Whether the row only groups the rows below it, whose paths then leave out its step.
     pub is_heading: bool,
     pub node: Node,
 }
 
-impl<O: TypeGraph> Shape<O> {
+impl<G: TypeGraph> Shape<G> {
     pub fn of_kind(kind: impl Into<String>) -> Self {
         Self {
             kind: kind.into(),
@@ -67,7 +68,7 @@ impl<O: TypeGraph> Shape<O> {
 
     /// Notes that only these values are allowed.
     pub fn allow(&mut self, values: Vec<String>, budget: &Budget) {
-        budget.drain(values.iter().map(|it| 1 + it.len() / 64).sum());
+        budget.drain(values.iter().map(|value| 1 + value.len() / 64).sum());
         self.constraints.push(one_of(&values));
         self.values.extend(values);
     }

@@ -88,7 +88,7 @@ impl JsonSchema {
     }
 
     pub fn fields(&self) -> FieldTable {
-        super::fields::table(&&self.graph, &fields::Node::of(vec![Graph::ROOT]))
+        super::fields::build_table(&&self.graph, &fields::Node::of(vec![Graph::ROOT]))
     }
 
     /// The names that its root declares.

@@ -16,11 +16,15 @@ const MAX_FINDINGS: usize = 100;
 /// Messages that share a simple name can pair up in quadratically many ways.
 const BASE_STEPS: usize = 1_000_000;
 
-pub fn breaks(new: &ProtobufSchema, old: &ProtobufSchema, direction: Direction) -> Vec<Finding> {
+pub fn breaking_changes(
+    new: &ProtobufSchema,
+    old: &ProtobufSchema,
+    direction: Direction,
+) -> Vec<Finding> {
     let (writer, reader) = direction.writer_and_reader(new, old);
     let payload_files = &writer.linked.payload_files;
     let (writer, reader) = (writer.payload_file(), reader.payload_file());
-    let mut check = Check {
+    let mut comparer = MessageComparer {
         direction,
         packages: [writer.package_name(), reader.package_name()],
         pending: VecDeque::new(),
@@ -28,39 +32,39 @@ pub fn breaks(new: &ProtobufSchema, old: &ProtobufSchema, direction: Direction) 
         findings: Vec::new(),
     };
     if writer.package_name() != reader.package_name() {
-        let change = check.change(writer.package_name(), reader.package_name());
-        check.report(FindingRule::PackageChanged, "", format!("the package changed {change}"));
+        let change = comparer.change(writer.package_name(), reader.package_name());
+        comparer.report(FindingRule::PackageChanged, "", format!("the package changed {change}"));
     }
     let groups = group_types(writer);
     let messages = writer.parent_pool().all_messages().filter(|message| !message.is_map_entry());
     for message in messages.filter(|message| payload_files.contains(&message.parent_file())) {
-        match reader.parent_pool().get_message_by_name(&check.name_for_reader(&message)) {
-            Some(counterpart) => check.pair(message, counterpart),
+        match reader.parent_pool().get_message_by_name(&comparer.name_for_reader(&message)) {
+            Some(counterpart) => comparer.pair(message, counterpart),
             // A group is a field, and goes or changes its name as freely as any other.
             None if is_within(&message, &groups) => {}
             None => {
-                let (name, fate) = (message.name(), check.fate_of_writers());
-                let sentence = format!("the message `{name}` was {fate}");
-                check.report(FindingRule::MessageRemoved, &path_of(&message), sentence);
+                let (name, verb) = (message.name(), comparer.verb_for_writer_only());
+                let sentence = format!("the message `{name}` was {verb}");
+                comparer.report(FindingRule::MessageRemoved, &path_of(&message), sentence);
             }
         }
     }
     let budget = Budget::new(BASE_STEPS + new.source_text.len() + old.source_text.len());
-    while let Some((written, read)) = check.pending.pop_front() {
+    while let Some((written, read)) = comparer.pending.pop_front() {
         if budget.spend(1 + written.fields().len() + read.fields().len()).is_err() {
             let sentence = "the schemas take too much work to compare".to_owned();
-            check.report(FindingRule::Unproven, "", sentence);
+            comparer.report(FindingRule::Unproven, "", sentence);
             break;
         }
-        check.fields(&written, &read);
-        check.oneofs(&written, &read);
+        comparer.fields(&written, &read);
+        comparer.oneofs(&written, &read);
     }
-    check.findings
+    comparer.findings
 }
 
-struct Check<'a> {
+struct MessageComparer<'a> {
     direction: Direction,
-    /// The writer's and the reader's.
+    /// The writer's package and the reader's.
     packages: [&'a str; 2],
     pending: VecDeque<(MessageDescriptor, MessageDescriptor)>,
     /// The full names of the writer's and the reader's message.
@@ -68,14 +72,15 @@ struct Check<'a> {
     findings: Vec<Finding>,
 }
 
-impl Check<'_> {
+impl MessageComparer<'_> {
     fn pair(&mut self, written: MessageDescriptor, read: MessageDescriptor) {
         if self.paired.insert([&written, &read].map(|message| message.full_name().to_owned())) {
             self.pending.push_back((written, read));
         }
     }
 
-    /// A changed package is one finding, and not one more for each message in it.
+    /// The full name that a writer's message has in the reader's package. A changed package is then
+    /// one finding, and not one more for each message in it.
     fn name_for_reader(&self, message: &MessageDescriptor) -> String {
         match self.packages {
             [from, _] if message.package_name() != from => message.full_name().to_owned(),
@@ -88,21 +93,21 @@ impl Check<'_> {
         for written in writer.fields() {
             match reader.get_field(written.number()) {
                 Some(read) => self.field(&written, &read),
-                None => self.unpaired(&written, self.fate_of_writers()),
+                None => self.unpaired(&written, self.verb_for_writer_only()),
             }
         }
-        let (fate, _) = self.direction.writer_and_reader("removed", "added");
-        for read in reader.fields().filter(|it| writer.get_field(it.number()).is_none()) {
-            self.unpaired(&read, fate);
+        let (verb, _) = self.direction.writer_and_reader("removed", "added");
+        for read in reader.fields().filter(|field| writer.get_field(field.number()).is_none()) {
+            self.unpaired(&read, verb);
         }
     }
 
-    fn unpaired(&mut self, field: &FieldDescriptor, fate: &str) {
+    fn unpaired(&mut self, field: &FieldDescriptor, verb: &str) {
         if field.cardinality() == Cardinality::Required {
             self.report_field(
                 FindingRule::LabelChanged,
                 field,
-                &format!("is required and was {fate}"),
+                &format!("is required and was {verb}"),
             );
         }
     }
@@ -127,7 +132,8 @@ impl Check<'_> {
                 (from.fields().zip(to.fields())).all(|(from, to)| self.types_agree(&from, &to))
             }
             (Kind::Message(from), Kind::Message(to)) => {
-                // No package is written, so a namesake from another one is judged by its fields.
+                // A payload holds no package, so a message of the same name in another package is
+                // judged by its fields.
                 let same = written.is_group()
                     || from.full_name() == to.full_name()
                     || from.name() == to.name() && from.package_name() != to.package_name();
@@ -140,7 +146,7 @@ impl Check<'_> {
         }
     }
 
-    /// Oneofs are known by their members, since their names are not written.
+    /// Compares oneofs by their members, since their names are not written in a payload.
     fn oneofs(&mut self, writer: &MessageDescriptor, reader: &MessageDescriptor) {
         self.lost_members(writer, reader);
         // For each oneof of the reader, the first of its fields that the writer has.
@@ -168,22 +174,23 @@ impl Check<'_> {
         let surviving: HashSet<_> = by_name.chain(by_member).collect();
         for lost in writer.fields().filter(|field| !is_read(field)) {
             if let Some(name) = oneof_name(&lost).filter(|name| surviving.contains(name)) {
-                let (fate, _) = self.direction.writer_and_reader("added to", "removed from");
-                let change = format!("was {fate} the oneof `{}`", brief(name));
+                let (verb, _) = self.direction.writer_and_reader("added to", "removed from");
+                let change = format!("was {verb} the oneof `{}`", brief(name));
                 self.report_field(FindingRule::OneofChanged, &lost, &change);
             }
         }
     }
 
-    /// What happened, from old to new, to something that only the writer has.
-    fn fate_of_writers(&self) -> &'static str {
+    /// Whether something that only the writer has was added or removed, going from old to new.
+    fn verb_for_writer_only(&self) -> &'static str {
         self.direction.writer_and_reader("added", "removed").0
     }
 
     fn change(&self, written: &str, read: &str) -> String {
         let (new, old) = self.direction.writer_and_reader(written, read);
-        let shown =
-            |it: &str| if it.is_empty() { "none".to_owned() } else { format!("`{}`", brief(it)) };
+        let shown = |name: &str| {
+            if name.is_empty() { "none".to_owned() } else { format!("`{}`", brief(name)) }
+        };
         format!("from {} to {}", shown(old), shown(new))
     }
 
@@ -269,7 +276,8 @@ fn explicit_label(field: &FieldDescriptor) -> Option<&'static str> {
     }
 }
 
-/// The oneof that proto3 makes up for an `optional` field is none.
+/// The name of a field's oneof. The oneof that proto3 makes up for an `optional` field does not
+/// count.
 fn oneof_name(field: &FieldDescriptor) -> Option<String> {
     let oneof =
         field.containing_oneof().filter(|_| !field.field_descriptor_proto().proto3_optional());

@@ -12,7 +12,7 @@ use prost_types::{
 use super::{
     builtin, literal,
     option::{self, Constant, Setting},
-    print, text, tree,
+    parse, print, tree,
 };
 use crate::{InvalidSchema, wording::brief};
 
@@ -31,16 +31,17 @@ const LEADING_OPTIONS: [&str; 8] = [
     "jstype",
 ];
 
-/// None for `.proto` text, no declaration of which is valid base64.
+/// The bytes of a base64 descriptor. It is `None` for `.proto` text, in which no declaration is
+/// valid base64.
 pub fn from_base64(text: &str) -> Option<Vec<u8>> {
-    STANDARD_PAD_INDIFFERENT.decode(text.trim()).ok().filter(|it| !it.is_empty())
+    STANDARD_PAD_INDIFFERENT.decode(text.trim()).ok().filter(|bytes| !bytes.is_empty())
 }
 
 /// Reads text or a descriptor without its imports, so a descriptor loses its custom options.
 pub fn read_alone(schema: &str) -> Result<FileDescriptorProto, InvalidSchema> {
     match from_base64(schema) {
-        Some(bytes) => Reader::default().read(&bytes, builtin::pool()),
-        None => text::read(schema),
+        Some(bytes) => DescriptorReader::default().read(&bytes, builtin::pool()),
+        None => parse::file(schema),
     }
 }
 
@@ -55,12 +56,12 @@ fn corrupt(reason: impl std::fmt::Display) -> InvalidSchema {
 }
 
 #[derive(Default)]
-pub struct Reader {
+pub struct DescriptorReader {
     /// Whether the pool lacked the declaration of an option, which is then left out.
     pub met_unknown_option: bool,
 }
 
-impl Reader {
+impl DescriptorReader {
     pub fn read(
         &mut self,
         bytes: &[u8],
@@ -71,19 +72,20 @@ impl Reader {
         message.clear_field_by_name("source_code_info");
         self.declaration(&mut message)?;
         let mut file: FileDescriptorProto = message.transcode_to().map_err(corrupt)?;
-        file.syntax.take_if(|it| it.is_empty());
-        file.package.take_if(|it| it.is_empty());
+        file.syntax.take_if(|syntax| syntax.is_empty());
+        file.package.take_if(|package| package.is_empty());
         if !matches!(file.syntax(), "" | "proto2" | "proto3") {
-            return Err(text::unsupported(&format!("syntax `{}`", brief(file.syntax()))));
+            return Err(parse::unsupported(&format!("syntax `{}`", brief(file.syntax()))));
         }
         for (_, field) in tree::fields(&mut file) {
-            // Compilers fill it in for every field, and Java's parser takes no group with options.
-            let is_idle = field.r#type() == Type::Group
+            // Compilers fill in `json_name` for every field, and Java's parser takes no group with
+            // options.
+            let is_redundant = field.r#type() == Type::Group
                 && field.json_name() == tree::camel_case(field.name());
-            field.json_name.take_if(|_| is_idle);
+            field.json_name.take_if(|_| is_redundant);
         }
-        // The way through text holds a descriptor to the same grammar and limits.
-        text::read(&print::file(&file)?)
+        // Printing and parsing it again holds a descriptor to the grammar and the limits of a text.
+        parse::file(&print::file(&file)?)
     }
 
     /// Checks the names that are printed bare, and makes every option uninterpreted.
@@ -103,7 +105,7 @@ impl Reader {
                 }
                 (_, Value::List(items)) => {
                     let mut inner = items.iter_mut().filter_map(Value::as_message_mut);
-                    inner.try_for_each(|it| self.declaration(it))?;
+                    inner.try_for_each(|inner| self.declaration(inner))?;
                 }
                 _ => {}
             }
@@ -171,31 +173,34 @@ fn order_params(meta: &mut [(String, Constant)]) {
 
 fn constants(message: &DynamicMessage) -> Vec<(NamePart, Constant)> {
     let part = |name: &str, is_extension| NamePart { name_part: name.to_owned(), is_extension };
-    let fields =
-        message.fields().map(|(it, value)| (part(it.name(), false), constant(value, &it.kind())));
-    let extensions = message
-        .extensions()
-        .map(|(it, value)| (part(it.full_name(), true), constant(value, &it.kind())));
+    let fields = message
+        .fields()
+        .map(|(field, value)| (part(field.name(), false), constant(value, &field.kind())));
+    let extensions = message.extensions().map(|(extension, value)| {
+        (part(extension.full_name(), true), constant(value, &extension.kind()))
+    });
     fields.chain(extensions).collect()
 }
 
 fn constant(value: &Value, kind: &Kind) -> Constant {
     Constant::Scalar(match value {
-        Value::Bool(it) => it.to_string(),
-        Value::I32(it) => it.to_string(),
-        Value::I64(it) => it.to_string(),
-        Value::U32(it) => it.to_string(),
-        Value::U64(it) => it.to_string(),
-        Value::F32(it) => format!("{it:?}").to_ascii_lowercase(),
-        Value::F64(it) => format!("{it:?}").to_ascii_lowercase(),
-        Value::String(it) => literal::quoted(it),
-        Value::Bytes(it) => literal::quoted(it),
-        Value::EnumNumber(number) => match kind.as_enum().and_then(|it| it.get_value(*number)) {
-            Some(value) => value.name().to_owned(),
-            None => number.to_string(),
-        },
+        Value::Bool(flag) => flag.to_string(),
+        Value::I32(number) => number.to_string(),
+        Value::I64(number) => number.to_string(),
+        Value::U32(number) => number.to_string(),
+        Value::U64(number) => number.to_string(),
+        Value::F32(number) => format!("{number:?}").to_ascii_lowercase(),
+        Value::F64(number) => format!("{number:?}").to_ascii_lowercase(),
+        Value::String(text) => literal::quoted(text),
+        Value::Bytes(bytes) => literal::quoted(bytes),
+        Value::EnumNumber(number) => {
+            match kind.as_enum().and_then(|declared| declared.get_value(*number)) {
+                Some(value) => value.name().to_owned(),
+                None => number.to_string(),
+            }
+        }
         Value::List(items) => {
-            return Constant::List(items.iter().map(|it| constant(it, kind)).collect());
+            return Constant::List(items.iter().map(|item| constant(item, kind)).collect());
         }
         Value::Message(message) => {
             let fields = constants(message).into_iter();
@@ -204,13 +209,13 @@ fn constant(value: &Value, kind: &Kind) -> Constant {
         }
         Value::Map(map) => {
             let kind =
-                kind.as_message().map_or(Kind::Bytes, |it| it.map_entry_value_field().kind());
+                kind.as_message().map_or(Kind::Bytes, |entry| entry.map_entry_value_field().kind());
             let mut entries: Vec<_> = map.iter().collect();
             entries.sort_by_key(|(key, _)| *key);
             let entries = entries.into_iter().map(|(key, value)| {
                 let parts = [("key", &key.clone().into()), ("value", value)];
                 Constant::Message(
-                    parts.map(|(name, it)| (name.to_owned(), constant(it, &kind))).into(),
+                    parts.map(|(name, part)| (name.to_owned(), constant(part, &kind))).into(),
                 )
             });
             return Constant::List(entries.collect());

@@ -10,13 +10,13 @@ use prost_reflect::{
 
 use super::{ProtobufSchema, repair::written_name};
 use crate::{
-    Presence,
+    FieldTable, Presence,
     budget::Budget,
-    fields::{Member, Shape, TypeGraph},
+    fields::{Member, Shape, TypeGraph, build_table},
     wording::brief,
 };
 
-pub enum Node {
+pub enum TypeUse {
     File,
     Type(Kind),
     Field(FieldDescriptor),
@@ -24,6 +24,10 @@ pub enum Node {
 }
 
 impl ProtobufSchema {
+    pub fn fields(&self) -> FieldTable {
+        build_table(self.file(), &TypeUse::File)
+    }
+
     pub fn all_field_names(&self) -> BTreeSet<String> {
         let (mut names, mut seen) = (BTreeSet::new(), HashSet::new());
         let mut pending: Vec<_> = self.file().messages().collect();
@@ -35,7 +39,7 @@ impl ProtobufSchema {
             }
             for field in message.fields() {
                 names.extend((!message.is_map_entry()).then(|| field.name().to_owned()));
-                names.extend(real_oneof(&field).map(|it| it.name().to_owned()));
+                names.extend(real_oneof(&field).map(|oneof| oneof.name().to_owned()));
                 pending.extend(field.kind().as_message().cloned());
             }
         }
@@ -44,15 +48,15 @@ impl ProtobufSchema {
 }
 
 impl TypeGraph for FileDescriptor {
-    type Node = Node;
+    type Node = TypeUse;
     type Identity = MessageDescriptor;
 
-    fn shape(&self, node: &Node, budget: &Budget) -> Shape<Self> {
+    fn shape(&self, node: &TypeUse, budget: &Budget) -> Shape<Self> {
         let shape = match node {
-            Node::File => of_file(self, budget),
-            Node::Type(kind) => of_type(kind, budget),
-            Node::Field(field) => of_field(field, budget),
-            Node::Oneof(oneof) => {
+            TypeUse::File => of_file(self, budget),
+            TypeUse::Type(kind) => of_type(kind, budget),
+            TypeUse::Field(field) => of_field(field, budget),
+            TypeUse::Oneof(oneof) => {
                 let members: Vec<_> = oneof.fields().map(member).collect();
                 Shape { kind: format!("one of {}", members.len()), members, ..Shape::of_kind("") }
             }
@@ -63,26 +67,29 @@ impl TypeGraph for FileDescriptor {
     }
 }
 
-/// A payload is of the first message unless it says otherwise, so that one's paths are plain.
+/// The file's messages. A payload is of the first unless it says otherwise, so the paths in that
+/// one do not start with its name.
 fn of_file(file: &FileDescriptor, budget: &Budget) -> Shape<FileDescriptor> {
     let messages: Vec<_> = file.messages().collect();
-    let first = messages.first().map(|it| of_type(&Kind::Message(it.clone()), budget));
+    let first = messages.first().map(|message| of_type(&Kind::Message(message.clone()), budget));
     let first = first.unwrap_or_else(|| Shape::of_kind("message"));
     if messages.len() == 1 {
         return first;
     }
-    let messages = messages.into_iter().enumerate().map(|(index, it)| Member {
+    let messages = messages.into_iter().enumerate().map(|(index, message)| Member {
         is_heading: index == 0,
-        ..Member::variant(it.name(), Node::Type(Kind::Message(it.clone())))
+        ..Member::variant(message.name(), TypeUse::Type(Kind::Message(message.clone())))
     });
     let enums = file.enums().filter(|_| file.messages().len() == 0);
-    let enums = enums.map(|it| Member::variant(it.name(), Node::Type(Kind::Enum(it.clone()))));
+    let enums = enums.map(|declared| {
+        Member::variant(declared.name(), TypeUse::Type(Kind::Enum(declared.clone())))
+    });
     Shape { members: messages.chain(enums).collect(), identity: None, ..first }
 }
 
 fn of_field(field: &FieldDescriptor, budget: &Budget) -> Shape<FileDescriptor> {
     let holding =
-        |kind, element| Shape { element: Some(Node::Type(element)), ..Shape::of_kind(kind) };
+        |kind, element| Shape { element: Some(TypeUse::Type(element)), ..Shape::of_kind(kind) };
     let mut shape = match field.kind() {
         Kind::Message(entry) if field.is_map() => {
             let constraints = vec![format!("{:?} keys", entry.map_entry_key_field().kind())];
@@ -95,7 +102,7 @@ fn of_field(field: &FieldDescriptor, budget: &Budget) -> Shape<FileDescriptor> {
     shape.constraints.insert(0, format!("field {}", field.number()));
     shape
         .constraints
-        .extend(declared.default_value.iter().map(|it| format!("default {}", brief(it))));
+        .extend(declared.default_value.iter().map(|value| format!("default {}", brief(value))));
     shape.constraints.extend(declared.proto3_optional().then(|| "tracks presence".to_owned()));
     if let Some(options) = &declared.options {
         shape.is_deprecated |= options.deprecated();
@@ -115,16 +122,17 @@ fn of_type(kind: &Kind, budget: &Budget) -> Shape<FileDescriptor> {
             Shape {
                 identity: Some(message.clone()),
                 description: options.and_then(|_| doc(&message.options())),
-                is_deprecated: options.is_some_and(|it| it.deprecated()),
+                is_deprecated: options.is_some_and(|options| options.deprecated()),
                 members: members(message),
                 ..Shape::of_kind(brief(message.name()))
             }
         }
-        Kind::Enum(choice) => {
-            let values = &choice.enum_descriptor_proto().value;
-            let mut shape = Shape::of_kind(format!("enum {}", brief(choice.name())));
-            let numbered =
-                values.iter().map(|it| format!("{} = {}", written_name(it.name()), it.number()));
+        Kind::Enum(declared) => {
+            let values = &declared.enum_descriptor_proto().value;
+            let mut shape = Shape::of_kind(format!("enum {}", brief(declared.name())));
+            let numbered = values
+                .iter()
+                .map(|value| format!("{} = {}", written_name(value.name()), value.number()));
             shape.allow(numbered.collect(), budget);
             shape
         }
@@ -132,38 +140,40 @@ fn of_type(kind: &Kind, budget: &Budget) -> Shape<FileDescriptor> {
     }
 }
 
-/// In the order of the text, with a oneof where its first field stands.
-fn members(message: &MessageDescriptor) -> Vec<Member<Node>> {
+/// A message's fields in the order of the text, with a oneof where its first field stands.
+fn members(message: &MessageDescriptor) -> Vec<Member<TypeUse>> {
     let mut oneofs = HashSet::new();
     let declared = message.descriptor_proto().field.iter();
-    let fields = declared.filter_map(|it| message.get_field_by_name(it.name()));
+    let fields = declared.filter_map(|field| message.get_field_by_name(field.name()));
     let members = fields.filter_map(|field| match real_oneof(&field) {
         Some(oneof) => oneofs.insert(oneof.name().to_owned()).then(|| Member {
             is_heading: true,
             presence: Presence::Optional,
-            ..Member::variant(oneof.name(), Node::Oneof(oneof.clone()))
+            ..Member::variant(oneof.name(), TypeUse::Oneof(oneof.clone()))
         }),
         None => Some(member(field)),
     });
     members.collect()
 }
 
-fn member(field: FieldDescriptor) -> Member<Node> {
+fn member(field: FieldDescriptor) -> Member<TypeUse> {
     let is_required = field.cardinality() == Cardinality::Required;
-    let member = Member::field(field.name(), is_required, Node::Field(field.clone()));
+    let member = Member::field(field.name(), is_required, TypeUse::Field(field.clone()));
     match real_oneof(&field) {
         Some(_) => Member { presence: Presence::Variant, ..member },
         None => member,
     }
 }
 
-/// Proto3's `optional` is a oneof only in the descriptor.
+/// The oneof that the schema declares around a field. The one that proto3 makes up for an
+/// `optional` field does not count.
 fn real_oneof(field: &FieldDescriptor) -> Option<OneofDescriptor> {
     field.containing_oneof().filter(|_| !field.field_descriptor_proto().proto3_optional())
 }
 
 fn doc(options: &DynamicMessage) -> Option<String> {
-    let (_, meta) = options.extensions().find(|(it, _)| it.package_name() == "confluent")?;
+    let (_, meta) =
+        options.extensions().find(|(extension, _)| extension.package_name() == "confluent")?;
     let doc = meta.as_message()?.get_field_by_name("doc")?;
     doc.as_str().filter(|doc| !doc.is_empty()).map(str::to_owned)
 }

@@ -9,10 +9,11 @@ use prost_types::{
     field_descriptor_proto::{Label, Type},
 };
 
-use super::{builtin, gather, literal, option, tree};
+use super::{builtin, literal, normalize_options::normalize_options, option, tree};
 use crate::{InvalidSchema, wording::brief};
 
-/// Standard options that the pool may not know in the form that `protoc` takes, and nothing reads.
+/// These standard options are dropped unchecked. The pool may not know them in the form that
+/// `protoc` takes, and nothing reads them.
 const UNCHECKED: [&str; 3] = ["default", "edition_defaults", "feature_support"];
 
 pub fn options(
@@ -60,7 +61,7 @@ pub fn options(
         }
         // Confluent's options are known by their full names in any package.
         let mut has_meta = false;
-        for mut option in gather::options(&meta, "", pool)? {
+        for mut option in normalize_options(&meta, "", pool)? {
             let Some(declared) = pool.get_extension_by_name(&option.name[0].name_part) else {
                 continue;
             };
@@ -95,7 +96,8 @@ fn fits(option: &UninterpretedOption, kind: &Kind) -> bool {
     }
 }
 
-/// Runs once type names are full. `declared` has the values of the file's own enums.
+/// Drops the defaults that do not fit their types. Type names must already be full, and `declared`
+/// has the values of the file's own enums.
 pub fn defaults(
     file: &mut FileDescriptorProto,
     declared: &HashMap<String, HashSet<String>>,

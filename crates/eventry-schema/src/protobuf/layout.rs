@@ -1,12 +1,13 @@
 //! What Confluent's text keeps and a descriptor has no place for: which ranges, names and
-//! extensions share a statement. It travels in the tree's `source_code_info`, and never leaves.
+//! extensions share a statement. It is held in the syntax tree's `source_code_info`, and is never
+//! sent to a client.
 
 use std::collections::HashMap;
 
 use prost_types::{FileDescriptorProto, SourceCodeInfo, source_code_info::Location};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum StatementKind {
     ReservedRanges,
     ReservedNames,
     ExtensionRanges,
@@ -15,25 +16,25 @@ pub enum Kind {
     Normalized,
 }
 
-const KINDS: [Kind; 5] = [
-    Kind::ReservedRanges,
-    Kind::ReservedNames,
-    Kind::ExtensionRanges,
-    Kind::Extend,
-    Kind::Normalized,
+const KINDS: [StatementKind; 5] = [
+    StatementKind::ReservedRanges,
+    StatementKind::ReservedNames,
+    StatementKind::ExtensionRanges,
+    StatementKind::Extend,
+    StatementKind::Normalized,
 ];
 
 pub struct Statement {
-    pub kind: Kind,
+    pub kind: StatementKind,
     /// For each of its items, whether it was written with `to`.
     pub items: Vec<bool>,
 }
 
-/// The way from the file to a message or an enum, by positions.
+/// The path from the file to a message or an enum, by their positions.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Path(Vec<i32>);
+pub struct DeclarationPath(Vec<i32>);
 
-impl Path {
+impl DeclarationPath {
     pub fn message(&self, position: usize) -> Self {
         Self([&self.0[..], &[position as i32]].concat())
     }
@@ -48,26 +49,26 @@ impl Path {
 }
 
 #[derive(Default)]
-pub struct Layout(HashMap<Path, Vec<Statement>>);
+pub struct Layout(HashMap<DeclarationPath, Vec<Statement>>);
 
 impl Layout {
     pub fn normalized() -> Self {
         let mut layout = Self::default();
-        layout.add(&Path::default(), Kind::Normalized, Vec::new());
+        layout.add(&DeclarationPath::default(), StatementKind::Normalized, Vec::new());
         layout
     }
 
     pub fn is_normalized(&self) -> bool {
-        self.statements(&Path::default())
+        self.statements(&DeclarationPath::default())
             .first()
-            .is_some_and(|first| first.kind == Kind::Normalized)
+            .is_some_and(|first| first.kind == StatementKind::Normalized)
     }
 
-    pub fn add(&mut self, owner: &Path, kind: Kind, items: Vec<bool>) {
+    pub fn add(&mut self, owner: &DeclarationPath, kind: StatementKind, items: Vec<bool>) {
         self.0.entry(owner.clone()).or_default().push(Statement { kind, items });
     }
 
-    pub fn statements(&self, owner: &Path) -> &[Statement] {
+    pub fn statements(&self, owner: &DeclarationPath) -> &[Statement] {
         self.0.get(owner).map_or(&[], Vec::as_slice)
     }
 
@@ -76,7 +77,7 @@ impl Layout {
         for location in file.source_code_info.iter().flat_map(|info| &info.location) {
             if let [kind, items @ ..] = &location.span[..] {
                 let items = items.iter().map(|&item| item == 1).collect();
-                layout.add(&Path(location.path.clone()), KINDS[*kind as usize], items);
+                layout.add(&DeclarationPath(location.path.clone()), KINDS[*kind as usize], items);
             }
         }
         layout
@@ -84,7 +85,7 @@ impl Layout {
 
     pub fn store_in(self, file: &mut FileDescriptorProto) {
         let mut location = Vec::new();
-        for (Path(path), statements) in self.0 {
+        for (DeclarationPath(path), statements) in self.0 {
             location.extend(statements.into_iter().map(|Statement { kind, items }| {
                 let span = [kind as i32].into_iter().chain(items.into_iter().map(i32::from));
                 Location { path: path.clone(), span: span.collect(), ..Default::default() }

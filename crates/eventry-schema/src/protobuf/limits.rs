@@ -4,13 +4,13 @@ use prost_types::{DescriptorProto, EnumDescriptorProto, FileDescriptorProto};
 
 use crate::{InvalidSchema, wording::brief};
 
-/// Of messages within messages, as in `protoc`, and of the values within an option.
+/// How deep messages may nest, as in `protoc`. It also bounds the values within an option.
 pub const MAX_DEPTH: usize = 31;
-/// Of a full name. The linker repeats it for everything that is declared inside.
+/// The longest full name. The linker repeats a name for everything that is declared inside it.
 const MAX_NAME_BYTES: usize = 1024;
-/// Of one message or enum. The linker holds each field against each range.
+/// The most ranges in one message or enum. The linker checks each field against each range.
 const MAX_RANGES: usize = 1000;
-/// Of the ranges in one statement that has options, which the parser copies for each.
+/// The most ranges in one statement that has options. The parser copies the options for each.
 const MAX_RANGES_SHARING_OPTIONS: usize = 32;
 
 pub fn too_deep() -> InvalidSchema {
@@ -26,7 +26,7 @@ pub fn check_ranges_sharing_options(count: usize) -> Result<(), InvalidSchema> {
     Ok(())
 }
 
-/// A name that refers to a declaration, if a declaration can have one so long.
+/// Refuses a reference whose name is longer than any declaration may have.
 pub fn checked_name(name: String) -> Result<String, InvalidSchema> {
     name_length(0, name.strip_prefix('.').unwrap_or(&name))?;
     Ok(name)

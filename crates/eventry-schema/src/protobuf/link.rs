@@ -20,10 +20,10 @@ const ROOT: &str = "<schema>";
 
 pub struct Linked {
     pub file: FileDescriptor,
-    /// Those of its imports that a reference or a built-in file answers.
+    /// The file's imports that a reference or a built-in file supplies.
     pub imports: Vec<Dependency>,
-    /// The files that declare its payloads: itself, or if it has no message, those of its public
-    /// imports that have. It is never empty.
+    /// The files that declare the payloads' messages: the file itself or, if it has no message, its
+    /// public imports that have one. It is never empty.
     pub payload_files: Vec<FileDescriptor>,
     /// What `protoc` would refuse in the file, apart from what stock tools write.
     pub faults: Vec<String>,
@@ -35,9 +35,10 @@ pub struct Dependency {
 }
 
 pub fn link(file: FileDescriptorProto, source: &Source) -> Result<Linked, InvalidSchema> {
-    let references = source.all_imports().into_iter().map(|it| (&*it.name, &*it.source)).collect();
+    let references =
+        source.all_imports().into_iter().map(|import| (&*import.name, &*import.source)).collect();
     let mut linker = Linker { references, pool: DescriptorPool::new(), exports: HashMap::new() };
-    let Unit { imports, faults, .. } = linker.add(ROOT, file)?;
+    let FileScope { imports, faults, .. } = linker.add(ROOT, file)?;
     let file = linker.pool.get_file_by_name(ROOT).expect("the file was just added");
     let exported = linker.exports[ROOT].iter().flatten();
     let mut payload_files: Vec<_> = exported
@@ -53,24 +54,29 @@ pub fn link(file: FileDescriptorProto, source: &Source) -> Result<Linked, Invali
 struct Linker<'a> {
     references: IndexMap<&'a str, &'a Source>,
     pool: DescriptorPool,
-    /// For each file met, those that importing it makes visible. None while it is being added.
+    /// For each file so far, the files that importing it makes visible. It is `None` while the file
+    /// is being added, which shows a circular import.
     exports: HashMap<String, Option<IndexSet<String>>>,
 }
 
 /// What is learnt of one file while it is added.
 #[derive(Default)]
-struct Unit {
+struct FileScope {
     imports: Vec<Dependency>,
-    /// The files whose declarations it may use.
+    /// The files whose declarations this file may use.
     visible: IndexSet<String>,
     faults: Vec<String>,
 }
 
 impl Linker<'_> {
-    fn add(&mut self, path: &str, mut file: FileDescriptorProto) -> Result<Unit, InvalidSchema> {
+    fn add(
+        &mut self,
+        path: &str,
+        mut file: FileDescriptorProto,
+    ) -> Result<FileScope, InvalidSchema> {
         self.exports.insert(path.to_owned(), None);
-        let mut unit = Unit::default();
-        repair::declarations(&mut file, &mut unit.faults);
+        let mut file_scope = FileScope::default();
+        repair::declarations(&mut file, &mut file_scope.faults);
         prepare(&mut file)?;
         let (_, public) = tree::imports(&file);
         let public: IndexSet<_> = public.into_iter().collect();
@@ -81,17 +87,17 @@ impl Linker<'_> {
             if public {
                 exports.extend(exported.iter().cloned());
             }
-            unit.visible.extend(exported);
-            unit.imports.push(Dependency { path, public });
+            file_scope.visible.extend(exported);
+            file_scope.imports.push(Dependency { path, public });
         }
         let declared = names::declared_types(&file);
-        self.qualify(path == ROOT, &mut file, &declared, &mut unit)?;
-        interpret::defaults(&mut file, &declared, &self.pool, &mut unit.faults);
-        interpret::options(&mut file, &self.pool, &mut unit.faults)?;
+        self.qualify(path == ROOT, &mut file, &declared, &mut file_scope)?;
+        interpret::defaults(&mut file, &declared, &self.pool, &mut file_scope.faults);
+        interpret::options(&mut file, &self.pool, &mut file_scope.faults)?;
         let meta = self.pool.get_extension_by_name("confluent.field_meta");
-        unit.visible.extend(meta.map(|meta| meta.parent_file().name().to_owned()));
+        file_scope.visible.extend(meta.map(|meta| meta.parent_file().name().to_owned()));
         // The pool does not follow a chain of public imports, so it is given them all as direct.
-        file.dependency = unit.visible.drain(..).collect();
+        file.dependency = file_scope.visible.drain(..).collect();
         file.public_dependency.clear();
         file.weak_dependency.clear();
         file.name = Some(path.to_owned());
@@ -100,7 +106,7 @@ impl Linker<'_> {
             .map_err(|_| InvalidSchema("the declarations contradict the standard ones".to_owned()))?
             .map_err(|error| InvalidSchema(cut(&error.to_string(), 300)))?;
         self.exports.insert(path.to_owned(), Some(exports));
-        Ok(unit)
+        Ok(file_scope)
     }
 
     /// Gives each type name in full. Like Confluent, it takes the innermost type of that name,
@@ -110,17 +116,17 @@ impl Linker<'_> {
         is_root: bool,
         file: &mut FileDescriptorProto,
         declared: &HashMap<String, HashSet<String>>,
-        unit: &mut Unit,
+        file_scope: &mut FileScope,
     ) -> Result<(), InvalidSchema> {
         let package = file.package().to_owned();
         let mut qualify = |scope: &str, name: &mut String| {
             let is_type = |name: &String| {
                 declared.contains_key(name)
                     || names::declaring_file(&self.pool, name)
-                        .is_some_and(|file| unit.visible.contains(file.name()))
+                        .is_some_and(|file| file_scope.visible.contains(file.name()))
             };
             let Some(found) = names::candidates(scope, name).find(is_type) else {
-                *name = format!(".{}", self.find_unimported(is_root, scope, name, unit)?);
+                *name = format!(".{}", self.find_unimported(is_root, scope, name, file_scope)?);
                 return Ok(());
             };
             if let Some((first, rest)) = name.split_once('.').filter(|(first, _)| !first.is_empty())
@@ -131,7 +137,9 @@ impl Linker<'_> {
                 && names::declaring_file(builtin::pool(), &found).is_none()
             {
                 let [name, nearer, found] = [&*name, &nearer, &found].map(brief);
-                unit.faults.push(format!("`{name}` is sought in `{nearer}`: write `.{found}`"));
+                file_scope
+                    .faults
+                    .push(format!("`{name}` is sought in `{nearer}`: write `.{found}`"));
             }
             *name = format!(".{found}");
             Ok::<_, InvalidSchema>(())
@@ -147,13 +155,13 @@ impl Linker<'_> {
         Ok(())
     }
 
-    /// Confluent also finds a type in a reference or a built-in file that is not imported.
+    /// Finds a type in a reference or a built-in file that is not imported, as Confluent does.
     fn find_unimported(
         &mut self,
         is_root: bool,
         scope: &str,
         name: &str,
-        unit: &mut Unit,
+        file_scope: &mut FileScope,
     ) -> Result<String, InvalidSchema> {
         let find = |pool: &DescriptorPool| {
             names::candidates(scope, name)
@@ -173,17 +181,17 @@ impl Linker<'_> {
         }
         let undefined = || InvalidSchema(format!("the type `{}` is not defined", brief(name)));
         let (path, found) = find(&self.pool).ok_or_else(undefined)?;
-        unit.faults.push(format!(
+        file_scope.faults.push(format!(
             "`{}` is defined in `{}`, which is not imported",
             brief(name),
             brief(&path)
         ));
-        unit.visible.insert(path.clone());
-        unit.imports.push(Dependency { path, public: false });
+        file_scope.visible.insert(path.clone());
+        file_scope.imports.push(Dependency { path, public: false });
         Ok(found)
     }
 
-    /// The files that the import makes visible, or None if nothing answers it.
+    /// The files that the import makes visible, or `None` if nothing supplies it.
     fn import(&mut self, path: &str) -> Result<Option<IndexSet<String>>, InvalidSchema> {
         let within = |reason: InvalidSchema| {
             InvalidSchema(format!("in `{}`: {}", brief(path), cut(&reason.0, 400)))
@@ -208,7 +216,7 @@ impl Linker<'_> {
 /// Imports Confluent's options, which need no `import`, and marks the written-out entries of maps.
 fn prepare(file: &mut FileDescriptorProto) -> Result<(), InvalidSchema> {
     let has_meta =
-        tree::option_lists(file).into_iter().flatten().any(|it| option::is_confluent(it));
+        tree::option_lists(file).into_iter().flatten().any(|option| option::is_confluent(option));
     if has_meta && file.package() != "confluent" {
         file.dependency.push(builtin::META.to_owned());
     }

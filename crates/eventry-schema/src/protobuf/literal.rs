@@ -106,8 +106,8 @@ pub fn integer(text: &str) -> Option<i128> {
     Some(sign * i128::from(magnitude.ok()?))
 }
 
-/// The one spelling of a number: in decimal, and with no fraction if it is whole. None if the text
-/// is no number, or is a word such as `inf`, which may as well name an enum's value.
+/// The normal spelling of a number: in decimal, and with no fraction if it is whole. It is `None`
+/// if the text is no number, or is a word such as `inf`, which may also name an enum's value.
 pub fn number(text: &str) -> Option<String> {
     if !text.trim_start_matches(['-', '.']).starts_with(|char: char| char.is_ascii_digit()) {
         return None;
@@ -120,7 +120,7 @@ pub fn number(text: &str) -> Option<String> {
     Some(text.strip_suffix(".0").unwrap_or(&text).to_owned())
 }
 
-/// Whether it can be printed bare without ending the name or number that it stands for.
+/// Whether the text can be printed without quotes, and still be read as one name or number.
 pub fn is_word(text: &str) -> bool {
     !text.is_empty()
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.+-".contains(&byte))

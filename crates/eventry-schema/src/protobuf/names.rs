@@ -10,7 +10,7 @@ use super::{
     tree::{self, full_name},
 };
 
-/// The scope, and each that encloses it but the root.
+/// The scope and each scope around it, without the root.
 pub fn enclosing(scope: &str) -> impl Iterator<Item = &str> {
     let outer = scope.rmatch_indices('.').map(|(at, _)| &scope[..at]);
     [scope].into_iter().filter(|scope| !scope.is_empty()).chain(outer)

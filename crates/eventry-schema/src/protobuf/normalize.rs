@@ -10,9 +10,10 @@ use prost_types::{
 };
 
 use super::{
-    gather,
     layout::Layout,
-    literal, names, option,
+    literal, names,
+    normalize_options::normalize_options,
+    option,
     tree::{self, options_of},
 };
 use crate::InvalidSchema;
@@ -40,7 +41,7 @@ pub fn normalize(
         }
     }
     for site in tree::option_sites(file) {
-        *site.options = gather::options(site.options, &site.scope, pool)?;
+        *site.options = normalize_options(site.options, &site.scope, pool)?;
     }
     names::anchor_options(file, pool);
     Ok(())
@@ -80,7 +81,8 @@ fn fields(declared: &mut [FieldDescriptorProto], resolved: &[FieldDescriptorProt
     }
 }
 
-/// By number, under each extended message. Those keep the order in which they are first named.
+/// Sorts extensions by number under each extended message. The messages keep the order in which
+/// they are first named.
 fn extensions(declared: &mut [FieldDescriptorProto], resolved: &[FieldDescriptorProto]) {
     fields(declared, resolved);
     // A group is printed apart from the other extensions, so it has no say in their order.
@@ -89,11 +91,11 @@ fn extensions(declared: &mut [FieldDescriptorProto], resolved: &[FieldDescriptor
     declared.sort_by_key(|field| (extendees.get_index_of(field.extendee()), field.number));
 }
 
-/// By their lowest field number. The fields are already in order.
+/// Sorts oneofs by their lowest field number. The fields must already be in order.
 fn sort_oneofs(message: &mut DescriptorProto) {
     let unsorted = std::mem::take(&mut message.oneof_decl);
     let mut moved = HashMap::new();
-    for index in message.field.iter_mut().filter_map(|it| it.oneof_index.as_mut()) {
+    for index in message.field.iter_mut().filter_map(|field| field.oneof_index.as_mut()) {
         *index = *moved.entry(*index).or_insert_with_key(|&from| {
             message.oneof_decl.push(unsorted[from as usize].clone());
             message.oneof_decl.len() as i32 - 1

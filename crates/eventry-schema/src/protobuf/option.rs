@@ -9,7 +9,7 @@ use super::{
     scanner::{Parsed, Scanner},
 };
 
-/// One `name = value`.
+/// One option, as `name = value`.
 pub struct Setting {
     pub name: Vec<NamePart>,
     pub value: Constant,
@@ -32,7 +32,7 @@ pub fn is_confluent(option: &UninterpretedOption) -> bool {
     matches!(kind, Some("file" | "message" | "field" | "enum" | "enum_value"))
 }
 
-/// Whether it sets the standard option of this name to true.
+/// Whether the option sets the standard option of this name to true.
 pub fn enables(option: &UninterpretedOption, name: &str) -> bool {
     matches!(&option.name[..], [part] if !part.is_extension && part.name_part == name)
         && option.identifier_value() == "true"
@@ -72,8 +72,8 @@ impl Setting {
         Ok(Self { name: option.name.clone(), value })
     }
 
-    /// Its form in the syntax tree, from which [`Self::read`] gives it back. Numbers and lists are
-    /// kept as text, where an identifier would be.
+    /// The option as the syntax tree holds it, from which [`Self::read`] gives it back. Numbers and
+    /// lists are kept as text, where an identifier would be.
     pub fn stored(self) -> UninterpretedOption {
         let mut option = UninterpretedOption { name: self.name, ..Default::default() };
         match &self.value {
@@ -122,7 +122,7 @@ pub fn printed_name(name: &[NamePart]) -> String {
     Vec::from_iter(name.iter().map(|part| spelled(part, ['(', ')']))).join(".")
 }
 
-/// The part, in the given brackets if it names an extension.
+/// One part of an option's name, in the given brackets if it names an extension.
 pub fn spelled(part: &NamePart, [open, close]: [char; 2]) -> String {
     let name = &part.name_part;
     if part.is_extension { format!("{open}{name}{close}") } else { name.clone() }
@@ -153,7 +153,8 @@ impl Constant {
         }
     }
 
-    /// The values of a field that is given several times become one list, as in Confluent's text.
+    /// Reads the fields of a message value. The values of a field that is given several times
+    /// become one list, as in Confluent's text.
     fn parse_fields(scanner: &mut Scanner<'_>, end: char, depth: usize) -> Parsed<Self> {
         let mut fields = IndexMap::<String, Self>::new();
         loop {
@@ -194,7 +195,8 @@ impl Constant {
     }
 }
 
-/// An unknown escape stays as it was written, so that a new schema is refused for it.
+/// Joins adjacent string literals into one. An unknown escape stays as it was written, so that a
+/// new schema is refused for it.
 fn string(parts: &[&str]) -> String {
     match parts {
         [only] if literal::has_unknown_escape(only) && !only.contains(['"', '\n', '\r', '\0']) => {

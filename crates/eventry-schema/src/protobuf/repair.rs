@@ -15,13 +15,15 @@ use super::{
 };
 use crate::wording::brief;
 
-/// Use this, not the pool's `syntax`. The pool refuses a proto3 file with fields such as `id` and
-/// `ID`, or with an enum that does not start at zero, so it holds that as proto2, with a mark.
+/// Whether a file is proto3. Use this in place of the pool's `syntax`: the pool refuses a proto3
+/// file with fields such as `id` and `ID`, or with an enum that does not start at zero, so such a
+/// file is held as proto2, with a mark.
 pub fn is_proto3(file: &FileDescriptor) -> bool {
     file.syntax() == Syntax::Proto3 || file.file_descriptor_proto().source_code_info.is_some()
 }
 
-/// Use this, not the pool's lookup. A value whose name is taken in its scope is held as `Enum.NAME`.
+/// Finds an enum's value by name. Use this in place of the pool's lookup: a value whose name is
+/// taken in its scope is held as `Enum.NAME`.
 pub fn enum_value(declared: &EnumDescriptor, name: &str) -> Option<EnumValueDescriptor> {
     let qualified = || declared.get_value_by_name(&tree::full_name(declared.name(), name));
     declared.get_value_by_name(name).or_else(qualified).filter(|_| !name.contains('.'))
@@ -100,8 +102,9 @@ impl Repair<'_> {
         }
     }
 
-    /// Kafka Connect writes a field for each column, so `user_id` and `userId` may share a message.
-    /// Their JSON name goes to the field that is called so, and the other answers to its own.
+    /// Settles JSON names that clash. Kafka Connect writes a field for each column, so `user_id`
+    /// and `userId` may share a message. The JSON name goes to the field that has it as its own
+    /// name, and the other field is found by its own name alone.
     fn json_names(&mut self, message: &mut DescriptorProto) {
         let legacy = "deprecated_legacy_json_field_conflicts";
         let is_legacy = options_of!(message).iter().any(|option| option::enables(option, legacy));

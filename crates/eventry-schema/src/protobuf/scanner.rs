@@ -23,7 +23,7 @@ impl<'a> Scanner<'a> {
         scanner
     }
 
-    /// Takes so many bytes, and then skips spaces and comments.
+    /// Takes `length` bytes, and then skips spaces and comments.
     fn take(&mut self, length: usize) -> &'a str {
         let (token, mut rest) = self.rest.split_at(length);
         loop {
@@ -103,7 +103,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Words joined by dots, perhaps with a dot in front.
+    /// Reads words joined by dots, perhaps with a dot in front.
     pub fn name(&mut self) -> Parsed<String> {
         let mut name = if self.skip('.') { String::new() } else { self.word()? };
         let mut is_after_dot = name.is_empty();
@@ -135,7 +135,7 @@ impl<'a> Scanner<'a> {
         value.ok_or_else(|| start.expected("a 32-bit integer"))
     }
 
-    /// What stands between the quotes of each of several adjacent string literals.
+    /// Reads adjacent string literals, and gives what stands between the quotes of each.
     pub fn string_parts(&mut self) -> Parsed<Vec<&'a str>> {
         let mut parts = Vec::new();
         while self.is_at_string() {

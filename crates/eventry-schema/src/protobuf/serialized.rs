@@ -8,7 +8,7 @@ use prost_types::FileDescriptorProto;
 use super::{builtin, descriptor::decode, link::Linked};
 use crate::InvalidSchema;
 
-/// What linking fills in or repairs.
+/// The descriptor fields that linking fills in or repairs. They are restored to what was written.
 const AS_WRITTEN: [&str; 4] = ["syntax", "name", "json_name", "reserved_range"];
 
 pub fn to_base64(linked: &Linked, written: &FileDescriptorProto) -> Result<String, InvalidSchema> {

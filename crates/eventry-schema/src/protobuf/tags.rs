@@ -8,7 +8,7 @@ use prost_types::{DescriptorProto, UninterpretedOption, uninterpreted_option::Na
 use super::{
     literal,
     option::{self, Constant, Setting},
-    print, text, tree,
+    parse, print, tree,
 };
 use crate::{
     InvalidSchema, Source,
@@ -20,14 +20,14 @@ const FIELD_META: &str = "confluent.field_meta";
 const TAGS: &str = "tags";
 
 pub fn visit_tags(source: &Source, visitor: &mut Visitor<'_>) -> Result<String, InvalidSchema> {
-    let mut file = text::read(source.text())?;
+    let mut file = parse::file(source.text())?;
     visit_messages(&mut file.message_type, "", visitor)?;
     print::file(&file)
 }
 
 type Visited = Result<(), InvalidSchema>;
 
-/// A path has no package.
+/// Visits messages and their fields. The paths by which Confluent names them have no package.
 fn visit_messages(
     messages: &mut [DescriptorProto],
     scope: &str,
@@ -52,13 +52,14 @@ fn visit_messages(
     Ok(())
 }
 
-/// A value, and the way to its place inside an option.
+/// A value, with its path inside an option.
 type Part = (VecDeque<NamePart>, Constant);
 
 /// The parts of each option, by its name and whether that is an extension's.
 type Options = IndexMap<(String, bool), Vec<Part>>;
 
-/// Where the tags change, all the options are rewritten as Confluent rewrites them.
+/// Visits the tags of one declaration. If they change, all its options are rewritten as Confluent
+/// rewrites them.
 fn visit_options(
     list: &mut Vec<UninterpretedOption>,
     meta_name: &str,
@@ -102,7 +103,8 @@ fn visit_options(
     Ok(())
 }
 
-/// Whole values stay apart, and `(a).b = 1, (a).c = 2` becomes the one value `{ b: 1, c: 2 }`.
+/// The values of one option. Whole values stay apart, and `(a).b = 1, (a).c = 2` becomes the one
+/// value `{ b: 1, c: 2 }`.
 fn values_of(parts: Vec<Part>) -> Vec<Constant> {
     if parts.iter().all(|(path, _)| path.is_empty()) {
         return parts.into_iter().map(|(_, value)| value).collect();
@@ -138,7 +140,8 @@ fn tag_of(value: &Constant) -> Option<String> {
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// Confluent prints them in the order of a `HashMap`: by bucket, and in a bucket the last first.
+/// Sorts options as Confluent prints them, in the order of Java's `HashMap`: by bucket, and in a
+/// bucket the last first.
 fn sort_as_java_hashes(options: &mut Options) {
     let buckets = (options.len().saturating_sub(1) * 4).div_ceil(3).next_power_of_two().max(16);
     options.reverse();

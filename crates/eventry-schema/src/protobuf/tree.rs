@@ -13,15 +13,15 @@ use super::option;
 /// The options of any declaration, each kind of which has its own type for them.
 macro_rules! options_of {
     ($declaration:expr) => {
-        $declaration.options.as_ref().map_or(&[][..], |it| &it.uninterpreted_option)
+        $declaration.options.as_ref().map_or(&[][..], |options| &options.uninterpreted_option)
     };
     (mut $declaration:expr) => {
-        $declaration.options.as_mut().map(|it| &mut it.uninterpreted_option)
+        $declaration.options.as_mut().map(|options| &mut options.uninterpreted_option)
     };
 }
 pub(super) use options_of;
 
-/// Adds options to any declaration. One that is given none keeps none.
+/// Adds options to any declaration. If there are none to add, its `options` stay unset.
 macro_rules! add_options {
     ($declaration:expr, $options:expr) => {
         for option in $options {
@@ -129,16 +129,17 @@ pub fn each_message(
     }
 }
 
-/// Whether a `map<K, V>` stands for it. An entry that is written out has the option uninterpreted.
+/// Whether the message is the entry type that a `map<K, V>` generates. An entry that is written out
+/// has its option uninterpreted.
 pub fn is_implicit_entry(message: &DescriptorProto) -> bool {
-    message.options.as_ref().is_some_and(|it| it.map_entry())
+    message.options.as_ref().is_some_and(|options| options.map_entry())
 }
 
-/// Turns a written-out `option map_entry = true` into the flag. False if there is none.
+/// Turns a written-out `option map_entry = true` into the flag, and tells whether there was one.
 pub fn interpret_map_entry(message: &mut DescriptorProto) -> bool {
     let Some(options) = &mut message.options else { return false };
     let before = options.uninterpreted_option.len();
-    options.uninterpreted_option.retain(|it| !option::marks_map_entry(it));
+    options.uninterpreted_option.retain(|option| !option::marks_map_entry(option));
     let marked = options.uninterpreted_option.len() < before;
     if marked {
         options.map_entry = Some(true);
@@ -146,7 +147,7 @@ pub fn interpret_map_entry(message: &mut DescriptorProto) -> bool {
     marked
 }
 
-/// Whether it has just the key and the value that a map's entry needs.
+/// Whether the message has just the key and the value that a map's entry needs.
 pub fn has_entry_shape(message: &DescriptorProto) -> bool {
     let [key, value] = &message.field[..] else { return false };
     let is = |field: &FieldDescriptorProto, name, number| {
@@ -175,7 +176,7 @@ pub fn drop_extensions(file: &mut FileDescriptorProto) {
 /// Keeps the standard options and Confluent's.
 pub fn drop_custom_options(file: &mut FileDescriptorProto) {
     for list in option_lists(file) {
-        list.retain(|it| option::is_standard(it) || option::is_confluent(it));
+        list.retain(|option| option::is_standard(option) || option::is_confluent(option));
     }
 }
 

@@ -6,14 +6,15 @@ use jsonschema::json::{Node as _, Object as _};
 
 use crate::{
     avro::{
-        literal::is_non_finite,
+        lenient_json::is_non_finite,
         model::{Branches, Kind, Primitive, TypeId},
     },
     json::{Node, text_of},
     wording::brief,
 };
 
-/// For a primitive, this is the whole check.
+/// Whether the value has the JSON type that the kind needs. For a primitive, this is the whole
+/// check.
 pub fn has_shape(value: Node<'_>, kind: &Kind) -> bool {
     match kind {
         Kind::Primitive(Primitive::Null) => value.is_null(),
@@ -38,7 +39,7 @@ pub fn has_shape(value: Node<'_>, kind: &Kind) -> bool {
     }
 }
 
-/// Bytes are written as a string with one character, up to U+00FF, for each.
+/// How many bytes a string stands for. Each byte is written as one character, up to U+00FF.
 pub fn byte_count(value: Node<'_>) -> Option<usize> {
     value.as_string()?.chars().try_fold(0, |count, c| (c <= '\u{ff}').then_some(count + 1))
 }
@@ -48,13 +49,17 @@ pub fn members<'a>(value: Node<'a>) -> impl Iterator<Item = (Cow<'a, str>, Node<
 }
 
 /// The label, value and branch of an object whose only key names a branch.
-pub fn unwrap<'a>(value: Node<'a>, union: &Branches) -> Option<(Cow<'a, str>, Node<'a>, TypeId)> {
+pub fn wrapped_branch<'a>(
+    value: Node<'a>,
+    union: &Branches,
+) -> Option<(Cow<'a, str>, Node<'a>, TypeId)> {
     let mut members = members(value);
     let (label, inner) = members.next()?;
     let branch = *union.get(&*label)?;
     members.next().is_none().then_some((label, inner, branch))
 }
 
+/// Whether a value of this kind can be an object with the key.
 pub fn may_hold(kind: &Kind, key: &str) -> bool {
     match kind {
         Kind::Record(record) => record.fields.contains_key(key),
@@ -62,7 +67,7 @@ pub fn may_hold(kind: &Kind, key: &str) -> bool {
     }
 }
 
-pub fn shown(value: Node<'_>) -> String {
+pub fn describe(value: Node<'_>) -> String {
     match (value.as_object(), value.as_array()) {
         (Some(_), _) => "an object".to_owned(),
         (_, Some(_)) => "an array".to_owned(),

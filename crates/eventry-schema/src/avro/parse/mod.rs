@@ -1,19 +1,19 @@
 //! From text to [`Model`]. The JSON parser's limit on nesting bounds the recursion.
 
-mod keys;
-mod repeated;
+mod object;
+mod redefinition;
 
 use std::collections::HashSet;
 
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use self::keys::{Keys, Parsed};
+use self::object::{ObjectReader, Parsed};
 use super::{
+    lenient_json::{non_finite, standard_json},
     model::{Branches, Enum, Field, Kind, Model, Named, Order, Primitive, Record, Type, TypeId},
     name::{Name, check_identifier},
     print,
-    text::{non_finite, standard_json},
 };
 use crate::{InvalidSchema, Source, json::NotJson, wording::brief};
 
@@ -36,12 +36,13 @@ struct Parser {
     model: Model,
     /// The named types that the current document defines.
     defined: HashSet<TypeId>,
-    /// Those of them that an import defines too, each with the outline of that definition.
-    repeated: Vec<(TypeId, String)>,
-    /// The types that it defines a second time, each with that definition.
-    twice: Vec<(TypeId, TypeId)>,
-    /// The names that it has used and not yet defined.
-    awaited: IndexSet<Name>,
+    /// The types of the current document that an import defines too, each with the imported
+    /// definition.
+    also_imported: Vec<(TypeId, String)>,
+    /// The types that the current document defines twice, each with its second definition.
+    defined_twice: Vec<(TypeId, TypeId)>,
+    /// The names that the current document has used and not yet defined.
+    undefined: IndexSet<Name>,
 }
 
 impl Parser {
@@ -51,15 +52,15 @@ impl Parser {
         })?;
         self.model.text_bytes += text.len();
         self.defined = HashSet::new();
-        self.repeated.clear();
+        self.also_imported.clear();
         let root = self.schema(json, "")?;
-        if let Some(name) = self.awaited.first().map(brief) {
+        if let Some(name) = self.undefined.first().map(brief) {
             return Err(InvalidSchema(format!(
                 "the type `{name}` is not defined here or by a reference"
             )));
         }
-        for (first, second) in self.twice.drain(..) {
-            if !repeated::agree(&self.model, first, second) {
+        for (first, second) in self.defined_twice.drain(..) {
+            if !redefinition::agree(&self.model, first, second) {
                 let name = brief(self.model[first].label());
                 return Err(InvalidSchema(format!(
                     "the type `{name}` is defined twice, in different ways"
@@ -72,9 +73,10 @@ impl Parser {
 
     /// Definitions that only repeat an import count as imported. If one differs, all are kept.
     fn finish(mut self) -> Model {
-        let is_unchanged = |(id, was): &(_, String)| print::outline(&self.model, *id) == *was;
-        if self.repeated.iter().all(is_unchanged) {
-            for (id, _) in &self.repeated {
+        let is_unchanged =
+            |(id, was): &(_, String)| print::shallow_definition(&self.model, *id) == *was;
+        if self.also_imported.iter().all(is_unchanged) {
+            for (id, _) in &self.also_imported {
                 self.defined.remove(id);
             }
         }
@@ -93,12 +95,13 @@ impl Parser {
                 Err(_) => self.reference(&word, namespace),
             },
             Value::Array(branches) => self.union(branches, namespace),
-            Value::Object(keys) => self.object(Keys::new("type", keys), namespace),
+            Value::Object(keys) => self.object(ObjectReader::new("type", keys), namespace),
             other => Err(InvalidSchema(format!("`{}` is not an Avro type", brief(other)))),
         }
     }
 
-    /// A name that is not known yet gets a place, which its definition fills later.
+    /// Resolves a name. One that is not known yet gets a placeholder, which its definition fills
+    /// later.
     fn reference(&mut self, written: &str, namespace: &str) -> Parsed<TypeId> {
         let find = |namespace| self.model.names.get(&Name::new(written, namespace)).copied();
         if let Some(id) = find(namespace).or_else(|| find("")) {
@@ -107,9 +110,9 @@ impl Parser {
         let name = Name::new(written, namespace).bounded()?;
         let named =
             Named { name: name.clone(), doc: None, aliases: IndexSet::new(), imported: true };
-        let id = self.model.add(pending(named));
+        let id = self.model.add(placeholder(named));
         self.model.names.insert(name.clone(), id);
-        self.awaited.insert(name);
+        self.undefined.insert(name);
         Ok(id)
     }
 
@@ -131,7 +134,7 @@ impl Parser {
         Ok(self.model.add(Type::plain(Kind::Union(branches))))
     }
 
-    fn object(&mut self, mut keys: Keys, namespace: &str) -> Parsed<TypeId> {
+    fn object(&mut self, mut keys: ObjectReader, namespace: &str) -> Parsed<TypeId> {
         let keyword = keys.text("type")?;
         let kind = match keyword.as_str() {
             "record" | "error" | "enum" | "fixed" => return self.named(&keyword, keys, namespace),
@@ -146,11 +149,11 @@ impl Parser {
         Ok(self.model.add(Type { kind, named: None, attributes }))
     }
 
-    fn named(&mut self, keyword: &str, mut keys: Keys, enclosing: &str) -> Parsed<TypeId> {
+    fn named(&mut self, keyword: &str, mut keys: ObjectReader, enclosing: &str) -> Parsed<TypeId> {
         let namespace = keys.optional_text("namespace");
         let name = Name::new(&keys.name()?, namespace.as_deref().unwrap_or(enclosing)).bounded()?;
         check_identifier("name", name.simple())?;
-        let aliases = keys.aliases()?.into_iter().map(|it| Name::new(&it, name.namespace()));
+        let aliases = keys.aliases()?.into_iter().map(|alias| Name::new(&alias, name.namespace()));
         let aliases = aliases.collect();
         let doc = keys.optional_text("doc");
         let id = self.declare(Named { name: name.clone(), doc, aliases, imported: true })?;
@@ -165,8 +168,9 @@ impl Parser {
         Ok(self.model.names[&name])
     }
 
-    /// Makes the name usable before its kind is known, so that a record can hold itself. Gives
-    /// the place for the definition, which for a second one is not the place that the name has.
+    /// Makes the name usable before its kind is known, so that a record can hold itself. It returns
+    /// the id to store the definition under. A second definition gets an id of its own, and the
+    /// name keeps the first.
     fn declare(&mut self, named: Named) -> Parsed<TypeId> {
         let name = named.name.clone();
         if name.full().parse::<Primitive>().is_ok() {
@@ -174,18 +178,18 @@ impl Parser {
         }
         let id = match self.model.names.get(&name).copied() {
             Some(id) if self.defined.contains(&id) => {
-                let second = self.model.add(pending(named));
-                self.twice.push((id, second));
+                let second = self.model.add(placeholder(named));
+                self.defined_twice.push((id, second));
                 return Ok(second);
             }
             Some(id) => {
-                if !self.awaited.swap_remove(&name) {
-                    self.repeated.push((id, print::outline(&self.model, id)));
+                if !self.undefined.swap_remove(&name) {
+                    self.also_imported.push((id, print::shallow_definition(&self.model, id)));
                 }
-                self.model.types[id.0] = pending(named);
+                self.model.types[id.0] = placeholder(named);
                 id
             }
-            None => self.model.add(pending(named)),
+            None => self.model.add(placeholder(named)),
         };
         self.model.names.insert(name, id);
         self.defined.insert(id);
@@ -200,7 +204,7 @@ impl Parser {
             let Value::Object(keys) = member else {
                 return Err(fault("has a field that is not an object"));
             };
-            let keys = Keys::new("field", keys);
+            let keys = ObjectReader::new("field", keys);
             let name = keys.name()?;
             check_identifier("field name", &name)?;
             if fields.contains_key(&name) {
@@ -215,7 +219,7 @@ impl Parser {
         Ok(Record { is_error, fields, required })
     }
 
-    fn field(&mut self, mut keys: Keys, namespace: &str) -> Parsed<Field> {
+    fn field(&mut self, mut keys: ObjectReader, namespace: &str) -> Parsed<Field> {
         let type_id = self.schema(keys.required("type")?, namespace)?;
         let order = match keys.optional_text("order") {
             Some(order) => order.parse().map_err(|_| keys.fault("has an unknown `order`"))?,
@@ -224,7 +228,9 @@ impl Parser {
         Ok(Field {
             type_id,
             doc: keys.optional_text("doc"),
-            default: keys.take("default").map(|it| unquoted(it, &self.model[type_id].kind)),
+            default: keys
+                .take("default")
+                .map(|default| unquoted(default, &self.model[type_id].kind)),
             order,
             aliases: keys.aliases()?.into_iter().collect(),
             attributes: keys.into_field_attributes(),
@@ -233,7 +239,7 @@ impl Parser {
 }
 
 /// A named type whose kind is not known yet.
-fn pending(named: Named) -> Type {
+fn placeholder(named: Named) -> Type {
     Type { named: Some(named), ..Type::plain(Kind::Fixed(0)) }
 }
 
@@ -247,7 +253,7 @@ fn unquoted(default: Value, kind: &Kind) -> Value {
     number.map_or(default, |number| non_finite(number).map_or(number.into(), Value::from))
 }
 
-fn enumeration(keys: &mut Keys) -> Parsed<Enum> {
+fn enumeration(keys: &mut ObjectReader) -> Parsed<Enum> {
     let mut symbols = IndexSet::new();
     for symbol in keys.texts("symbols")? {
         check_identifier("symbol", &symbol)?;

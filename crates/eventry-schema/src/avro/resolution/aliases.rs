@@ -6,7 +6,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use super::report::{ANY, Place, Report};
+use super::report::{ANY_ELEMENT, FindingReport, PathId};
 use crate::{
     FindingRule,
     avro::{
@@ -26,7 +26,8 @@ pub struct Aliases<'a> {
 }
 
 impl<'a> Aliases<'a> {
-    /// Of two that claim one alias, the later in the text has it.
+    /// Collects the reader's aliases. If two types or fields claim one alias, the later in the text
+    /// has it.
     pub fn of(reader: &'a Model) -> Self {
         let (mut aliases, mut entered) = (Self::default(), HashSet::new());
         let mut pending = vec![reader.root];
@@ -64,7 +65,7 @@ impl<'a> Aliases<'a> {
         &self,
         writer: &'a Model,
         budget: &Budget,
-        report: &mut Report<'a>,
+        report: &mut FindingReport<'a>,
     ) -> Result<Model, Exhausted> {
         let mut renamed = writer.clone();
         for named in renamed.types.iter_mut().filter_map(|declared| declared.named.as_mut()) {
@@ -74,47 +75,48 @@ impl<'a> Aliases<'a> {
         }
         let mut defaults = Vec::new();
         let (mut pending, mut entered) = (VecDeque::from([(writer.root, None)]), HashSet::new());
-        while let Some((id, place)) = pending.pop_front() {
+        while let Some((id, path)) = pending.pop_front() {
             if !entered.insert(id) {
                 continue;
             }
             if let Some(named) = &renamed[id].named
                 && let Some(next) = self.types.get(&named.name).filter(|next| ***next != named.name)
             {
-                let change = chained(writer[id].label(), named.name.full(), next.full());
-                report.add(FindingRule::AliasConflict, place, &change);
+                let change =
+                    describe_alias_chain(writer[id].label(), named.name.full(), next.full());
+                report.add(FindingRule::AliasConflict, path, &change);
             }
             match (&writer[id].kind, &renamed[id].named) {
                 (Kind::Array(element) | Kind::Map(element), _) => {
-                    pending.push_back((*element, report.below(place, ANY)));
+                    pending.push_back((*element, report.child_path(path, ANY_ELEMENT)));
                 }
                 (Kind::Union(branches), _) => {
-                    pending.extend(branches.values().map(|branch| (*branch, place)));
-                    let branches = relabel(branches, &renamed, place, report);
+                    pending.extend(branches.values().map(|branch| (*branch, path)));
+                    let branches = relabel(branches, &renamed, path, report);
                     renamed.types[id.0].kind = Kind::Union(branches);
                 }
                 (Kind::Record(record), Some(named)) => {
                     for (name, field) in &record.fields {
-                        let place = report.below(place, name);
-                        pending.push_back((field.type_id, place));
+                        let path = report.child_path(path, name);
+                        pending.push_back((field.type_id, path));
                         let default = field.default.as_ref();
-                        defaults.extend(default.map(|value| (value, field.type_id, place)));
+                        defaults.extend(default.map(|value| (value, field.type_id, path)));
                     }
-                    let record = self.rename_fields(&named.name, record, place, report);
+                    let record = self.rename_fields(&named.name, record, path, report);
                     renamed.types[id.0].kind = Kind::Record(record);
                 }
                 _ => {}
             }
         }
         // Java builds each field anew, and tests its default again, though no reader needs it.
-        for (value, id, place) in defaults {
+        for (value, id, path) in defaults {
             if !(Defaults { model: &renamed, budget }).fits(value, id)? {
                 let change = format!(
                     "has the default {} in the writer, which does not fit its type once the \
                      reader's aliases are applied",
                     brief(value)
                 );
-                report.add(FindingRule::AliasConflict, place, &change);
+                report.add(FindingRule::AliasConflict, path, &change);
             }
         }
         Ok(renamed)
@@ -124,8 +126,8 @@ impl<'a> Aliases<'a> {
         &self,
         owner: &Name,
         record: &'a Record,
-        place: Place,
-        report: &mut Report<'a>,
+        path: PathId,
+        report: &mut FindingReport<'a>,
     ) -> Record {
         let new_name = |name: &str| -> String {
             self.fields.get(&(owner, name)).copied().unwrap_or(name).to_owned()
@@ -141,14 +143,18 @@ impl<'a> Aliases<'a> {
                     "and the field `{other}` are both written, and the reader's aliases name both \
                      `{shared}`"
                 );
-                let place = report.below(place, name);
-                report.add(FindingRule::AliasConflict, place, &change);
+                let path = report.child_path(path, name);
+                report.add(FindingRule::AliasConflict, path, &change);
                 continue;
             }
             let next = new_name(&shared);
             if next != shared {
-                let place = report.below(place, name);
-                report.add(FindingRule::AliasConflict, place, &chained(name, &shared, &next));
+                let path = report.child_path(path, name);
+                report.add(
+                    FindingRule::AliasConflict,
+                    path,
+                    &describe_alias_chain(name, &shared, &next),
+                );
             }
             renamed.fields.insert(shared, field.clone());
         }
@@ -156,14 +162,19 @@ impl<'a> Aliases<'a> {
     }
 }
 
-fn chained(written: &str, first: &str, second: &str) -> String {
+fn describe_alias_chain(written: &str, first: &str, second: &str) -> String {
     let [written, first, second] = [written, first, second].map(brief);
     format!(
         "is written as `{written}`, which one alias renames `{first}` and another then `{second}`"
     )
 }
 
-fn relabel(branches: &Branches, renamed: &Model, place: Place, report: &mut Report) -> Branches {
+fn relabel(
+    branches: &Branches,
+    renamed: &Model,
+    path: PathId,
+    report: &mut FindingReport,
+) -> Branches {
     let mut relabelled = Branches::new();
     let mut old_labels: HashMap<&str, &str> = HashMap::new();
     for (label, &id) in branches {
@@ -173,7 +184,7 @@ fn relabel(branches: &Branches, renamed: &Model, place: Place, report: &mut Repo
                 "may be written as `{other}` or `{label}`, and the reader's aliases name both \
                  `{shared}`"
             );
-            report.add(FindingRule::AliasConflict, place, &change);
+            report.add(FindingRule::AliasConflict, path, &change);
         }
         relabelled.insert(renamed[id].label().to_owned(), id);
     }

@@ -14,7 +14,8 @@ pub fn is_same_kind(writer: &Type, reader: &Type) -> bool {
     discriminant(&writer.kind) == discriminant(&reader.kind)
 }
 
-/// Names match without their namespaces, and aliases with them.
+/// Whether the reader's type matches the writer's, whatever is inside them. Names are compared
+/// without their namespaces, and aliases with them.
 pub fn can_read(writer: &Type, reader: &Type) -> bool {
     if let (Kind::Primitive(written), Kind::Primitive(read)) = (&writer.kind, &reader.kind) {
         return written.readers().contains(read);
@@ -25,19 +26,19 @@ pub fn can_read(writer: &Type, reader: &Type) -> bool {
         })
 }
 
-pub fn simple_name(of: &Type) -> Option<&str> {
-    of.named.as_ref().map(|named| named.name.simple())
+pub fn simple_name(declared: &Type) -> Option<&str> {
+    declared.named.as_ref().map(|named| named.name.simple())
 }
 
 /// A reader's union, indexed so that a wide one is not scanned for each of the writer's types.
-pub struct Choice<'a> {
+pub struct UnionIndex<'a> {
     model: &'a Model,
     branches: &'a Branches,
     records: Vec<(TypeId, &'a Record)>,
     by_simple_name: HashMap<Option<&'a str>, Vec<(TypeId, &'a Record)>>,
 }
 
-impl<'a> Choice<'a> {
+impl<'a> UnionIndex<'a> {
     pub fn new(model: &'a Model, branches: &'a Branches) -> Self {
         let (mut records, mut by_simple_name) = (Vec::new(), HashMap::<_, Vec<_>>::new());
         for &id in branches.values() {
@@ -73,7 +74,7 @@ impl<'a> Choice<'a> {
                 break;
             }
         }
-        // No reading is right, and comparing with this one shows why.
+        // No branch can read the record, and a comparison with this one shows why.
         Ok(namesakes.last().map(|(id, _)| *id))
     }
 }

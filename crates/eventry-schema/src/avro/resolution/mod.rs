@@ -12,8 +12,8 @@ use std::collections::{HashSet, VecDeque};
 
 use self::{
     aliases::Aliases,
-    matching::{Choice, can_read, have_same_layout, is_same_kind, simple_name},
-    report::{ANY, Place, Report},
+    matching::{UnionIndex, can_read, have_same_layout, is_same_kind, simple_name},
+    report::{ANY_ELEMENT, FindingReport, PathId},
 };
 use super::{
     defaults::Defaults,
@@ -30,9 +30,9 @@ use crate::{
 /// Types that share a simple name can pair up in quadratically many ways.
 const BASE_STEPS: usize = 1_000_000;
 
-pub fn breaks(new: &Model, old: &Model, direction: Direction) -> Vec<Finding> {
+pub fn breaking_changes(new: &Model, old: &Model, direction: Direction) -> Vec<Finding> {
     let budget = Budget::new(BASE_STEPS + new.text_bytes + old.text_bytes);
-    let mut report = Report::default();
+    let mut report = FindingReport::default();
     if resolve(new, old, direction, &budget, &mut report).is_err() && !report.is_full() {
         let message = "the schemas take too much work to compare";
         report.findings.push(Finding::new(FindingRule::Unproven, "", message));
@@ -45,7 +45,7 @@ fn resolve<'a>(
     old: &'a Model,
     direction: Direction,
     budget: &Budget,
-    report: &mut Report<'a>,
+    report: &mut FindingReport<'a>,
 ) -> Result<(), Exhausted> {
     let (writer, reader) = direction.writer_and_reader(new, old);
     let aliases = Aliases::of(reader);
@@ -55,7 +55,7 @@ fn resolve<'a>(
     if !report.findings.is_empty() {
         return Ok(());
     }
-    let mut walk = Walk {
+    let mut resolver = Resolver {
         writer,
         renamed: renamed.as_ref().unwrap_or(writer),
         reader,
@@ -65,38 +65,38 @@ fn resolve<'a>(
         entered: HashSet::new(),
         report,
     };
-    walk.run()
+    resolver.run()
 }
 
-struct Walk<'a, 'w> {
+struct Resolver<'a, 'w> {
     writer: &'a Model,
     /// The writer's schema with the reader's aliases applied.
     renamed: &'w Model,
     reader: &'a Model,
     direction: Direction,
     budget: &'w Budget,
-    pending: VecDeque<(TypeId, TypeId, Place)>,
+    pending: VecDeque<(TypeId, TypeId, PathId)>,
     entered: HashSet<(TypeId, TypeId)>,
-    report: &'w mut Report<'a>,
+    report: &'w mut FindingReport<'a>,
 }
 
-impl<'a> Walk<'a, '_> {
+impl<'a> Resolver<'a, '_> {
     fn run(&mut self) -> Result<(), Exhausted> {
         while !self.report.is_full()
-            && let Some((written, read, place)) = self.pending.pop_front()
+            && let Some((written, read, path)) = self.pending.pop_front()
         {
             self.budget.spend(1)?;
             match (&self.writer[written].kind, &self.reader[read].kind) {
-                (Kind::Union(_), _) | (_, Kind::Union(_)) => self.unions(written, read, place)?,
-                _ => self.pair(written, read, place)?,
+                (Kind::Union(_), _) | (_, Kind::Union(_)) => self.unions(written, read, path)?,
+                _ => self.pair(written, read, path)?,
             }
         }
         Ok(())
     }
 
-    fn pair(&mut self, written: TypeId, read: TypeId, place: Place) -> Result<(), Exhausted> {
+    fn pair(&mut self, written: TypeId, read: TypeId, path: PathId) -> Result<(), Exhausted> {
         if let Some((rule, change)) = self.mismatch(written, read) {
-            self.report.add(rule, place, &change);
+            self.report.add(rule, path, &change);
             return Ok(());
         }
         let (writer, reader) = (&self.renamed[written], &self.reader[read]);
@@ -105,17 +105,17 @@ impl<'a> Walk<'a, '_> {
         }
         match (&writer.kind, &reader.kind) {
             (Kind::Array(written), Kind::Array(read)) | (Kind::Map(written), Kind::Map(read)) => {
-                let place = self.report.below(place, ANY);
-                self.pending.push_back((*written, *read, place));
+                let path = self.report.child_path(path, ANY_ELEMENT);
+                self.pending.push_back((*written, *read, path));
             }
             (Kind::Record(writer), Kind::Record(reader)) => {
-                self.records(written, writer, reader, place)?;
+                self.records(written, writer, reader, path)?;
             }
-            (Kind::Enum(writer), Kind::Enum(reader)) => self.enums(writer, reader, place)?,
+            (Kind::Enum(writer), Kind::Enum(reader)) => self.enums(writer, reader, path)?,
             (Kind::Fixed(written), Kind::Fixed(read)) if written != read => {
                 let (new, old) = self.direction.writer_and_reader(written, read);
                 let change = format!("changed in size from {old} to {new} bytes");
-                self.report.add(FindingRule::TypeChanged, place, &change);
+                self.report.add(FindingRule::TypeChanged, path, &change);
             }
             _ => {}
         }
@@ -152,20 +152,20 @@ impl<'a> Walk<'a, '_> {
         id: TypeId,
         writer: &Record,
         reader: &'a Record,
-        at: Place,
+        parent: PathId,
     ) -> Result<(), Exhausted> {
         let defaults = Defaults { model: self.reader, budget: self.budget };
         for (name, field) in &reader.fields {
             self.budget.spend(1 + field.aliases.len())?;
-            let place = self.report.below(at, name);
+            let path = self.report.child_path(parent, name);
             match (writer.fields.get(name), &field.default) {
                 (Some(written), _) => {
-                    self.pending.push_back((written.type_id, field.type_id, place));
+                    self.pending.push_back((written.type_id, field.type_id, path));
                 }
                 (None, Some(default)) if defaults.is_usable(default, field.type_id)? => {}
                 (None, _) => {
-                    let (rule, change) = self.unfilled(id, name, field);
-                    self.report.add(rule, place, &change);
+                    let (rule, change) = self.explain_missing_value(id, name, field);
+                    self.report.add(rule, path, &change);
                 }
             }
         }
@@ -173,7 +173,12 @@ impl<'a> Walk<'a, '_> {
     }
 
     /// Why a field of the reader's gets no value from the writer's `record`, or from a default.
-    fn unfilled(&self, record: TypeId, name: &str, field: &Field) -> (FindingRule, String) {
+    fn explain_missing_value(
+        &self,
+        record: TypeId,
+        name: &str,
+        field: &Field,
+    ) -> (FindingRule, String) {
         let is_written = |name: &str| match &self.writer[record].kind {
             Kind::Record(record) => record.fields.contains_key(name),
             _ => false,
@@ -182,8 +187,8 @@ impl<'a> Walk<'a, '_> {
             let change = "has no default, and an alias gives its values to another field";
             return (FindingRule::AliasConflict, change.to_owned());
         }
-        let idle_alias = field.aliases.iter().find(|alias| is_written(alias));
-        if let (None, Some(alias)) = (&field.default, idle_alias) {
+        let unapplied_alias = field.aliases.iter().find(|alias| is_written(alias));
+        if let (None, Some(alias)) = (&field.default, unapplied_alias) {
             let [alias, record] = [alias, self.renamed[record].label()].map(brief);
             let change = format!(
                 "has no default, and its alias `{alias}` does not apply: that needs a record with \
@@ -195,15 +200,15 @@ impl<'a> Walk<'a, '_> {
             (None, Direction::Backward) => "was added without a default".to_owned(),
             (None, Direction::Forward) => "was removed, and had no default".to_owned(),
             (Some(default), direction) => {
-                let (_, fate) = direction.writer_and_reader("added", "removed");
+                let (_, verb) = direction.writer_and_reader("added", "removed");
                 let (default, declared) = (brief(default), &self.reader[field.type_id]);
-                format!("was {fate}, and its default {default} cannot be read as {declared}")
+                format!("was {verb}, and its default {default} cannot be read as {declared}")
             }
         };
         (FindingRule::DefaultMissing, change)
     }
 
-    fn enums(&mut self, writer: &Enum, reader: &Enum, place: Place) -> Result<(), Exhausted> {
+    fn enums(&mut self, writer: &Enum, reader: &Enum, path: PathId) -> Result<(), Exhausted> {
         self.budget.spend(writer.symbols.len())?;
         let unknown = Vec::from_iter(writer.symbols.difference(&reader.symbols));
         if reader.default.is_none() && !unknown.is_empty() {
@@ -217,13 +222,14 @@ impl<'a> Walk<'a, '_> {
                     format!("gained the {noun} {symbols}, and its enum had no default")
                 }
             };
-            self.report.add(FindingRule::SymbolMissing, place, &change);
+            self.report.add(FindingRule::SymbolMissing, path, &change);
         }
         Ok(())
     }
 
-    /// At least one side is a union. Each type that may be written needs a type that reads it.
-    fn unions(&mut self, written: TypeId, read: TypeId, place: Place) -> Result<(), Exhausted> {
+    /// Compares two types of which at least one is a union. Each type that may be written needs a
+    /// type that reads it.
+    fn unions(&mut self, written: TypeId, read: TypeId, path: PathId) -> Result<(), Exhausted> {
         let (writer, reader) = (&self.writer[written], &self.reader[read]);
         let alternatives = match &writer.kind {
             Kind::Union(branches) => branches.values().copied().collect(),
@@ -234,12 +240,12 @@ impl<'a> Walk<'a, '_> {
             _ => None,
         };
         self.budget.spend(alternatives.len() + branches.map_or(0, |branches| branches.len()))?;
-        let choice = branches.map(|branches| Choice::new(self.reader, branches));
+        let union_index = branches.map(|branches| UnionIndex::new(self.reader, branches));
 
         let (mut pairs, mut unread) = (Vec::new(), Vec::new());
         for &id in &alternatives {
-            let counterpart = match &choice {
-                Some(choice) => choice.branch_for(&self.renamed[id], self.budget)?,
+            let counterpart = match &union_index {
+                Some(union_index) => union_index.branch_for(&self.renamed[id], self.budget)?,
                 None => Some(read),
             };
             match counterpart.filter(|read| can_read(&self.writer[id], &self.reader[*read])) {
@@ -252,15 +258,15 @@ impl<'a> Walk<'a, '_> {
         {
             pairs = alternatives.into_iter().zip(branches.values().copied()).collect();
         } else if !unread.is_empty() {
-            let rule = choice.map_or(FindingRule::TypeChanged, |_| FindingRule::BranchMissing);
+            let rule = union_index.map_or(FindingRule::TypeChanged, |_| FindingRule::BranchMissing);
             let (new, old) = self.direction.writer_and_reader(writer, reader);
             let (_, side) = self.direction.writer_and_reader("new", "old");
             let unread = listed(unread.into_iter());
             let change =
                 format!("changed from {old} to {new}, and the {side} type cannot read {unread}");
-            self.report.add(rule, place, &change);
+            self.report.add(rule, path, &change);
         }
-        self.pending.extend(pairs.into_iter().map(|(written, read)| (written, read, place)));
+        self.pending.extend(pairs.into_iter().map(|(written, read)| (written, read, path)));
         Ok(())
     }
 }

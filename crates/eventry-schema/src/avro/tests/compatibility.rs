@@ -3,11 +3,14 @@ use serde_json::{Value, json};
 use super::{holding, record, schema, source};
 use crate::{
     Direction::{self, Backward, Forward},
-    avro::{AvroSchema, breaks},
+    avro::{AvroSchema, breaking_changes},
 };
 
 fn findings(old: &Value, new: &Value, direction: Direction) -> Vec<String> {
-    breaks(&schema(new), &schema(old), direction).iter().map(ToString::to_string).collect()
+    breaking_changes(&schema(new), &schema(old), direction)
+        .iter()
+        .map(ToString::to_string)
+        .collect()
 }
 
 #[test]
@@ -16,7 +19,8 @@ fn the_cases_hold_in_both_directions() {
         let case: Value = serde_json::from_str(line).unwrap();
         let [old, new] = ["old", "new"].map(|side| schema(case[side].as_str().unwrap()));
         assert_eq!(new.strict_faults(), []);
-        for found in [breaks(&new, &old, Backward), breaks(&old, &new, Forward)] {
+        for found in [breaking_changes(&new, &old, Backward), breaking_changes(&old, &new, Forward)]
+        {
             assert_eq!(found.is_empty(), case["backward"], "{}", case["name"]);
         }
     }
@@ -44,7 +48,8 @@ fn a_break_inside_a_union_is_found() {
 
 #[test]
 fn a_finding_reads_from_old_to_new_in_either_direction() {
-    let [int, string] = ["int", "string"].map(|it| holding(json!({"type": "array", "items": it})));
+    let [int, string] =
+        ["int", "string"].map(|items| holding(json!({"type": "array", "items": items})));
     for direction in [Backward, Forward] {
         assert_eq!(
             findings(&int, &string, direction),
@@ -66,8 +71,8 @@ fn only_the_readers_aliases_count_and_they_reach_through_references() {
     };
     let old = user(json!({"type": "fixed", "name": "x.Old", "size": 1}));
     let new = user(json!({"type": "fixed", "name": "x.New", "size": 1, "aliases": ["Old"]}));
-    assert!(breaks(&new, &old, Backward).is_empty());
-    assert_eq!(breaks(&new, &old, Forward).len(), 1);
+    assert!(breaking_changes(&new, &old, Backward).is_empty());
+    assert_eq!(breaking_changes(&new, &old, Forward).len(), 1);
 }
 
 #[test]

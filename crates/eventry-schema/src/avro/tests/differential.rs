@@ -11,7 +11,7 @@ use proptest::{
 use serde_json::{Value, json};
 
 use super::{holding, in_binary, record, schema};
-use crate::{Direction::Backward, avro::breaks};
+use crate::{Direction::Backward, avro::breaking_changes};
 
 /// Where `apache-avro` departs from Java, whom we follow: what it does, a writer and a reader. The
 /// random schemas keep clear of these, and `tests/cases/avro.jsonl` has Java's answers.
@@ -58,7 +58,7 @@ fn a_change_is_compatible_exactly_if_every_record_is_read() {
 }
 
 fn is_compatible(writer: &Value, reader: &Value) -> bool {
-    breaks(&schema(reader), &schema(writer), Backward).is_empty()
+    breaking_changes(&schema(reader), &schema(writer), Backward).is_empty()
 }
 
 fn is_read(written: &Value, read: &Value) -> bool {

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::{holding, in_binary, in_json, record, schema, source};
 use crate::{
     Direction::Backward,
-    avro::{AvroSchema, breaks, render},
+    avro::{AvroSchema, breaking_changes, render},
 };
 
 /// Records that each hold the one before twice.
@@ -25,8 +25,8 @@ fn last_of(levels: usize, leaf: &str) -> AvroSchema {
 #[test]
 fn a_long_doubling_chain_gets_the_right_answers() {
     let [int, long] = ["int", "long"].map(|leaf| last_of(5000, leaf));
-    assert!(breaks(&long, &int, Backward).is_empty());
-    assert_eq!(breaks(&int, &long, Backward).len(), 2);
+    assert!(breaking_changes(&long, &int, Backward).is_empty());
+    assert_eq!(breaking_changes(&int, &long, Backward).len(), 2);
     assert!(!int.is_equivalent(&long));
     assert!(int.resolved().is_err());
 }
@@ -66,7 +66,7 @@ fn a_wide_record_reports_a_hundred_breaks() {
         let fields = (0..10_000).map(|n| json!({"name": format!("f{n}"), "type": leaf}));
         schema(record("R", fields.collect()))
     };
-    assert_eq!(breaks(&wide("int"), &wide("long"), Backward).len(), 100);
+    assert_eq!(breaking_changes(&wide("int"), &wide("long"), Backward).len(), 100);
 }
 
 #[test]

@@ -47,5 +47,5 @@ fn in_binary(schema: &AvroSchema, bytes: &[u8]) -> Vec<String> {
 }
 
 fn places(violations: Vec<Violation>) -> Vec<String> {
-    violations.iter().map(|it| format!("{}@{}", it.keyword, it.path)).collect()
+    violations.iter().map(|violation| format!("{}@{}", violation.keyword, violation.path)).collect()
 }

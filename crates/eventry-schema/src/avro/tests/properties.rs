@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{in_binary, in_json, schema, source};
 use crate::{
     Direction::Backward,
-    avro::{AvroSchema, breaks, render},
+    avro::{AvroSchema, breaking_changes, render},
 };
 
 /// Few names, so that references often resolve and namespaces shadow each other.
@@ -57,7 +57,7 @@ proptest! {
         let once = render(&source(&text, &[]), normalize).unwrap();
         prop_assert_eq!(&render(&source(&once, &[]), normalize).unwrap(), &once);
         prop_assert!(schema(&once).is_equivalent(&schema(&text)));
-        prop_assert!(breaks(&schema(&once), &schema(&text), Backward).is_empty());
+        prop_assert!(breaking_changes(&schema(&once), &schema(&text), Backward).is_empty());
     }
 
     #[test]
@@ -72,7 +72,7 @@ proptest! {
         bytes[at.index(text.len())] = byte;
         if let Ok(mutant) = AvroSchema::parse(&source(String::from_utf8_lossy(&bytes), &[])) {
             mutant.strict_faults();
-            breaks(&mutant, &schema(&text), Backward);
+            breaking_changes(&mutant, &schema(&text), Backward);
             prop_assert!(schema(mutant.resolved().unwrap()).is_equivalent(&mutant));
         }
     }

@@ -72,7 +72,7 @@ fn a_scale_or_a_doc_makes_another_schema() {
         |n| json!({"type": "bytes", "logicalType": "decimal", "precision": 9, "scale": n});
     let documented = |doc| json!({"type": "record", "name": "R", "doc": doc, "fields": []});
     for pair in [[2, 3].map(decimal), ["a", "b"].map(documented)] {
-        let [one, other] = pair.map(|it| it.to_string());
+        let [one, other] = pair.map(|schema| schema.to_string());
         assert_ne!(rendered(&one, true), rendered(&other, true));
         assert!(!schema(one).is_equivalent(&schema(other)));
     }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use prost_reflect::DescriptorPool;
 use prost_types::FileDescriptorProto;
 
-use super::text;
+use super::parse;
 
 pub const META: &str = "confluent/meta.proto";
 
@@ -13,7 +13,7 @@ macro_rules! embedded {
     ($($path:literal,)*) => { &[$(($path, include_str!($path))),*] };
 }
 
-/// The files beyond `google/protobuf`, which the library brings.
+/// The built-in files other than those in `google/protobuf`, which the library brings.
 pub const FILES: &[(&str, &str)] = embedded![
     "google/type/calendar_period.proto",
     "google/type/color.proto",
@@ -41,9 +41,9 @@ pub fn pool() -> &'static DescriptorPool {
         let standard = DescriptorPool::global();
         let ours = FILES.iter().map(|(path, text)| FileDescriptorProto {
             name: Some((*path).to_owned()),
-            ..text::read(text).expect("a built-in file parses")
+            ..parse::file(text).expect("a built-in file parses")
         });
-        let files = standard.file_descriptor_protos().cloned().map(up_to_date).chain(ours);
+        let files = standard.file_descriptor_protos().cloned().map(with_newer_options).chain(ours);
         let mut pool = DescriptorPool::new();
         pool.add_file_descriptor_protos(
             files.map(|file| FileDescriptorProto { source_code_info: None, ..file }),
@@ -54,12 +54,13 @@ pub fn pool() -> &'static DescriptorPool {
     &POOL
 }
 
-fn up_to_date(mut file: FileDescriptorProto) -> FileDescriptorProto {
+/// Adds the newer options that the library's `descriptor.proto` lacks.
+fn with_newer_options(mut file: FileDescriptorProto) -> FileDescriptorProto {
     if file.name() != "google/protobuf/descriptor.proto" {
         return file;
     }
     let additions =
-        text::read(include_str!("descriptor_additions.proto")).expect("a built-in file parses");
+        parse::file(include_str!("descriptor_additions.proto")).expect("a built-in file parses");
     for added in additions.message_type {
         if let Some(message) = file.message_type.iter_mut().find(|old| old.name == added.name) {
             message.field.extend(added.field);

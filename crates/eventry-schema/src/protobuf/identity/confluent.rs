@@ -10,7 +10,7 @@ use regex::{Captures, Regex};
 
 use crate::{
     InvalidSchema, Source,
-    protobuf::{self, builtin, descriptor, tree},
+    protobuf::{builtin, descriptor, read, tree},
 };
 
 /// The standard options that Confluent does not copy from a descriptor.
@@ -25,7 +25,7 @@ const SKIPPED_OPTIONS: [&str; 6] = [
 
 pub fn read(sent: &Source) -> Result<FileDescriptorProto, InvalidSchema> {
     let read =
-        |text: &str| protobuf::read(&Source::new(sent.format(), text, sent.imports().into()));
+        |text: &str| read::syntax_tree(&Source::new(sent.format(), text, sent.imports().into()));
     let Some(bytes) = descriptor::from_base64(sent.text()) else {
         let file = read(&escapes_as_latin1(sent.text()))?;
         let weak = weak_imports(&file);

@@ -12,7 +12,7 @@ use prost_types::{
     ServiceDescriptorProto, field_descriptor_proto::Type,
 };
 
-use super::Normalizer;
+use super::normalizer::Normalizer;
 use crate::{
     Fingerprint, InvalidSchema,
     protobuf::{
@@ -26,7 +26,7 @@ const MAX_FIELD_NUMBER: i32 = (1 << 29) - 1;
 
 type Digest = Result<Fingerprint, InvalidSchema>;
 
-pub struct Reader<'a> {
+pub struct Digester<'a> {
     pub pool: &'a DescriptorPool,
     pub normalizer: Normalizer,
     pub is_proto3: bool,
@@ -34,7 +34,7 @@ pub struct Reader<'a> {
     pub counts_groups: bool,
 }
 
-impl Reader<'_> {
+impl Digester<'_> {
     pub fn file(&self, file: &FileDescriptorProto) -> Digest {
         let (scope, (plain, public)) = (file.package(), tree::imports(file));
         let extensions = Vec::from_iter(&file.extension);
@@ -48,7 +48,8 @@ impl Reader<'_> {
         )))
     }
 
-    /// It leaves out the message's own name, which a map's entry does not have in every spelling.
+    /// The digest of a message. It leaves out the message's own name, which a map's entry does not
+    /// have in every spelling.
     fn message(&self, message: &DescriptorProto, outer: &str) -> Digest {
         let scope = &tree::full_name(outer, message.name());
         let fields = Vec::from_iter(message.field.iter().chain(&message.extension));
@@ -108,8 +109,8 @@ impl Reader<'_> {
                 None if field.type_name.is_none() => Fingerprint::of(field.r#type),
                 None => Fingerprint::of(self.type_name(field.type_name(), scope)),
             };
-            let place = (self.type_name(field.extendee(), scope), field.number());
-            by_number.insert(place, (kind, self.field(field, scope)?));
+            let key = (self.type_name(field.extendee(), scope), field.number());
+            by_number.insert(key, (kind, self.field(field, scope)?));
         }
 
         let has_index = |message: &&DescriptorProto| match message.name() {
@@ -126,7 +127,7 @@ impl Reader<'_> {
         Ok(Fingerprint::of((by_number, by_index)))
     }
 
-    /// All but its number and its type.
+    /// The digest of a field, without its number and its type.
     fn field(&self, field: &FieldDescriptorProto, scope: &str) -> Digest {
         let json_name = field.json_name.clone().unwrap_or_else(|| tree::camel_case(field.name()));
         Ok(Fingerprint::of((

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use prost_reflect::{Kind, MessageDescriptor};
 use prost_types::{FieldDescriptorProto, UninterpretedOption, field_descriptor_proto::Type};
 
-use super::{Normalizer, declarations::Reader};
+use super::{declarations::Digester, normalizer::Normalizer};
 use crate::{
     InvalidSchema,
     protobuf::{
@@ -25,18 +25,18 @@ pub enum Value {
     Message(Fields),
 }
 
-/// A field of an option's value, with as much as its declaration tells. It may have none.
+/// A field of an option's value, with as much as its declaration tells. It may have no declaration.
 #[derive(Default)]
-struct Target {
+struct OptionField {
     name: String,
     kind: Option<Kind>,
     is_singular: bool,
     is_map: bool,
-    /// A descriptor leaves such a field out where it is zero.
+    /// Whether a descriptor leaves the field out where it is zero.
     omits_zero: bool,
 }
 
-impl Reader<'_> {
+impl Digester<'_> {
     pub fn options(
         &self,
         options: &[UninterpretedOption],
@@ -62,8 +62,8 @@ impl Reader<'_> {
         })
     }
 
-    /// `(a).b = 1, (a).c = 2` comes to the same as `(a) = {b: 1, c: 2}`, and a list to the same as
-    /// its items set one by one.
+    /// Sets the field at a path. `(a).b = 1, (a).c = 2` comes to the same as `(a) = {b: 1, c: 2}`,
+    /// and a list to the same as its items set one by one.
     fn set(
         &self,
         fields: &mut Fields,
@@ -110,10 +110,15 @@ impl Reader<'_> {
         }
     }
 
-    fn target(&self, parent: Option<&MessageDescriptor>, written: &str, scope: &str) -> Target {
+    fn target(
+        &self,
+        parent: Option<&MessageDescriptor>,
+        written: &str,
+        scope: &str,
+    ) -> OptionField {
         if let Some(field) = parent.and_then(|parent| parent.get_field_by_name(written)) {
             let is_singular = !field.is_list() && !field.is_map();
-            return Target {
+            return OptionField {
                 name: written.to_owned(),
                 kind: Some(field.kind()),
                 is_singular,
@@ -126,13 +131,13 @@ impl Reader<'_> {
         let may_be_extension = bare != written || parent.is_some();
         let extension = names::extension(self.pool, scope, bare).filter(|_| may_be_extension);
         match extension {
-            Some(extension) => Target {
+            Some(extension) => OptionField {
                 name: format!("[{}]", extension.full_name()),
                 kind: Some(extension.kind()),
                 is_singular: !extension.is_list(),
-                ..Target::default()
+                ..OptionField::default()
             },
-            None => Target { name: written.replace("[.", "["), ..Target::default() },
+            None => OptionField { name: written.replace("[.", "["), ..OptionField::default() },
         }
     }
 

@@ -5,13 +5,16 @@ use std::collections::{BTreeMap, HashMap};
 use prost::encoding::{WireType, decode_key, decode_varint};
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
 
-use super::{MAX_DEPTH, Report, Step};
+use super::report::{PathSegment, ViolationReport};
 use crate::protobuf::repair::is_proto3;
 
-/// Nothing after this point can be read. The report says why.
-struct Stop;
+/// Messages may nest this deep, as in Protobuf's own parsers.
+const MAX_DEPTH: usize = 100;
 
-pub fn check(report: &mut Report<'_>, message: &MessageDescriptor, bytes: &[u8]) {
+/// Nothing after this point can be read. The report says why.
+struct Abort;
+
+pub fn check(report: &mut ViolationReport<'_>, message: &MessageDescriptor, bytes: &[u8]) {
     let _ = Cursor { bytes, depth: 0 }.message(report, Some(message), None);
 }
 
@@ -22,23 +25,25 @@ struct Cursor<'a> {
 
 /// The fields met in a message. A singular message may come in pieces, which count as one.
 #[derive(Default)]
-struct Seen {
+struct SeenFields {
     counts: HashMap<u32, usize>,
-    singular_messages: BTreeMap<u32, Seen>,
+    singular_messages: BTreeMap<u32, SeenFields>,
 }
 
-impl Seen {
-    fn require(self, report: &mut Report<'_>, message: &MessageDescriptor) {
+impl SeenFields {
+    fn check_required(self, report: &mut ViolationReport<'_>, message: &MessageDescriptor) {
         if report.index.required.is_empty() {
             return;
         }
         for (number, inner) in self.singular_messages {
             let Some(field) = message.get_field(number) else { continue };
             if let Kind::Message(nested) = field.kind() {
-                report.within(Step::Field(field), |it| inner.require(it, &nested));
+                report.within(PathSegment::Field(field), |report| {
+                    inner.check_required(report, &nested)
+                });
             }
         }
-        report.require(message, &self.counts.into_keys().collect());
+        report.check_required(message, &self.counts.into_keys().collect());
     }
 }
 
@@ -46,38 +51,39 @@ impl<'a> Cursor<'a> {
     /// Reads a whole message: to the end of the bytes, or of the group with the given number.
     fn message(
         &mut self,
-        report: &mut Report<'_>,
+        report: &mut ViolationReport<'_>,
         message: Option<&MessageDescriptor>,
         group: Option<u32>,
-    ) -> Result<(), Stop> {
-        let mut seen = Seen::default();
-        self.piece(report, message, group, &mut seen)?;
+    ) -> Result<(), Abort> {
+        let mut seen = SeenFields::default();
+        self.read_fields(report, message, group, &mut seen)?;
         if let Some(message) = message {
-            seen.require(report, message);
+            seen.check_required(report, message);
         }
         Ok(())
     }
 
-    fn piece(
+    /// Reads one piece of a message, and adds its fields to those seen.
+    fn read_fields(
         &mut self,
-        report: &mut Report<'_>,
+        report: &mut ViolationReport<'_>,
         message: Option<&MessageDescriptor>,
         group: Option<u32>,
-        seen: &mut Seen,
-    ) -> Result<(), Stop> {
+        seen: &mut SeenFields,
+    ) -> Result<(), Abort> {
         if self.depth > MAX_DEPTH {
-            return Err(stop(report, format!("messages nest deeper than {MAX_DEPTH} levels")));
+            return Err(abort(report, format!("messages nest deeper than {MAX_DEPTH} levels")));
         }
         while !self.bytes.is_empty() || group.is_some() {
             if report.is_full() {
-                return Err(Stop);
+                return Err(Abort);
             }
             let (number, wire) = decode_key(&mut self.bytes)
-                .map_err(|_| stop(report, "a field's tag is cut short or invalid"))?;
+                .map_err(|_| abort(report, "a field's tag is cut short or invalid"))?;
             if wire == WireType::EndGroup && group == Some(number) {
                 break;
             }
-            let Some(field) = message.and_then(|it| it.get_field(number)) else {
+            let Some(field) = message.and_then(|message| message.get_field(number)) else {
                 if let Some(message) = message
                     && report.strict
                     && !report.index.has_extension(message, number)
@@ -87,7 +93,9 @@ impl<'a> Cursor<'a> {
                 self.skip(report, number, wire)?;
                 continue;
             };
-            report.within(Step::Field(field.clone()), |it| self.field(it, &field, wire, seen))?;
+            report.within(PathSegment::Field(field.clone()), |report| {
+                self.field(report, &field, wire, seen)
+            })?;
             *seen.counts.entry(number).or_default() += 1;
         }
         Ok(())
@@ -95,16 +103,16 @@ impl<'a> Cursor<'a> {
 
     fn field(
         &mut self,
-        report: &mut Report<'_>,
+        report: &mut ViolationReport<'_>,
         field: &FieldDescriptor,
         wire: WireType,
-        seen: &mut Seen,
-    ) -> Result<(), Stop> {
+        seen: &mut SeenFields,
+    ) -> Result<(), Abort> {
         let kind = field.kind();
         let expected = if field.is_group() { WireType::StartGroup } else { kind.wire_type() };
         if wire == expected && field.is_list() {
             let index = seen.counts.get(&field.number()).copied().unwrap_or_default();
-            report.within(Step::Index(index), |it| self.value(it, field, wire, seen))
+            report.within(PathSegment::Index(index), |report| self.value(report, field, wire, seen))
         } else if wire == expected {
             self.value(report, field, wire, seen)
         } else if wire == WireType::LengthDelimited && field.is_list() && !field.is_group() {
@@ -121,21 +129,22 @@ impl<'a> Cursor<'a> {
 
     fn value(
         &mut self,
-        report: &mut Report<'_>,
+        report: &mut ViolationReport<'_>,
         field: &FieldDescriptor,
         wire: WireType,
-        seen: &mut Seen,
-    ) -> Result<(), Stop> {
+        seen: &mut SeenFields,
+    ) -> Result<(), Abort> {
         match field.kind() {
             Kind::Message(message) => {
                 let is_singular = !field.is_list() && !field.is_map();
                 let merged = is_singular && !report.index.required.is_empty();
                 let mut seen =
                     merged.then(|| seen.singular_messages.entry(field.number()).or_default());
-                let mut read = |inner: &mut Self, report: &mut Report<'_>, group| match &mut seen {
-                    Some(seen) => inner.piece(report, Some(&message), group, seen),
-                    None => inner.message(report, Some(&message), group),
-                };
+                let mut read =
+                    |inner: &mut Self, report: &mut ViolationReport<'_>, group| match &mut seen {
+                        Some(seen) => inner.read_fields(report, Some(&message), group, seen),
+                        None => inner.message(report, Some(&message), group),
+                    };
                 if field.is_group() {
                     self.group(|inner| read(inner, report, Some(field.number())))
                 } else {
@@ -153,39 +162,44 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    fn skip(&mut self, report: &mut Report<'_>, number: u32, wire: WireType) -> Result<(), Stop> {
+    fn skip(
+        &mut self,
+        report: &mut ViolationReport<'_>,
+        number: u32,
+        wire: WireType,
+    ) -> Result<(), Abort> {
         match wire {
             WireType::Varint => self.varint(report).map(drop),
             WireType::ThirtyTwoBit => self.take(report, 4).map(drop),
             WireType::SixtyFourBit => self.take(report, 8).map(drop),
             WireType::LengthDelimited => self.delimited(report).map(drop),
             WireType::StartGroup => self.group(|inner| inner.message(report, None, Some(number))),
-            WireType::EndGroup => Err(stop(report, "a group ends that never began")),
+            WireType::EndGroup => Err(abort(report, "a group ends that never began")),
         }
     }
 
-    fn group(&mut self, read: impl FnOnce(&mut Self) -> Result<(), Stop>) -> Result<(), Stop> {
+    fn group(&mut self, read: impl FnOnce(&mut Self) -> Result<(), Abort>) -> Result<(), Abort> {
         let mut inner = Cursor { bytes: self.bytes, depth: self.depth + 1 };
         read(&mut inner)?;
         self.bytes = inner.bytes;
         Ok(())
     }
 
-    fn delimited(&mut self, report: &mut Report<'_>) -> Result<Self, Stop> {
+    fn delimited(&mut self, report: &mut ViolationReport<'_>) -> Result<Self, Abort> {
         let length = self.varint(report)?;
         Ok(Self { bytes: self.take(report, length)?, depth: self.depth + 1 })
     }
 
-    fn varint(&mut self, report: &mut Report<'_>) -> Result<u64, Stop> {
+    fn varint(&mut self, report: &mut ViolationReport<'_>) -> Result<u64, Abort> {
         decode_varint(&mut self.bytes)
-            .map_err(|_| stop(report, "a number is cut short or too long"))
+            .map_err(|_| abort(report, "a number is cut short or too long"))
     }
 
-    fn take(&mut self, report: &mut Report<'_>, length: u64) -> Result<&'a [u8], Stop> {
+    fn take(&mut self, report: &mut ViolationReport<'_>, length: u64) -> Result<&'a [u8], Abort> {
         let left = self.bytes.len();
-        let taken = usize::try_from(length).ok().and_then(|it| self.bytes.split_off(..it));
+        let taken = usize::try_from(length).ok().and_then(|length| self.bytes.split_off(..length));
         taken.ok_or_else(|| {
-            stop(
+            abort(
                 report,
                 format!("the payload is cut short: {length} bytes are needed and {left} are left"),
             )
@@ -193,7 +207,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-fn stop(report: &mut Report<'_>, reason: impl Into<String>) -> Stop {
+fn abort(report: &mut ViolationReport<'_>, reason: impl Into<String>) -> Abort {
     report.add("encoding", reason);
-    Stop
+    Abort
 }

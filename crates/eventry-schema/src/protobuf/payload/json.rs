@@ -10,17 +10,17 @@ use jsonschema::json::{Array as _, Node as _, Object as _};
 use prost_reflect::{DynamicMessage, EnumDescriptor, ExtensionDescriptor, Kind, MessageDescriptor};
 use serde_json::{Number, Value};
 
-use super::{Report, Step};
+use super::report::{PathSegment, ViolationReport};
 use crate::{
     json::{Decimal, Node, text_of},
     protobuf::repair,
 };
 
-pub fn check(report: &mut Report<'_>, message: &MessageDescriptor, value: Node<'_>) {
-    single(report, &Kind::Message(message.clone()), value);
+pub fn check(report: &mut ViolationReport<'_>, message: &MessageDescriptor, value: Node<'_>) {
+    check_value(report, &Kind::Message(message.clone()), value);
 }
 
-fn members(report: &mut Report<'_>, message: &MessageDescriptor, object: Node<'_>) {
+fn check_message(report: &mut ViolationReport<'_>, message: &MessageDescriptor, object: Node<'_>) {
     let mut present = HashSet::new();
     let mut oneofs = HashSet::new();
     for (key, value) in entries(object) {
@@ -29,8 +29,8 @@ fn members(report: &mut Report<'_>, message: &MessageDescriptor, object: Node<'_
         let Some(field) = declared else {
             match extension(message, &key) {
                 Some(_) if value.is_null() => {}
-                Some(extension) => report.within(Step::Key(key.into_owned()), |report| {
-                    member(report, &extension.kind(), extension.is_list(), value);
+                Some(extension) => report.within(PathSegment::Key(key.into_owned()), |report| {
+                    check_field(report, &extension.kind(), extension.is_list(), value);
                 }),
                 None => report.undeclared(message, key),
             }
@@ -39,7 +39,7 @@ fn members(report: &mut Report<'_>, message: &MessageDescriptor, object: Node<'_
         if value.is_null() {
             continue;
         }
-        report.within(Step::Key(key.into_owned()), |report| {
+        report.within(PathSegment::Key(key.into_owned()), |report| {
             if !present.insert(field.number()) {
                 report.add("duplicate", "the field is given under both of its names");
             } else if field
@@ -49,12 +49,12 @@ fn members(report: &mut Report<'_>, message: &MessageDescriptor, object: Node<'_
                 report.add("oneof", "another field of the same oneof is already set");
             }
             match field.kind() {
-                Kind::Message(entry) if field.is_map() => map(report, &entry, value),
-                kind => member(report, &kind, field.is_list(), value),
+                Kind::Message(entry) if field.is_map() => check_map(report, &entry, value),
+                kind => check_field(report, &kind, field.is_list(), value),
             }
         });
     }
-    report.require(message, &present);
+    report.check_required(message, &present);
 }
 
 /// The extension that a key such as `[shop.discount]` names.
@@ -64,7 +64,7 @@ fn extension(message: &MessageDescriptor, key: &str) -> Option<ExtensionDescript
     (extension.containing_message() == *message).then_some(extension)
 }
 
-fn map(report: &mut Report<'_>, entry: &MessageDescriptor, object: Node<'_>) {
+fn check_map(report: &mut ViolationReport<'_>, entry: &MessageDescriptor, object: Node<'_>) {
     if object.as_object().is_none() {
         return report.add("type", "expected an object");
     }
@@ -75,34 +75,34 @@ fn map(report: &mut Report<'_>, entry: &MessageDescriptor, object: Node<'_>) {
             Kind::String => true,
             _ => fits_number(&keys, &key),
         };
-        report.within(Step::Key(key.into_owned()), |report| {
+        report.within(PathSegment::Key(key.into_owned()), |report| {
             if !fits {
                 report.add("type", format!("the key is not a valid `{keys:?}`"));
             }
-            single(report, &values, value);
+            check_value(report, &values, value);
         });
     }
 }
 
-fn member(report: &mut Report<'_>, kind: &Kind, is_list: bool, value: Node<'_>) {
+fn check_field(report: &mut ViolationReport<'_>, kind: &Kind, is_list: bool, value: Node<'_>) {
     match value.as_array() {
-        _ if !is_list => single(report, kind, value),
+        _ if !is_list => check_value(report, kind, value),
         Some(items) => {
             for (index, item) in items.elements().enumerate() {
-                report.within(Step::Index(index), |report| single(report, kind, item));
+                report.within(PathSegment::Index(index), |report| check_value(report, kind, item));
             }
         }
         None => report.add("type", "expected an array"),
     }
 }
 
-fn single(report: &mut Report<'_>, kind: &Kind, value: Node<'_>) {
+fn check_value(report: &mut ViolationReport<'_>, kind: &Kind, value: Node<'_>) {
     match kind {
         _ if report.is_full() || fits(kind, value) => {}
         Kind::Message(message)
             if value.as_object().is_some() && fits_well_known(message, value).is_none() =>
         {
-            members(report, message, value);
+            check_message(report, message, value);
         }
         Kind::Enum(declared) => {
             report.add("enum", format!("expected a value of `{}`", declared.name()));
@@ -111,7 +111,7 @@ fn single(report: &mut Report<'_>, kind: &Kind, value: Node<'_>) {
     }
 }
 
-/// Whether it is a valid value of a type that has no fields to look into.
+/// Whether the value is valid for a type that has no fields to look into.
 fn fits(kind: &Kind, value: Node<'_>) -> bool {
     match kind {
         Kind::Bool => value.as_boolean().is_some(),
@@ -144,7 +144,7 @@ fn fits_number(kind: &Kind, text: &str) -> bool {
 /// The integer that a decimal literal such as `12`, `12.0` or `1.2e1` spells, if `T` holds it.
 fn whole_number<T: FromStr>(literal: &str) -> Option<T> {
     literal.parse().ok().or_else(|| {
-        // Quoted, it can be any text.
+        // A quoted literal can be any text, so it must first prove to be a number.
         literal.parse::<Number>().ok()?;
         Decimal::parse(literal).to_string().parse().ok()
     })
@@ -162,13 +162,14 @@ fn fits_enum(declared: &EnumDescriptor, value: Node<'_>) -> bool {
     }
 }
 
-/// None for a message that has no JSON form of its own.
+/// Whether the value is valid for a well-known type. It is `None` for a message that has no JSON
+/// form of its own.
 fn fits_well_known(message: &MessageDescriptor, value: Node<'_>) -> Option<bool> {
     Some(match message.full_name().strip_prefix("google.protobuf.")? {
         "Value" => true,
         "Struct" => value.as_object().is_some(),
         "ListValue" => value.as_array().is_some(),
-        // What it holds is seldom among the schema's imports.
+        // The type that an `Any` holds is seldom among the schema's imports, so it is not checked.
         "Any" => value.as_object().is_some_and(|object| {
             let url = object.get(&"@type".to_owned());
             object.len() == 0 || url.is_some_and(|url| url.is_string())

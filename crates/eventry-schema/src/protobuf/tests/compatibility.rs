@@ -1,8 +1,8 @@
 use super::*;
-use crate::{Direction, protobuf::breaks};
+use crate::{Direction, protobuf::breaking_changes};
 
 fn findings(old: &str, new: &str, direction: Direction) -> Vec<String> {
-    let found = breaks(&parsed(&proto3(new)), &parsed(&proto3(old)), direction);
+    let found = breaking_changes(&parsed(&proto3(new)), &parsed(&proto3(old)), direction);
     found.iter().map(ToString::to_string).collect()
 }
 
@@ -10,16 +10,24 @@ fn findings(old: &str, new: &str, direction: Direction) -> Vec<String> {
 fn every_case_gets_its_verdict() {
     for line in include_str!("../../../../../tests/cases/protobuf.jsonl").lines() {
         let case: serde_json::Value = serde_json::from_str(line).unwrap();
-        let [old, new] = ["old", "new"].map(|it| parsed(case[it].as_str().unwrap()));
-        assert_eq!(breaks(&new, &old, Direction::Backward).is_empty(), case["backward"], "{line}");
-        assert_eq!(breaks(&old, &new, Direction::Forward).is_empty(), case["backward"], "{line}");
+        let [old, new] = ["old", "new"].map(|side| parsed(case[side].as_str().unwrap()));
+        assert_eq!(
+            breaking_changes(&new, &old, Direction::Backward).is_empty(),
+            case["backward"],
+            "{line}"
+        );
+        assert_eq!(
+            breaking_changes(&old, &new, Direction::Forward).is_empty(),
+            case["backward"],
+            "{line}"
+        );
     }
 }
 
 #[test]
 fn a_finding_goes_from_old_to_new_in_both_directions() {
     let [old, new] =
-        ["int32", "string"].map(|it| format!("message Order {{ {it} quantity = 1; }}"));
+        ["int32", "string"].map(|kind| format!("message Order {{ {kind} quantity = 1; }}"));
     for direction in [Direction::Backward, Direction::Forward] {
         let expected = "[type-changed] `/Order/quantity`: the field `quantity` (number 1) \
                         changed type from `int32` to `string`";
@@ -44,7 +52,7 @@ fn breaks_are_found_through_references() {
         let file = importing(&proto3("import 'a'; message M { A a = 1; }"), "a", imported);
         ProtobufSchema::parse(&file).unwrap()
     });
-    assert_eq!(breaks(&new, &old, Direction::Backward)[0].path, "/A/x");
+    assert_eq!(breaking_changes(&new, &old, Direction::Backward)[0].path, "/A/x");
 }
 
 /// A file with the given declarations, which imports `p.proto`.
@@ -61,7 +69,7 @@ fn a_namesake_from_another_package_is_judged_by_its_fields() {
     let choice = "oneof o { string a = 1; string b = 2; }";
     let old = order("v1", "Part", choice);
     for direction in [Direction::Backward, Direction::Forward] {
-        assert_eq!(breaks(&order("v2", "Part", choice), &old, direction), []);
+        assert_eq!(breaking_changes(&order("v2", "Part", choice), &old, direction), []);
     }
     let broken = [
         (order("v2", "Part", "oneof p { string a = 1; }"), "/Part/b"),
@@ -69,7 +77,7 @@ fn a_namesake_from_another_package_is_judged_by_its_fields() {
         (order("v2", "Piece", choice), "/Order/p"),
     ];
     for (new, path) in broken {
-        assert_eq!(breaks(&new, &old, Direction::Backward)[0].path, path);
+        assert_eq!(breaking_changes(&new, &old, Direction::Backward)[0].path, path);
     }
 }
 
@@ -81,7 +89,7 @@ fn a_message_is_compared_with_each_that_takes_its_place() {
         &format!("import 'p.proto'; message Order {{ Part a = 1; v2.Part b = 2; }} {part}"),
         "package v2; message Part { int32 sku = 1; }",
     );
-    assert_eq!(breaks(&new, &old, Direction::Backward)[0].path, "/Part/sku");
+    assert_eq!(breaking_changes(&new, &old, Direction::Backward)[0].path, "/Part/sku");
 }
 
 #[test]
@@ -90,6 +98,6 @@ fn a_break_behind_a_public_import_is_found() {
         let imported = format!("package shop; message Address {{ {kind} city = 1; }}");
         with_import("import public 'p.proto';", &imported)
     });
-    assert_eq!(breaks(&old, &old, Direction::Backward), []);
-    assert_eq!(breaks(&new, &old, Direction::Backward)[0].path, "/Address/city");
+    assert_eq!(breaking_changes(&old, &old, Direction::Backward), []);
+    assert_eq!(breaking_changes(&new, &old, Direction::Backward)[0].path, "/Address/city");
 }

@@ -3,7 +3,7 @@ use crate::{Encoding, Payload, json::Document};
 
 fn faults(schema: &str, payload: Payload<'_>) -> Vec<String> {
     let violations = parsed(schema).violations(payload, 10);
-    violations.iter().map(|it| format!("{} {}", it.keyword, it.path)).collect()
+    violations.iter().map(|violation| format!("{} {}", violation.keyword, violation.path)).collect()
 }
 
 fn json_faults(schema: &str, json: &str, strict: bool) -> Vec<String> {

@@ -57,7 +57,8 @@ fn text_and_descriptor_normalize_alike() {
 #[test]
 fn option_order_does_not_count_when_normalizing() {
     let [go, java] = ["option go_package = 'x';", "option java_package = 'y';"];
-    let [one, other] = [[go, java], [java, go]].map(|it| rendered(&proto3(&it.concat()), true));
+    let [one, other] =
+        [[go, java], [java, go]].map(|options| rendered(&proto3(&options.concat()), true));
     assert_eq!(one, other);
 }
 

@@ -9,7 +9,7 @@ use prost::Message;
 use prost_types::{FileDescriptorProto, FileOptions};
 
 use super::*;
-use crate::{Direction, Encoding, Payload, protobuf::breaks};
+use crate::{Direction, Encoding, Payload, protobuf::breaking_changes};
 
 /// Whatever renders must render to itself again, and whatever parses must be usable.
 fn exercise(text: &str) {
@@ -19,7 +19,7 @@ fn exercise(text: &str) {
         }
     }
     if let Ok(schema) = ProtobufSchema::parse(&source(text)) {
-        assert_eq!(breaks(&schema, &schema, Direction::Backward), []);
+        assert_eq!(breaking_changes(&schema, &schema, Direction::Backward), []);
         schema.serialized().unwrap();
     }
 }
@@ -61,7 +61,7 @@ proptest! {
         exercise(&text);
         let back = rendered(&parsed(&text).serialized().unwrap(), false);
         assert_eq!(rendered(&back, true), rendered(&text, true));
-        assert_eq!(breaks(&parsed(&back), &parsed(&text), Direction::Backward), []);
+        assert_eq!(breaking_changes(&parsed(&back), &parsed(&text), Direction::Backward), []);
     }
 
     #[test]
@@ -104,14 +104,14 @@ fn what_is_past_a_limit_is_refused() {
     assert!(refusal(&format!("option (a) = {{ {} }};", "a <".repeat(100_000))).contains("deeper"));
     assert!(refusal(&format!("option (a){} = 1;", ".a".repeat(100_000))).contains("deeper"));
     assert!(refusal(&format!("message {} {{}}", "M".repeat(2000))).contains("longer"));
-    let ranges = (1..2000).map(|it| it.to_string()).collect::<Vec<_>>().join(",");
+    let ranges = (1..2000).map(|number| number.to_string()).collect::<Vec<_>>().join(",");
     assert!(refusal(&format!("message M {{ reserved {ranges}; }}")).contains("ranges"));
     assert!(refusal(&format!("message M {{ extensions {ranges} [(a) = 1]; }}")).contains("share"));
 }
 
 #[test]
 fn a_large_schema_with_exponentially_many_paths_is_handled() {
-    let messages =
-        (0..5000).map(|it| format!("message M{} {{ M{it} a = 1; M{it} b = 2; }}", it + 1));
+    let messages = (0..5000)
+        .map(|index| format!("message M{} {{ M{index} a = 1; M{index} b = 2; }}", index + 1));
     exercise(&proto3(&format!("message M0 {{}} {}", messages.collect::<String>())));
 }

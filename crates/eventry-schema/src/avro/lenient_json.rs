@@ -1,4 +1,5 @@
-//! What an Avro schema's text may have that `serde_json` would refuse or round.
+//! Reads the JSON that Avro's Java library accepts and `serde_json` would refuse or round:
+//! comments, `NaN`, and integers of any size.
 
 use std::borrow::Cow;
 
@@ -44,4 +45,9 @@ pub fn non_finite(number: f64) -> Option<&'static str> {
         f64::NEG_INFINITY => Some("-Infinity"),
         _ => number.is_nan().then_some("NaN"),
     }
+}
+
+/// Whether this is how Java writes a double that JSON has no number for.
+pub fn is_non_finite(text: &str) -> bool {
+    matches!(text, "NaN" | "Infinity" | "-Infinity")
 }

@@ -2,13 +2,15 @@
 
 use prost_types::DescriptorProto;
 
-use super::{
-    layout::{Kind, Statement},
-    literal::quoted,
-    option::{bracketed, settings},
-    tree::{MAX_FIELD_NUMBER, options_of},
+use crate::{
+    InvalidSchema,
+    protobuf::{
+        layout::{Statement, StatementKind},
+        literal::quoted,
+        option::{bracketed, settings},
+        tree::{MAX_FIELD_NUMBER, options_of},
+    },
 };
-use crate::InvalidSchema;
 
 /// The statements as they were written, and then one for each range or name that is left.
 pub fn reserved(
@@ -21,12 +23,12 @@ pub fn reserved(
     let mut lists = Vec::new();
     for Statement { kind, items } in statements {
         let list: Vec<_> = match kind {
-            Kind::ReservedRanges => items
+            StatementKind::ReservedRanges => items
                 .iter()
                 .zip(&mut ranges)
                 .map(|(&with_to, ends)| range(ends, with_to, max))
                 .collect(),
-            Kind::ReservedNames => names.by_ref().take(items.len()).collect(),
+            StatementKind::ReservedNames => names.by_ref().take(items.len()).collect(),
             _ => continue,
         };
         lists.extend((!list.is_empty()).then(|| list.join(", ")));
@@ -39,7 +41,8 @@ pub fn extension_ranges(
     statements: &[Statement],
     message: &DescriptorProto,
 ) -> Result<String, InvalidSchema> {
-    let written = statements.iter().filter(|statement| statement.kind == Kind::ExtensionRanges);
+    let written =
+        statements.iter().filter(|statement| statement.kind == StatementKind::ExtensionRanges);
     let mut written = written.map(|statement| &statement.items[..]);
     let (mut text, mut left) = (String::new(), &message.extension_range[..]);
     while let [first, ..] = left {

@@ -6,7 +6,7 @@ use prost_types::{
     field_descriptor_proto::{Label, Type},
 };
 
-use super::{
+use crate::protobuf::{
     literal,
     option::Setting,
     scanner::{Parsed, Scanner},
@@ -15,16 +15,16 @@ use super::{
 
 /// Where a field is declared.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
+pub enum FieldOwner {
     Message,
     Oneof,
     Extend,
 }
 
-/// A field up to its `;` or its group's body, and the entry type if it is a map.
+/// Reads a field up to its `;` or its group's body. A map comes with its entry type.
 pub fn field(
     scanner: &mut Scanner<'_>,
-    place: Place,
+    owner: FieldOwner,
     proto3: bool,
 ) -> Parsed<(FieldDescriptorProto, Option<DescriptorProto>)> {
     let start = *scanner;
@@ -37,18 +37,20 @@ pub fn field(
         labels.into_iter().find(|(word, _)| scanner.skip_word(word)).map(|(_, label)| label);
     let mut ahead = *scanner;
     let is_map = ahead.skip_word("map") && ahead.skip('<');
-    let objection = match label {
+    let error = match label {
         Some(_) if is_map => Some("a map takes no label"),
-        Some(_) if place == Place::Oneof => Some("a field of a oneof takes no label"),
+        Some(_) if owner == FieldOwner::Oneof => Some("a field of a oneof takes no label"),
         Some(Label::Required) if proto3 => Some("proto3 has no `required` fields"),
-        None if is_map && place != Place::Message => Some("a map must be a field of a message"),
-        None if !is_map && !proto3 && place != Place::Oneof => {
+        None if is_map && owner != FieldOwner::Message => {
+            Some("a map must be a field of a message")
+        }
+        None if !is_map && !proto3 && owner != FieldOwner::Oneof => {
             return Err(start.expected("`optional`, `repeated` or `required`, as this is proto2"));
         }
         _ => None,
     };
-    if let Some(objection) = objection {
-        return Err(start.error(objection));
+    if let Some(error) = error {
+        return Err(start.error(error));
     }
     let mut field = FieldDescriptorProto::default();
     field.set_label(label.unwrap_or(Label::Optional));
@@ -109,10 +111,8 @@ fn field_option(scanner: &mut Scanner<'_>, field: &mut FieldDescriptorProto) -> 
     let start = *scanner;
     let (slot, value) = if scanner.skip_keyword("json_name") {
         scanner.expect('=')?;
-        (
-            &mut field.json_name,
-            if scanner.is_at_string() { scanner.string() } else { scanner.word() }?,
-        )
+        let name = if scanner.is_at_string() { scanner.string()? } else { scanner.word()? };
+        (&mut field.json_name, name)
     } else if scanner.skip_keyword("default") {
         scanner.expect('=')?;
         match String::from_utf8(default_value(scanner, field.r#type())?) {
@@ -128,10 +128,14 @@ fn field_option(scanner: &mut Scanner<'_>, field: &mut FieldDescriptorProto) -> 
         add_options!(field, [Setting::parse(scanner)?.stored()]);
         return Ok(());
     };
-    slot.replace(value).map_or(Ok(()), |_| Err(start.error("the option is set twice")))
+    match slot.replace(value) {
+        Some(_) => Err(start.error("the option is set twice")),
+        None => Ok(()),
+    }
 }
 
-/// As a descriptor holds it, except that a number stays as it was written.
+/// Reads a default into the form that a descriptor holds, except that a number stays as it was
+/// written.
 fn default_value(scanner: &mut Scanner<'_>, kind: Type) -> Parsed<Vec<u8>> {
     let bytes = match kind {
         _ if scanner.is_at_string() => scanner.bytes()?,

@@ -1,4 +1,5 @@
-//! A type may be defined twice, as generators that inline each use write it, if the two agree.
+//! A type may be defined twice if the two definitions agree. Generators that inline each use of a
+//! type write such schemas.
 
 use crate::avro::model::{Field, Kind, Model, TypeId};
 

@@ -8,18 +8,19 @@ use crate::{
 
 pub type Parsed<T> = Result<T, InvalidSchema>;
 
-/// Java drops these from any type that has no use for them, such as a `doc` on a string.
+/// The keys that Avro defines for types. Java drops them from any type that has no use for them,
+/// such as a `doc` on a string.
 const TYPE_KEYS: [&str; 10] =
     ["type", "name", "namespace", "doc", "fields", "symbols", "size", "items", "values", "aliases"];
 const FIELD_KEYS: [&str; 6] = ["name", "type", "doc", "default", "order", "aliases"];
 
 /// The JSON object of a type or a field, whose values are taken out one by one.
-pub struct Keys {
+pub struct ObjectReader {
     noun: &'static str,
     values: Map<String, Value>,
 }
 
-impl Keys {
+impl ObjectReader {
     pub fn new(noun: &'static str, values: Map<String, Value>) -> Self {
         Self { noun, values }
     }
@@ -39,7 +40,7 @@ impl Keys {
         self.take(key).ok_or_else(|| self.fault(&format!("has no `{key}`")))
     }
 
-    /// As in Java, a value that is not a string counts as absent.
+    /// Takes a string. As in Java, a value of another type counts as absent.
     pub fn optional_text(&mut self, key: &str) -> Option<String> {
         self.take(key).and_then(into_text)
     }
@@ -48,7 +49,7 @@ impl Keys {
         self.optional_text(key).ok_or_else(|| self.fault(&format!("needs a string as its `{key}`")))
     }
 
-    /// The name stays in place, for later faults to quote.
+    /// Reads the name, and leaves it in place for later errors to quote.
     pub fn name(&self) -> Parsed<String> {
         let name = self.values.get("name").and_then(Value::as_str);
         name.map(str::to_owned).ok_or_else(|| self.fault("needs a string as its `name`"))

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::text::big_integer;
+use super::lenient_json::big_integer;
 use crate::jackson;
 
 #[derive(Default)]
@@ -74,14 +74,9 @@ impl JsonWriter {
     }
 }
 
-/// A value as the stored text has it.
+/// A value as the stored text spells it.
 pub fn spelling(value: &Value) -> String {
     let mut out = JsonWriter::default();
     out.value(value, false);
     out.text
-}
-
-/// Whether this is how Java writes a double that JSON has no number for.
-pub fn is_non_finite(text: &str) -> bool {
-    matches!(text, "NaN" | "Infinity" | "-Infinity")
 }

@@ -11,14 +11,14 @@ use super::{
 };
 use crate::InvalidSchema;
 
-/// Sorts them by name. One that is declared gets its full name, and its parts are gathered:
+/// Sorts options by name. An option that is declared gets its full name, and its parts are merged:
 /// `(a).b = 1, (a).c = 2` becomes `(p.a) = { b: 1, c: 2 }`.
-pub fn options(
+pub fn normalize_options(
     options: &[UninterpretedOption],
     scope: &str,
     pool: &DescriptorPool,
 ) -> Result<Vec<UninterpretedOption>, InvalidSchema> {
-    let context = Context { scope, pool };
+    let normalizer = OptionNormalizer { scope, pool };
     let mut by_name = BTreeMap::<String, Vec<(Setting, Option<Kind>)>>::new();
     for option in options {
         let Setting { name, value } = Setting::read(option)?;
@@ -33,7 +33,7 @@ pub fn options(
         };
         let name_part = declared.full_name().to_owned();
         let settings = by_name.entry(name_part.clone()).or_default();
-        match (settings.last_mut(), context.nested(path, value)) {
+        match (settings.last_mut(), normalizer.nested(path, value)) {
             (
                 Some((Setting { value: Constant::Message(fields), .. }, _)),
                 Constant::Message(more),
@@ -47,18 +47,18 @@ pub fn options(
         }
     }
     let settings = by_name.into_values().flatten().map(|(Setting { name, value }, kind)| {
-        Setting { name, value: context.normal(value, kind.as_ref()) }.stored()
+        Setting { name, value: normalizer.normalize(value, kind.as_ref()) }.stored()
     });
     Ok(settings.collect())
 }
 
-struct Context<'a> {
+struct OptionNormalizer<'a> {
     scope: &'a str,
     pool: &'a DescriptorPool,
 }
 
-impl Context<'_> {
-    /// The value inside a message for each part of the path.
+impl OptionNormalizer<'_> {
+    /// Wraps the value in one message for each part of the path.
     fn nested(&self, path: &[NamePart], value: Constant) -> Constant {
         path.iter().rev().fold(value, |value, part| {
             let name = match names::extension(self.pool, self.scope, &part.name_part) {
@@ -69,15 +69,15 @@ impl Context<'_> {
         })
     }
 
-    /// Numbers in decimal, and fields in order of name, each once.
-    fn normal(&self, value: Constant, kind: Option<&Kind>) -> Constant {
+    /// Puts numbers in decimal, and fields in the order of their names, each once.
+    fn normalize(&self, value: Constant, kind: Option<&Kind>) -> Constant {
         let fields = match value {
             Constant::Scalar(text) => {
                 return Constant::Scalar(literal::number(&text).unwrap_or(text));
             }
             Constant::List(items) => {
                 return Constant::List(
-                    items.into_iter().map(|item| self.normal(item, kind)).collect(),
+                    items.into_iter().map(|item| self.normalize(item, kind)).collect(),
                 );
             }
             Constant::Message(fields) => fields,
@@ -101,7 +101,7 @@ impl Context<'_> {
         let fields = gathered.into_iter().filter_map(|(name, (kind, mut items))| {
             let is_list = items.len() > 1 || matches!(items[..], [Constant::List(_)]);
             let value = if is_list { Constant::List(items) } else { items.pop()? };
-            Some((name, self.normal(value, kind.as_ref())))
+            Some((name, self.normalize(value, kind.as_ref())))
         });
         Constant::Message(fields.collect())
     }

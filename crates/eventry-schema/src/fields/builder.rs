@@ -1,4 +1,5 @@
-//! Lays shapes out as rows, within bounds. It goes level by level, so that what is cut is the deepest.
+//! Lays shapes out as rows, within bounds. It goes level by level, so that the rows which are left
+//! out are the deepest.
 
 use std::{
     collections::{HashMap, VecDeque},
@@ -14,9 +15,9 @@ const MAX_STEPS: usize = 400_000;
 const MAX_CONSTRAINTS: usize = 16;
 const MAX_DESCRIPTION_CHARS: usize = 2000;
 
-pub fn table<O: TypeGraph>(outline: &O, root: &O::Node) -> FieldTable {
-    let mut walk = Walk {
-        outline,
+pub fn build_table<G: TypeGraph>(graph: &G, root: &G::Node) -> FieldTable {
+    let mut builder = TableBuilder {
+        graph,
         budget: Budget::new(MAX_STEPS),
         table: FieldTable::default(),
         rows: Vec::new(),
@@ -24,26 +25,26 @@ pub fn table<O: TypeGraph>(outline: &O, root: &O::Node) -> FieldTable {
         uses_of_path: HashMap::new(),
         ancestors: Vec::new(),
     };
-    walk.root(outline.shape(root, &walk.budget));
-    while let Some((members, place)) = walk.pending.pop_front() {
-        walk.members(members, &place);
+    builder.add_root(graph.shape(root, &builder.budget));
+    while let Some((members, parent)) = builder.pending.pop_front() {
+        builder.add_members(members, &parent);
     }
-    walk.rows.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    walk.table.rows = walk.rows.into_iter().map(|(_, row)| row).collect();
-    walk.table.is_cut |= walk.budget.left() == 0;
-    walk.table
+    builder.rows.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
+    builder.table.rows = builder.rows.into_iter().map(|(_, row)| row).collect();
+    builder.table.is_cut |= builder.budget.left() == 0;
+    builder.table
 }
 
-struct Walk<'o, O: TypeGraph> {
-    outline: &'o O,
+struct TableBuilder<'g, G: TypeGraph> {
+    graph: &'g G,
     budget: Budget,
     table: FieldTable,
-    /// Each with its position.
+    /// The rows so far, each with its position as [`Parent::position`] describes it.
     rows: Vec<(Vec<usize>, Field)>,
-    pending: VecDeque<(Vec<Member<O::Node>>, Place)>,
+    pending: VecDeque<(Vec<Member<G::Node>>, Parent)>,
     uses_of_path: HashMap<String, usize>,
-    /// The types that the walk has entered, each with where it did.
-    ancestors: Vec<Ancestor<O::Identity>>,
+    /// The types that have been entered, each with its path, so that a recursive type is noticed.
+    ancestors: Vec<Ancestor<G::Identity>>,
 }
 
 struct Ancestor<Identity> {
@@ -54,40 +55,43 @@ struct Ancestor<Identity> {
 
 /// What the rows below one row share.
 #[derive(Default)]
-struct Place {
+struct Parent {
     path: String,
     /// The index among its siblings of each row down to here. Sorting by it puts rows depth first.
     position: Vec<usize>,
-    /// The innermost type, among the ancestors.
+    /// The index, among the ancestors, of the innermost type that holds these rows.
     inside: Option<usize>,
 }
 
-impl<O: TypeGraph> Walk<'_, O> {
-    fn root(&mut self, shape: Shape<O>) {
-        let has_fields =
-            shape.members.iter().any(|it| it.is_heading || it.presence != Presence::Variant);
+impl<G: TypeGraph> TableBuilder<'_, G> {
+    fn add_root(&mut self, shape: Shape<G>) {
+        let has_fields = shape
+            .members
+            .iter()
+            .any(|member| member.is_heading || member.presence != Presence::Variant);
         let needs_no_row = shape.element.is_none()
             && (has_fields && !shape.kind.starts_with("array")
                 || matches!(shape.kind.as_str(), "object" | "message"));
         self.table.description = shape.description.as_deref().and_then(description);
         let mut root = blank_row("(root)".to_owned(), "(root)".to_owned(), 0, Presence::Required);
-        let mut place = Place::default();
-        let members = self.fill(&mut root, shape, &mut place);
+        let mut parent = Parent::default();
+        let members = self.fill(&mut root, shape, &mut parent);
         if needs_no_row {
             self.table.constraints.clone_from(&root.constraints);
-            self.table.is_root_a_row =
-                members.first().is_some_and(|it| it.is_heading && it.presence == Presence::Variant);
+            self.table.is_root_a_row = members
+                .first()
+                .is_some_and(|member| member.is_heading && member.presence == Presence::Variant);
         } else {
             self.table.is_root_a_row = true;
-            place.position.push(0);
+            parent.position.push(0);
             let row = Field { path: "/".to_owned(), description: None, ..root.clone() };
-            self.rows.push((place.position.clone(), row));
+            self.rows.push((parent.position.clone(), row));
         }
         self.table.root = Some(root);
-        self.pending.push_back((members, place));
+        self.pending.push_back((members, parent));
     }
 
-    fn members(&mut self, members: Vec<Member<O::Node>>, parent: &Place) {
+    fn add_members(&mut self, members: Vec<Member<G::Node>>, parent: &Parent) {
         let depth = parent.position.len();
         for (index, member) in members.into_iter().enumerate() {
             if self.rows.len() == MAX_ROWS || depth == MAX_DEPTH || self.budget.left() == 0 {
@@ -95,12 +99,12 @@ impl<O: TypeGraph> Walk<'_, O> {
                 return;
             }
             let path = self.unique(format!("{}{}", parent.path, member.step));
-            let mut below = Place {
+            let mut below = Parent {
                 path: if member.is_heading { parent.path.clone() } else { path.clone() },
                 position: [&parent.position[..], &[index]].concat(),
                 inside: parent.inside,
             };
-            let shape = self.outline.shape(&member.node, &self.budget);
+            let shape = self.graph.shape(&member.node, &self.budget);
             let mut row = blank_row(path, member.name, depth, member.presence);
             let members = self.fill(&mut row, shape, &mut below);
             self.rows.push((below.position.clone(), row));
@@ -112,9 +116,9 @@ impl<O: TypeGraph> Walk<'_, O> {
     fn fill(
         &mut self,
         row: &mut Field,
-        shape: Shape<O>,
-        below: &mut Place,
-    ) -> Vec<Member<O::Node>> {
+        shape: Shape<G>,
+        below: &mut Parent,
+    ) -> Vec<Member<G::Node>> {
         let members;
         (row.kind, members) = self.describe(row, shape, below, 0);
         row.constraints.truncate(MAX_CONSTRAINTS);
@@ -125,41 +129,45 @@ impl<O: TypeGraph> Walk<'_, O> {
     fn describe(
         &mut self,
         row: &mut Field,
-        shape: Shape<O>,
-        place: &mut Place,
+        shape: Shape<G>,
+        parent: &mut Parent,
         nesting: usize,
-    ) -> (String, Vec<Member<O::Node>>) {
+    ) -> (String, Vec<Member<G::Node>>) {
         let or_null = if shape.is_nullable { " or null" } else { "" };
         let each = if nesting == 0 { "" } else { "each: " };
-        row.constraints.extend(shape.constraints.iter().map(|it| format!("{each}{it}")));
-        row.values.extend(shape.values.iter().map(|it| format!("{each}{it}")));
+        row.constraints
+            .extend(shape.constraints.iter().map(|constraint| format!("{each}{constraint}")));
+        row.values.extend(shape.values.iter().map(|value| format!("{each}{value}")));
         row.description = row.description.take().or_else(|| description(&shape.description?));
         row.is_deprecated |= shape.is_deprecated;
 
         if let Some(identity) = shape.identity {
             let at = |index: Option<usize>| index.map(|index| &self.ancestors[index]);
-            let mut outer = successors(at(place.inside), |it| at(it.outer));
-            if let Some(Ancestor { path: first, .. }) = outer.find(|it| it.identity == identity) {
+            let mut outer = successors(at(parent.inside), |ancestor| at(ancestor.outer));
+            if let Some(Ancestor { path: first, .. }) =
+                outer.find(|ancestor| ancestor.identity == identity)
+            {
                 let name = shape.title.unwrap_or(shape.kind);
                 let first = if first.is_empty() { "the top" } else { first };
                 return (format!("{name}{or_null} (recursive: see {first})"), Vec::new());
             }
-            let outer = place.inside.replace(self.ancestors.len());
-            self.ancestors.push(Ancestor { identity, path: place.path.clone(), outer });
+            let outer = parent.inside.replace(self.ancestors.len());
+            self.ancestors.push(Ancestor { identity, path: parent.path.clone(), outer });
         }
         self.table.is_cut |= nesting == MAX_DEPTH;
         let Some(element) = shape.element.filter(|_| nesting < MAX_DEPTH) else {
             return (shape.kind + or_null, shape.members);
         };
-        place.path.push_str("/*");
-        let element = self.outline.shape(&element, &self.budget);
-        let (inner, members) = self.describe(row, element, place, nesting + 1);
+        parent.path.push_str("/*");
+        let element = self.graph.shape(&element, &self.budget);
+        let (inner, members) = self.describe(row, element, parent, nesting + 1);
         let inner = if inner.contains(" or ") { format!("({inner})") } else { inner };
         let comma = if shape.is_nullable { "," } else { "" };
         (format!("{} of {inner}{comma}{or_null}", shape.kind), members)
     }
 
-    /// Two variants may have one label. No pointer has a `~` before a `#`, so the result is free.
+    /// Makes a path unique, since two variants may have one label. No pointer has a `~` before a
+    /// `#`, so the result cannot be taken by another field.
     fn unique(&mut self, path: String) -> String {
         let uses = self.uses_of_path.entry(path.clone()).or_default();
         *uses += 1;

@@ -1,6 +1,8 @@
 //! Prints the syntax tree in Confluent's layout. The result is stored and hashed: a change here
 //! changes the guids of new schemas.
 
+mod ranges;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use indexmap::IndexMap;
@@ -10,11 +12,11 @@ use prost_types::{
     field_descriptor_proto::{Label, Type},
 };
 
+use self::ranges::{extension_ranges, reserved};
 use super::{
-    layout::{Kind, Layout, Path, Statement},
+    layout::{DeclarationPath, Layout, Statement, StatementKind},
     literal::{self, indented, quoted},
     option::{Setting, bracketed, option_statements, settings},
-    ranges::{extension_ranges, reserved},
     tree::{self, MAX_FIELD_NUMBER, options_of},
 };
 use crate::{InvalidSchema, wording::brief};
@@ -28,8 +30,12 @@ pub fn file(file: &FileDescriptorProto) -> Printed {
     text.extend(file.syntax.iter().map(|syntax| format!("syntax = {};\n", quoted(syntax))));
     text.extend(file.package.iter().map(|package| format!("package {package};\n")));
     let layout = Layout::of(file);
-    let mut scope =
-        Scope::new(&layout, file.syntax() == "proto3", Path::default(), &file.message_type);
+    let mut scope = ScopePrinter::new(
+        &layout,
+        file.syntax() == "proto3",
+        DeclarationPath::default(),
+        &file.message_type,
+    );
     let (extends, mut types) = scope.extends(&file.extension)?;
     types.extend(scope.messages()?);
     let sections = [
@@ -49,18 +55,24 @@ fn imports(file: &FileDescriptorProto) -> String {
     plain.chain(public.iter().map(|path| format!("import public {};\n", quoted(path)))).collect()
 }
 
-/// A file or a message. A map or a group takes its own message out, and the rest print as types.
-struct Scope<'a> {
+/// The messages that a file or a message declares. A map or a group takes its own message out of
+/// the scope, and the rest are printed as types.
+struct ScopePrinter<'a> {
     layout: &'a Layout,
     proto3: bool,
-    path: Path,
+    path: DeclarationPath,
     messages: &'a [DescriptorProto],
     positions: HashMap<&'a str, usize>,
     taken: HashSet<usize>,
 }
 
-impl<'a> Scope<'a> {
-    fn new(layout: &'a Layout, proto3: bool, path: Path, messages: &'a [DescriptorProto]) -> Self {
+impl<'a> ScopePrinter<'a> {
+    fn new(
+        layout: &'a Layout,
+        proto3: bool,
+        path: DeclarationPath,
+        messages: &'a [DescriptorProto],
+    ) -> Self {
         let positions = messages.iter().enumerate().map(|(at, message)| (message.name(), at));
         Self {
             layout,
@@ -95,8 +107,12 @@ impl<'a> Scope<'a> {
 
     fn message(&self, head: &str, at: usize) -> Printed {
         let message = &self.messages[at];
-        let mut scope =
-            Scope::new(self.layout, self.proto3, self.path.message(at), &message.nested_type);
+        let mut scope = ScopePrinter::new(
+            self.layout,
+            self.proto3,
+            self.path.message(at),
+            &message.nested_type,
+        );
         let mut own = Members::default();
         let mut members = Vec::from_iter(message.oneof_decl.iter().map(|_| Members::default()));
         let mut synthetic = HashSet::new();
@@ -167,7 +183,7 @@ impl<'a> Scope<'a> {
     ) -> Result<(String, Positioned), InvalidSchema> {
         let statements = self.layout.statements(&self.path).iter().enumerate();
         let mut written_in = statements
-            .filter(|(_, statement)| statement.kind == Kind::Extend)
+            .filter(|(_, statement)| statement.kind == StatementKind::Extend)
             .flat_map(|(at, statement)| statement.items.iter().map(move |_| at));
         let extend = |extendee: &str, body| block(&format!("extend {extendee}"), &[body]);
         let (mut blocks, mut groups) = (IndexMap::<_, String>::new(), Positioned::new());
@@ -189,18 +205,25 @@ impl<'a> Scope<'a> {
     fn group(&mut self, field: &FieldDescriptorProto) -> Result<(usize, String), InvalidSchema> {
         let at = self.take(field, false).ok_or_else(|| fault(field, "group"))?;
         let (label, name) = (self.label(field), self.messages[at].name());
-        Ok((at, self.message(&format!("{label}group {name} {}", self.tail(field)?), at)?))
+        Ok((
+            at,
+            self.message(&format!("{label}group {name} {}", self.number_and_options(field)?), at)?,
+        ))
     }
 
     fn field(&mut self, field: &FieldDescriptorProto) -> Printed {
-        let (name, tail) = (field.name(), self.tail(field)?);
+        let (name, number_and_options) = (field.name(), self.number_and_options(field)?);
         if field.r#type() == Type::Message
             && let Some(at) = self.take(field, true)
             && let [key, value] = &self.messages[at].field[..]
         {
-            return Ok(format!("map<{}, {}> {name} {tail};\n", type_of(key), type_of(value)));
+            return Ok(format!(
+                "map<{}, {}> {name} {number_and_options};\n",
+                type_of(key),
+                type_of(value)
+            ));
         }
-        Ok(format!("{}{} {name} {tail};\n", self.label(field), type_of(field)))
+        Ok(format!("{}{} {name} {number_and_options};\n", self.label(field), type_of(field)))
     }
 
     fn label(&self, field: &FieldDescriptorProto) -> &'static str {
@@ -213,8 +236,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// A field's number and options.
-    fn tail(&self, field: &FieldDescriptorProto) -> Printed {
+    fn number_and_options(&self, field: &FieldDescriptorProto) -> Printed {
         let mut options = settings(options_of!(field))?;
         let default = field.default_value.as_ref().map(|_| default_value(field)).transpose()?;
         let special = [("default", default), ("json_name", field.json_name.as_ref().map(quoted))];
@@ -286,7 +308,8 @@ fn service(service: &ServiceDescriptorProto) -> Printed {
     Ok(block(&format!("service {}", service.name()), &sections))
 }
 
-/// The empty lines between its own sections stay empty, and the enclosing blocks indent them.
+/// Prints a block in braces. The lines between its sections stay empty, though the enclosing blocks
+/// indent them.
 fn block(head: &str, sections: &[String]) -> String {
     let sections = sections.iter().filter(|section| !section.is_empty());
     let body: String = sections.map(|section| format!("\n{}", indented(section))).collect();

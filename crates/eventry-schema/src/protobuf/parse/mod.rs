@@ -1,6 +1,8 @@
 //! Reads `.proto` text into the syntax tree: what `protoc` takes, and what Confluent's parser
 //! takes besides. What `protoc` would object to is found when the tree is linked.
 
+mod statement;
+
 use std::collections::HashSet;
 
 use prost_types::{
@@ -11,16 +13,16 @@ use prost_types::{
     field_descriptor_proto::Type,
 };
 
+use self::statement::FieldOwner;
 use super::{
-    layout::{Kind, Layout, Path},
+    layout::{DeclarationPath, Layout, StatementKind},
     limits,
     scanner::{Parsed, Scanner},
-    statement::{self, Place},
     tree::{MAX_FIELD_NUMBER, add_options},
 };
 use crate::{InvalidSchema, bom, wording::brief};
 
-pub fn read(text: &str) -> Result<FileDescriptorProto, InvalidSchema> {
+pub fn file(text: &str) -> Result<FileDescriptorProto, InvalidSchema> {
     let scanner = Scanner::new(bom::strip(text));
     let mut parser = Parser { scanner, proto3: false, layout: Layout::default() };
     let mut file = parser.file()?;
@@ -42,7 +44,7 @@ struct Parser<'a> {
 /// The messages that a file or a message declares, in the order that payloads index them.
 #[derive(Default)]
 struct Scope {
-    path: Path,
+    path: DeclarationPath,
     /// Messages and groups, as the text has them.
     messages: Vec<DescriptorProto>,
     /// The entry types of maps, which Confluent counts last.
@@ -133,7 +135,7 @@ impl Parser<'_> {
                     ReservedRange { start: Some(first), end: Some(last.saturating_add(1)) }
                 }));
             } else {
-                message.field.push(self.field(Place::Message, &mut scope)?);
+                message.field.push(self.field(FieldOwner::Message, &mut scope)?);
             }
         }
         add_synthetic_oneofs(&mut message);
@@ -143,8 +145,8 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn field(&mut self, place: Place, scope: &mut Scope) -> Parsed<FieldDescriptorProto> {
-        let (field, entry) = statement::field(&mut self.scanner, place, self.proto3)?;
+    fn field(&mut self, owner: FieldOwner, scope: &mut Scope) -> Parsed<FieldDescriptorProto> {
+        let (field, entry) = statement::field(&mut self.scanner, owner, self.proto3)?;
         scope.entries.extend(entry);
         match field.r#type() {
             Type::Group => self.message(field.type_name().to_owned(), scope)?,
@@ -161,7 +163,7 @@ impl Parser<'_> {
             if let Some(option) = statement::option(&mut self.scanner)? {
                 add_options!(oneof, [option]);
             } else {
-                let member = self.field(Place::Oneof, scope)?;
+                let member = self.field(FieldOwner::Oneof, scope)?;
                 message.field.push(FieldDescriptorProto { oneof_index, ..member });
             }
         }
@@ -174,14 +176,14 @@ impl Parser<'_> {
         let mut fields = Vec::new();
         self.scanner.expect('{')?;
         while self.scanner.is_in_block()? {
-            let field = self.field(Place::Extend, scope)?;
+            let field = self.field(FieldOwner::Extend, scope)?;
             fields.push(FieldDescriptorProto { extendee: Some(extendee.clone()), ..field });
         }
-        self.layout.add(&scope.path, Kind::Extend, vec![false; fields.len()]);
+        self.layout.add(&scope.path, StatementKind::Extend, vec![false; fields.len()]);
         Ok(fields)
     }
 
-    fn extension_ranges(&mut self, owner: &Path) -> Parsed<Vec<ExtensionRange>> {
+    fn extension_ranges(&mut self, owner: &DeclarationPath) -> Parsed<Vec<ExtensionRange>> {
         let mut ranges = Vec::new();
         while ranges.is_empty() || self.scanner.skip(',') {
             ranges.push(statement::range(&mut self.scanner, MAX_FIELD_NUMBER)?);
@@ -191,7 +193,7 @@ impl Parser<'_> {
             limits::check_ranges_sharing_options(ranges.len())?;
         }
         let items = ranges.iter().map(|(_, last)| last.is_some()).collect();
-        self.layout.add(owner, Kind::ExtensionRanges, items);
+        self.layout.add(owner, StatementKind::ExtensionRanges, items);
         let ranges = ranges.into_iter().map(|(first, last)| {
             let end = Some(last.unwrap_or(first).saturating_add(1));
             let mut range = ExtensionRange { start: Some(first), end, options: None };
@@ -204,7 +206,7 @@ impl Parser<'_> {
     /// Adds the names to those given, and gives the first and last number of each range.
     fn reserved(
         &mut self,
-        owner: &Path,
+        owner: &DeclarationPath,
         max: i32,
         names: &mut Vec<String>,
     ) -> Parsed<Vec<(i32, i32)>> {
@@ -220,12 +222,16 @@ impl Parser<'_> {
         }
         self.scanner.expect(';')?;
         let items = ranges.iter().map(|(_, last)| last.is_some()).collect();
-        self.layout.add(owner, Kind::ReservedRanges, items);
-        self.layout.add(owner, Kind::ReservedNames, vec![false; names.len() - names_before]);
+        self.layout.add(owner, StatementKind::ReservedRanges, items);
+        self.layout.add(
+            owner,
+            StatementKind::ReservedNames,
+            vec![false; names.len() - names_before],
+        );
         Ok(ranges.into_iter().map(|(first, last)| (first, last.unwrap_or(first))).collect())
     }
 
-    fn enumeration(&mut self, path: &Path) -> Parsed<EnumDescriptorProto> {
+    fn enumeration(&mut self, path: &DeclarationPath) -> Parsed<EnumDescriptorProto> {
         let mut declared =
             EnumDescriptorProto { name: Some(self.scanner.word()?), ..Default::default() };
         self.scanner.expect('{')?;
