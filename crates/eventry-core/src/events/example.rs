@@ -4,7 +4,10 @@ use std::sync::{Arc, LazyLock};
 
 use eventry_schema::{
     Format, Loader, Schema, Source,
-    json::{Demand, Extent, JsonSchema, SAMPLE_TIME, SAMPLE_UUID, Wanted, sample_text},
+    json::{
+        ExampleFields, JsonSchema, RequiredValue, Requirement, SAMPLE_TIME, SAMPLE_UUID,
+        sample_text,
+    },
     pointer::pointer_to,
 };
 use serde_json::{Value, json};
@@ -45,10 +48,12 @@ impl State {
         let (at_payload, demands) =
             (envelope.layout.payload.as_str(), demands(of, version, envelope, inner));
 
-        let mut plain = outer.and_then(|it| it.example(Extent::Required)).unwrap_or(json!({}));
+        let mut plain =
+            outer.and_then(|it| it.example(ExampleFields::Required)).unwrap_or(json!({}));
         let mut dressed = plain.clone();
         dress(&mut dressed, of, envelope, outer);
-        let payload = inner.and_then(|it| it.example(Extent::Full).or_else(|| it.draft()));
+        let payload =
+            inner.and_then(|it| it.example(ExampleFields::All).or_else(|| it.best_guess()));
         let payload = payload.unwrap_or(json!({}));
         for event in [&mut plain, &mut dressed] {
             fill(event, at_payload, &payload, &demands);
@@ -72,30 +77,32 @@ fn demands<'a>(
     version: EventVersion,
     envelope: &Envelope,
     payload: Option<&'a JsonSchema>,
-) -> Vec<Demand<'a>> {
+) -> Vec<Requirement<'a>> {
     let layout = &envelope.layout;
     let name = if layout.version.is_some() { of.name.to_string() } else { of.subject(version) };
-    let mut all = vec![(layout.r#type.to_string(), Wanted::Value(name.into()))];
-    all.extend(layout.version.iter().map(|at| (at.to_string(), Wanted::Value(version.0.into()))));
-    all.extend(payload.map(|schema| (layout.payload.to_string(), Wanted::Passing(schema))));
+    let mut all = vec![(layout.r#type.to_string(), RequiredValue::Value(name.into()))];
+    all.extend(
+        layout.version.iter().map(|at| (at.to_string(), RequiredValue::Value(version.0.into()))),
+    );
+    all.extend(payload.map(|schema| (layout.payload.to_string(), RequiredValue::Passing(schema))));
     for segment in of.key_segments() {
         if let Segment::Field(field) = segment {
             let at = format!("{}{}", layout.payload, pointer_to(field));
-            all.push((at, Wanted::Passing(&ROUTING_WORD)));
+            all.push((at, RequiredValue::Passing(&ROUTING_WORD)));
         }
     }
-    all.into_iter().map(|(at, wanted)| Demand { at, wanted }).collect()
+    all.into_iter().map(|(at, wanted)| Requirement { at, wanted }).collect()
 }
 
 /// Adds what a real producer would send, though the envelope may not ask for it.
 fn dress(event: &mut Value, of: &EventType, envelope: &Envelope, schema: Option<&JsonSchema>) {
     let publisher = slug(of.definition.publisher.as_deref().unwrap_or_default());
     if envelope.is_cloudevents() {
-        Demand::put(event, "/source", format!("/services/{publisher}").into());
-        Demand::put(event, "/time", SAMPLE_TIME.into());
-        Demand::put(event, "/datacontenttype", "application/json".into());
+        Requirement::put(event, "/source", format!("/services/{publisher}").into());
+        Requirement::put(event, "/time", SAMPLE_TIME.into());
+        Requirement::put(event, "/datacontenttype", "application/json".into());
     } else if schema.is_some_and(|it| it.field_names().iter().any(|name| name == "source")) {
-        Demand::put(event, "/source", publisher.into());
+        Requirement::put(event, "/source", publisher.into());
     }
     for (at, default) in &envelope.definition.defaults {
         let value = match default {
@@ -104,28 +111,28 @@ fn dress(event: &mut Value, of: &EventType, envelope: &Envelope, schema: Option<
             FieldDefault::Copy(from) => event.pointer(from.as_str()).cloned(),
             FieldDefault::Value(value) => Some(value.clone()),
         };
-        value.into_iter().for_each(|value| Demand::put(event, at.as_str(), value));
+        value.into_iter().for_each(|value| Requirement::put(event, at.as_str(), value));
     }
 }
 
 /// Puts in the payload, as the last field, then the type, the version and what routing lacks.
-fn fill(event: &mut Value, at_payload: &str, payload: &Value, demands: &[Demand<'_>]) {
+fn fill(event: &mut Value, at_payload: &str, payload: &Value, demands: &[Requirement<'_>]) {
     match (event.as_object_mut(), payload) {
         // An envelope may share its object with the payload.
         (Some(fields), Value::Object(own)) if at_payload.is_empty() => fields.extend(own.clone()),
         (fields, _) => {
             fields.and_then(|fields| fields.shift_remove(at_payload.strip_prefix('/')?));
-            Demand::put(event, at_payload, payload.clone());
+            Requirement::put(event, at_payload, payload.clone());
         }
     }
-    for Demand { at, wanted } in demands {
+    for Requirement { at, wanted } in demands {
         match wanted {
-            Wanted::Value(value) => Demand::put(event, at, value.clone()),
-            Wanted::Passing(_) if event.pointer(at).is_none() => {
+            RequiredValue::Value(value) => Requirement::put(event, at, value.clone()),
+            RequiredValue::Passing(_) if event.pointer(at).is_none() => {
                 let field = at.rsplit('/').next().unwrap_or_default();
-                Demand::put(event, at, sample_text(field).into());
+                Requirement::put(event, at, sample_text(field).into());
             }
-            Wanted::Passing(_) => {}
+            RequiredValue::Passing(_) => {}
         }
     }
 }

@@ -7,33 +7,34 @@ use serde_json::Value;
 
 use super::{
     budget::Budget,
-    graph::{Assertion, Choice, Conditional, Graph, Id, Keyword, Notes, Subschema, Types},
+    graph::{Annotations, Assertion, Choice, Conditional, Graph, Id, Keyword, Subschema, Types},
 };
 
 pub struct Merged<'g> {
-    /// Each subschema comes before those that it refers to.
+    /// The subschemas that apply. Each comes before those that it refers to.
     pub parts: Vec<&'g Subschema>,
-    /// The parts that have something inside: the same again where a type recurs.
+    /// The parts that have members, elements or unions. A recursive type has the same list each
+    /// time that it recurs.
     pub identity: Vec<Id>,
     pub types: Types,
-    /// Those with several branches besides `null`. A lone branch is among the parts.
-    pub unions: Vec<Alternatives>,
+    /// The unions with several branches besides `null`. A lone branch is among the parts.
+    pub unions: Vec<MergedUnion>,
     pub conditionals: Vec<Conditional>,
 }
 
-pub struct Alternatives {
+pub struct MergedUnion {
     pub is_exclusive: bool,
-    /// Without `null`.
+    /// The branches other than `null`.
     pub branches: Vec<Id>,
     pub has_null: bool,
 }
 
 impl<'g> Merged<'g> {
-    /// Incomplete if the budget runs out.
+    /// Merges the subschemas. The result is incomplete if the budget runs out.
     pub fn of(graph: &'g Graph, ids: &[Id], budget: &Budget) -> Self {
         let (parts, identity, unions, conditionals) = Default::default();
         let mut merged = Self { parts, identity, types: Types::ANY, unions, conditionals };
-        // Each with the types that the value may have without passing it.
+        // Each pending subschema comes with the types that the value may have without passing it.
         let mut pending: Vec<_> = ids.iter().rev().map(|id| (*id, Types::NONE)).collect();
         let mut seen = HashSet::new();
         while let Some((id, exempt)) = pending.pop().filter(|_| budget.left() > 0) {
@@ -48,7 +49,7 @@ impl<'g> Merged<'g> {
             let unions = merged.unions.len();
             for choice in &part.choices {
                 match choice {
-                    Choice::If(rule) => merged.conditionals.push(*rule),
+                    Choice::If(conditional) => merged.conditionals.push(*conditional),
                     Choice::AnyOf(all) | Choice::OneOf(all) => {
                         let is_other = |id: &Id| !is_null(&graph[*id]);
                         let branches: Vec<_> = all.iter().copied().filter(is_other).collect();
@@ -60,7 +61,7 @@ impl<'g> Merged<'g> {
                             [only] => pending.push((only, exempt)),
                             _ => {
                                 let has_null = has_null || exempt == Types::NULL;
-                                merged.unions.push(Alternatives {
+                                merged.unions.push(MergedUnion {
                                     is_exclusive,
                                     branches,
                                     has_null,
@@ -79,7 +80,8 @@ impl<'g> Merged<'g> {
         merged
     }
 
-    /// A schema without a `type` that speaks of members or elements means a container.
+    /// The types that the author meant: a schema that has no `type` but describes members or
+    /// elements means a container.
     pub fn meant_types(&self) -> Types {
         let hint = |part: &&Subschema| {
             if part.items.is_some() || !part.prefix_items.is_empty() || part.contains.is_some() {
@@ -98,7 +100,7 @@ impl<'g> Merged<'g> {
     pub fn properties(&self) -> IndexMap<&'g str, Vec<Id>> {
         let mut all = IndexMap::<_, Vec<_>>::new();
         for part in &self.parts {
-            let order = part.notes.iter().flat_map(|notes| &notes.property_order);
+            let order = part.annotations.iter().flat_map(|annotations| &annotations.property_order);
             for (name, id) in order.filter_map(|at| part.properties.get_index(*at)) {
                 all.entry(name.as_str()).or_default().push(*id);
             }
@@ -128,7 +130,7 @@ impl<'g> Merged<'g> {
 
     /// The bounds that a keyword sets on a size.
     pub fn size_bounds(&self, keyword: Keyword) -> impl Iterator<Item = u64> {
-        self.assertions(keyword).filter_map(|it| it.value.as_u64())
+        self.assertions(keyword).filter_map(|bound| bound.value.as_u64())
     }
 
     /// The shortest of the lists that `const` and `enum` give.
@@ -136,17 +138,20 @@ impl<'g> Merged<'g> {
         self.parts.iter().filter_map(|part| part.listed_values()).min_by_key(|list| list.len())
     }
 
-    /// The nearest note of one sort.
-    pub fn note(&self, sort: impl Fn(&'g Notes) -> &'g Option<String>) -> Option<&'g str> {
-        self.parts.iter().find_map(|part| sort(part.notes.as_deref()?).as_deref())
+    /// The nearest annotation of one kind, such as the title.
+    pub fn annotation(
+        &self,
+        sort: impl Fn(&'g Annotations) -> &'g Option<String>,
+    ) -> Option<&'g str> {
+        self.parts.iter().find_map(|part| sort(part.annotations.as_deref()?).as_deref())
     }
 
-    /// As JSON text.
+    /// The nearest `default`, as JSON text.
     pub fn default(&self) -> Option<&'g str> {
         self.parts.iter().find_map(|part| examples_and_default(part).1.first()).map(String::as_str)
     }
 
-    /// As JSON texts.
+    /// The `examples` of all the parts, as JSON texts.
     pub fn examples(&self) -> impl Iterator<Item = &'g str> {
         self.parts.iter().flat_map(|part| examples_and_default(part).0).map(String::as_str)
     }
@@ -157,14 +162,14 @@ impl<'g> Merged<'g> {
 }
 
 fn examples_and_default(part: &Subschema) -> (&[String], &[String]) {
-    let has_default = part.notes.as_ref().is_some_and(|notes| notes.has_default);
+    let has_default = part.annotations.as_ref().is_some_and(|annotations| annotations.has_default);
     part.examples.split_at(part.examples.len() - usize::from(has_default))
 }
 
 fn admitted_types(part: &Subschema) -> Types {
     match part.listed_values() {
         Some(values) if part.types == Types::ANY => {
-            values.iter().map(|it| Types::of(&it)).collect()
+            values.iter().map(|value| Types::of(&value)).collect()
         }
         _ => part.types,
     }

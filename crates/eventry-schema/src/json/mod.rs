@@ -1,46 +1,48 @@
 //! JSON Schema, drafts 4 to 2020-12.
 //!
 //! `parse` links a schema and its imports, whatever their drafts, into one `graph` of subschemas.
-//! Everything else reads that graph, so `validate` and `compare` cannot take a schema to mean
-//! different things. `reading` defines which fields a schema declares, for both of them. `search`
-//! finds a value with given properties, or proves that there is none, which is how `compare` decides.
-//! `pattern` is the one reading of regular expressions.
+//! Everything else reads that graph, so the validator (`validate`) and the compatibility checker
+//! (`compare`) cannot take a schema to mean different things. They also share the definition of
+//! which fields a schema declares (`declared`), and one implementation each of regular expressions
+//! (`pattern`), numbers (`number`) and formats (`format`).
+//!
+//! To read the checker, start with the glossary in `compare`.
 
 mod compare;
+mod declared;
 mod document;
 pub mod draft7;
-mod evident;
 mod example;
 mod fields;
 mod format;
 mod graph;
-mod member;
 mod merged;
 mod number;
 mod parse;
 mod pattern;
-mod reading;
 mod render;
 mod search;
+mod structural;
 mod tags;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod typing;
 mod validate;
 
 pub use compare::{compare, widened};
 pub use document::{Document, Node, NotJson, bytes_of, text_of};
-pub use example::{Demand, Extent, SAMPLE_TIME, SAMPLE_UUID, Wanted, sample_text};
-pub use member::{Typing, is_literal};
+pub use example::{
+    ExampleFields, RequiredValue, Requirement, SAMPLE_TIME, SAMPLE_UUID, sample_text,
+};
 pub use number::{Decimal, as_u32};
 pub use parse::{DEFAULT_BASE, join_address, rounded_literal, standard_json};
 pub use render::render;
 pub(super) use tags::{visit_attribute, visit_tags};
 pub(super) use tree::Tree;
+pub use typing::{Typing, is_literal};
 
-use super::{
-    Encoding, FieldTable, InvalidSchema, Payload, Source, Violation, Warning, budget, wording,
-};
+use super::{Encoding, InvalidSchema, Payload, Source, Violation, Warning, budget, wording};
 use budget::Budget;
 use graph::Graph;
 use pattern::Pattern;
@@ -87,14 +89,10 @@ impl JsonSchema {
         self.weight
     }
 
-    pub fn fields(&self) -> FieldTable {
-        super::fields::build_table(&&self.graph, &fields::Node::of(vec![Graph::ROOT]))
-    }
-
-    /// The names that its root declares.
+    /// The names of the fields that the root of the schema declares.
     pub fn field_names(&self) -> Vec<String> {
-        let root = reading::Place::root().merged(&self.graph, &Budget::new(usize::MAX));
-        root.iter().flat_map(reading::Case::names).map(str::to_owned).collect()
+        let root = declared::Position::root().merged(&self.graph, &Budget::new(usize::MAX));
+        root.iter().flat_map(declared::Case::names).map(str::to_owned).collect()
     }
 
     pub fn subschemas(&self) -> usize {

@@ -31,7 +31,8 @@ pub fn visit_tags(text: &str, visitor: &mut Visitor<'_>) -> Result<String, Inval
     Ok(root.text())
 }
 
-/// Shows the visitor the tags of a JSON object, and writes those that it returns. Avro's are alike.
+/// Shows the visitor the tags of a JSON object, and writes those that it returns. Avro schemas keep
+/// their tags in the same attribute.
 pub fn visit_attribute(node: &mut Tree, names: &[Entity], visitor: &mut Visitor<'_>) {
     let Tree::Object(members) = node else { return };
     let tags = match members.get(ATTRIBUTE) {

@@ -2,22 +2,22 @@ use crate::{Finding, FindingRule};
 
 pub const MAX_FINDINGS: usize = 100;
 
-/// How the declared fields at a place and below it differ, with paths that start there.
+/// How the declared fields differ at one position and below it. The paths start at that position.
 #[derive(Clone, Default)]
-pub struct Changes {
+pub struct FieldChanges {
     pub findings: Vec<Finding>,
     /// Whether the new schema declares a field that the old one does not.
-    pub grew: bool,
+    pub has_new_fields: bool,
 }
 
-impl Changes {
+impl FieldChanges {
     pub fn report(&mut self, rule: FindingRule, path: &str, message: String, waivable: bool) {
         let path = path.to_owned();
         self.push(Finding { rule, path, message, example: None, against: 0, waivable });
     }
 
     fn push(&mut self, finding: Finding) {
-        let same = |it: &&mut Finding| it.rule == finding.rule && it.path == finding.path;
+        let same = |known: &&mut Finding| known.rule == finding.rule && known.path == finding.path;
         if let Some(known) = self.findings.iter_mut().find(same) {
             known.waivable &= finding.waivable;
         } else if self.findings.len() < MAX_FINDINGS {
@@ -28,9 +28,9 @@ impl Changes {
         }
     }
 
-    /// Adds the changes of the place that `path` leads to.
-    pub fn absorb(&mut self, path: &str, below: Self) {
-        self.grew |= below.grew;
+    /// Adds the changes that were found at the position to which `path` leads.
+    pub fn merge(&mut self, path: &str, below: Self) {
+        self.has_new_fields |= below.has_new_fields;
         for finding in below.findings {
             self.push(Finding { path: format!("{path}{}", finding.path), ..finding });
         }

@@ -3,18 +3,17 @@
 use std::collections::HashMap;
 
 use super::{
-    changes::{Changes, MAX_FINDINGS},
-    dispatch::Dispatch,
+    changes::{FieldChanges, MAX_FINDINGS},
+    switch::TagSwitch,
     variants::Variants,
 };
 use crate::{
     FindingRule,
     json::{
         budget::{Budget, Exhausted},
-        evident,
+        declared::{Case, Position, Step},
         graph::{Choice, Conditional, Graph, Id, Types},
-        pattern,
-        reading::{Case, Place, Step},
+        pattern, structural,
     },
     pointer::pointer_to,
 };
@@ -22,38 +21,44 @@ use crate::{
 /// No payload nests deeper, so no field below can be sent.
 const MAX_DEPTH: usize = 128;
 
-pub fn changes(old: &Graph, new: &Graph, budget: &Budget) -> Result<Changes, Exhausted> {
-    Walk { old, new, budget, depth: 0, known: HashMap::new() }.place(Place::root(), Place::root())
+pub fn changes(old: &Graph, new: &Graph, budget: &Budget) -> Result<FieldChanges, Exhausted> {
+    FieldComparison { old, new, budget, depth: 0, known: HashMap::new() }
+        .compare(Position::root(), Position::root())
 }
 
-struct Walk<'a> {
+struct FieldComparison<'a> {
     old: &'a Graph,
     new: &'a Graph,
     budget: &'a Budget,
     depth: usize,
-    /// A pair under way counts as unchanged, so a recursive field is reported once.
-    known: HashMap<(Place, Place), Changes>,
+    /// A pair that is still being compared counts as unchanged, so a recursive field is reported
+    /// once.
+    known: HashMap<(Position, Position), FieldChanges>,
 }
 
-impl<'a> Walk<'a> {
-    fn place(&mut self, old: Place, new: Place) -> Result<Changes, Exhausted> {
+impl<'a> FieldComparison<'a> {
+    fn compare(&mut self, old: Position, new: Position) -> Result<FieldChanges, Exhausted> {
         if (old.is_empty() && new.is_empty()) || self.depth > MAX_DEPTH {
-            return Ok(Changes::default());
+            return Ok(FieldChanges::default());
         }
         let key = (old.through_references(self.old), new.through_references(self.new));
         if let Some(known) = self.known.get(&key) {
             self.budget.spend(1 + known.findings.len() * MAX_FINDINGS)?;
             return Ok(known.clone());
         }
-        self.known.insert(key.clone(), Changes::default());
+        self.known.insert(key.clone(), FieldChanges::default());
         self.depth += 1;
-        let changes = self.unsettled_place(&key.0, &key.1)?;
+        let changes = self.compare_uncached(&key.0, &key.1)?;
         self.depth -= 1;
         self.known.insert(key, changes.clone());
         Ok(changes)
     }
 
-    fn unsettled_place(&mut self, old: &Place, new: &Place) -> Result<Changes, Exhausted> {
+    fn compare_uncached(
+        &mut self,
+        old: &Position,
+        new: &Position,
+    ) -> Result<FieldChanges, Exhausted> {
         let (sides, budget) = ([(old, self.old), (new, self.new)], self.budget);
         let variants = |arm| {
             Ok([
@@ -62,17 +67,17 @@ impl<'a> Walk<'a> {
             ])
         };
         let [old, new] = variants(None)?;
-        let mut changes = Changes::default();
+        let mut changes = FieldChanges::default();
         let (before, after) = (old.types(), new.types());
         if before != after && before != Types::NONE {
             let message = format!("the type changed from {before} to {after}");
             changes.report(FindingRule::TypeChanged, "", message, false);
         }
-        let dispatch = Dispatch::at(sides, budget)?;
-        if dispatch.is_none() {
+        let switch = TagSwitch::at(sides, budget)?;
+        if switch.is_none() {
             self.variants(&old, &new, &mut changes)?;
         }
-        for arm in dispatch.iter().flat_map(Dispatch::arms) {
+        for arm in switch.iter().flat_map(TagSwitch::arms) {
             let [old, new] = variants(Some(arm))?;
             self.variants(&old, &new, &mut changes)?;
         }
@@ -83,22 +88,26 @@ impl<'a> Walk<'a> {
         &mut self,
         old: &Variants<'a>,
         new: &Variants<'a>,
-        changes: &mut Changes,
+        changes: &mut FieldChanges,
     ) -> Result<(), Exhausted> {
         for variant in old.of_type(Types::CONTAINERS) {
             for counterparts in new.counterparts(&variant, self.budget)? {
-                let mut closest: Option<Changes> = None;
+                let mut closest: Option<FieldChanges> = None;
                 for counterpart in &counterparts {
-                    let found = self.whole_case(variant.case, counterpart)?;
-                    let distance = |it: &Changes| (it.findings.len(), it.grew);
+                    let found = self.case_with_conditionals(variant.case, counterpart)?;
+                    let distance = |candidate: &FieldChanges| {
+                        (candidate.findings.len(), candidate.has_new_fields)
+                    };
                     if closest.as_ref().is_none_or(|best| distance(&found) < distance(best)) {
                         closest = Some(found);
                     }
                 }
-                changes.absorb("", closest.unwrap_or_default());
-                // What every object had, consumers rely on whichever counterpart a payload takes.
-                let always =
-                    |name: &str| old.of_type(Types::OBJECT).all(|it| it.case.requires(name));
+                changes.merge("", closest.unwrap_or_default());
+                // Consumers rely on a field that every old variant required, so every counterpart
+                // must require it.
+                let always = |name: &str| {
+                    old.of_type(Types::OBJECT).all(|object| object.case.requires(name))
+                };
                 for counterpart in counterparts {
                     no_longer_required(variant.case, counterpart, always, changes);
                 }
@@ -107,15 +116,19 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn whole_case(&mut self, old: &Case<'a>, new: &Case<'a>) -> Result<Changes, Exhausted> {
+    fn case_with_conditionals(
+        &mut self,
+        old: &Case<'a>,
+        new: &Case<'a>,
+    ) -> Result<FieldChanges, Exhausted> {
         let mut changes = self.case(old, new)?;
-        changes.absorb("", self.conditionals(old, new)?);
+        changes.merge("", self.conditionals(old, new)?);
         no_longer_required(old, new, |_| true, &mut changes);
         Ok(changes)
     }
 
-    fn case(&mut self, old: &Case<'a>, new: &Case<'a>) -> Result<Changes, Exhausted> {
-        let mut changes = Changes::default();
+    fn case(&mut self, old: &Case<'a>, new: &Case<'a>) -> Result<FieldChanges, Exhausted> {
+        let mut changes = FieldChanges::default();
         let shared = old.types() & new.types();
         if shared.overlaps(Types::OBJECT) {
             self.named_members(old, new, &mut changes)?;
@@ -125,7 +138,7 @@ impl<'a> Walk<'a> {
             let length = old.tuple_len().max(new.tuple_len());
             for index in 0..=length {
                 let path = if index < length { format!("/{index}") } else { "/*".to_owned() };
-                changes.absorb(&path, self.unnamed_child(old, new, Step::Index(index))?);
+                changes.merge(&path, self.unnamed_child(old, new, Step::Index(index))?);
             }
         }
         Ok(changes)
@@ -135,20 +148,20 @@ impl<'a> Walk<'a> {
         &mut self,
         old: &Case<'a>,
         new: &Case<'a>,
-        changes: &mut Changes,
+        changes: &mut FieldChanges,
     ) -> Result<(), Exhausted> {
         let (old_names, new_names) = (old.names(), new.names());
         self.budget.spend((old_names.len() + new_names.len()) * (old.breadth() + new.breadth()))?;
         for &name in &old_names {
             let field = old.child(Step::Key(name));
             if new_names.contains(name) || new.declares(name) {
-                let below = self.place(field, new.child(Step::Key(name)))?;
-                changes.absorb(&pointer_to(name), below);
+                let below = self.compare(field, new.child(Step::Key(name)))?;
+                changes.merge(&pointer_to(name), below);
             } else {
                 self.removed(&field, &pointer_to(name), changes)?;
             }
         }
-        changes.grew |= new_names.difference(&old_names).any(|name| !old.declares(name));
+        changes.has_new_fields |= new_names.difference(&old_names).any(|name| !old.declares(name));
         Ok(())
     }
 
@@ -156,27 +169,30 @@ impl<'a> Walk<'a> {
         &mut self,
         old: &Case<'a>,
         new: &Case<'a>,
-        changes: &mut Changes,
+        changes: &mut FieldChanges,
     ) -> Result<(), Exhausted> {
         let (old_patterns, new_patterns) = (old.patterns(), new.patterns());
         self.budget.spend(old_patterns.len() * (old.names().len() + new.names().len()))?;
-        changes.grew |= new_patterns.len() > old_patterns.len();
+        changes.has_new_fields |= new_patterns.len() > old_patterns.len();
         for pattern in old_patterns {
             self.budget.spend(old.breadth() + new.breadth())?;
             let field = old.child(Step::Matching(pattern));
             // A pattern that was respelled or widened still matches a key of the old one.
             let key = pattern::example(pattern.text());
-            let same = new_patterns.iter().find(|it| it.text() == pattern.text());
-            let similar = || new_patterns.iter().find(|it| key.iter().all(|key| it.matches(key)));
+            let same = new_patterns.iter().find(|other| other.text() == pattern.text());
+            let similar =
+                || new_patterns.iter().find(|other| key.iter().all(|key| other.matches(key)));
             match same.or_else(similar) {
-                Some(it) => changes.absorb("/*", self.place(field, new.child(Step::Matching(it)))?),
+                Some(matching) => {
+                    changes.merge("/*", self.compare(field, new.child(Step::Matching(matching)))?)
+                }
                 None if !new.is_record() && !new.child(Step::OtherKey).applied.is_empty() => {
-                    changes.absorb("/*", self.place(field, new.child(Step::OtherKey))?);
+                    changes.merge("/*", self.compare(field, new.child(Step::OtherKey))?);
                 }
                 None => self.removed(&field, "/*", changes)?,
             }
         }
-        changes.absorb("/*", self.unnamed_child(old, new, Step::OtherKey)?);
+        changes.merge("/*", self.unnamed_child(old, new, Step::OtherKey)?);
         Ok(())
     }
 
@@ -187,16 +203,25 @@ impl<'a> Walk<'a> {
         old: &Case<'a>,
         new: &Case<'a>,
         step: Step<'_>,
-    ) -> Result<Changes, Exhausted> {
+    ) -> Result<FieldChanges, Exhausted> {
         self.budget.spend(old.breadth() + new.breadth())?;
         let (before, after) = (old.child(step), new.child(step));
         let described =
             before.applied.iter().chain(&before.mentioned).any(|id| !self.old[*id].blank);
         let forbidden = after.applied.iter().any(|id| self.new[*id].types == Types::NONE);
-        if described && !forbidden { self.place(before, after) } else { Ok(Changes::default()) }
+        if described && !forbidden {
+            self.compare(before, after)
+        } else {
+            Ok(FieldChanges::default())
+        }
     }
 
-    fn removed(&self, field: &Place, path: &str, changes: &mut Changes) -> Result<(), Exhausted> {
+    fn removed(
+        &self,
+        field: &Position,
+        path: &str,
+        changes: &mut FieldChanges,
+    ) -> Result<(), Exhausted> {
         let field = field.merged(self.old, self.budget)?;
         if field.types() != Types::NONE {
             let deprecated = field.applied().any(|schema| schema.deprecated);
@@ -206,36 +231,39 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Compares the branches of each `if` that both schemas have, one at a time: among all the
-    /// branches together, a field that one has lost hides behind its namesake in another.
-    fn conditionals(&mut self, old: &Case<'a>, new: &Case<'a>) -> Result<Changes, Exhausted> {
-        let mut changes = Changes::default();
+    /// Compares the branches of each `if` that both schemas have, one at a time. If they were taken
+    /// together, a field that one branch has lost would be hidden by a field of that name in
+    /// another.
+    fn conditionals(&mut self, old: &Case<'a>, new: &Case<'a>) -> Result<FieldChanges, Exhausted> {
+        let mut changes = FieldChanges::default();
         for before in conditionals_of(old) {
-            let (own, twins) = (self.sharing(old, before)?, self.sharing(new, before)?);
-            if twins.is_empty() {
+            let (own, theirs) =
+                (self.with_same_condition(old, before)?, self.with_same_condition(new, before)?);
+            if theirs.is_empty() {
                 continue;
             }
-            let branches: [fn(&Conditional) -> Option<Id>; 2] = [|it| it.then, |it| it.otherwise];
+            let branches: [fn(&Conditional) -> Option<Id>; 2] =
+                [|conditional| conditional.then, |conditional| conditional.otherwise];
             for branch in branches.into_iter().filter(|branch| branch(before).is_some()) {
                 let old = self.assuming(old, &own, branch)?;
-                let new = self.assuming(new, &twins, branch)?;
-                changes.absorb("", self.whole_case(&old, &new)?);
+                let new = self.assuming(new, &theirs, branch)?;
+                changes.merge("", self.case_with_conditionals(&old, &new)?);
             }
         }
         Ok(changes)
     }
 
     /// The conditionals of a case that have the same condition as one of the old schema's.
-    fn sharing(
+    fn with_same_condition(
         &self,
         case: &Case<'a>,
         old: &Conditional,
     ) -> Result<Vec<&'a Conditional>, Exhausted> {
         let mut found = Vec::new();
-        for rule in conditionals_of(case) {
-            if evident::same((self.old, old.condition), (case.graph, rule.condition), self.budget)?
-            {
-                found.push(rule);
+        for conditional in conditionals_of(case) {
+            let condition = (case.graph, conditional.condition);
+            if structural::are_same((self.old, old.condition), condition, self.budget)? {
+                found.push(conditional);
             }
         }
         Ok(found)
@@ -245,31 +273,31 @@ impl<'a> Walk<'a> {
     fn assuming(
         &self,
         case: &Case<'a>,
-        rules: &[&Conditional],
+        conditionals: &[&Conditional],
         branch: fn(&Conditional) -> Option<Id>,
     ) -> Result<Case<'a>, Exhausted> {
-        let applied = rules.iter().filter_map(|rule| branch(rule)).collect();
-        let mentioned = rules.iter().map(|rule| rule.condition).collect();
-        let mut assumed = Place { applied, mentioned }.merged(case.graph, self.budget)?;
+        let applied = conditionals.iter().filter_map(|conditional| branch(conditional)).collect();
+        let mentioned = conditionals.iter().map(|conditional| conditional.condition).collect();
+        let mut assumed = Position { applied, mentioned }.merged(case.graph, self.budget)?;
         assumed.applied.extend(&case.applied);
         Ok(assumed)
     }
 }
 
 fn conditionals_of<'g>(case: &Case<'g>) -> impl Iterator<Item = &'g Conditional> {
-    case.open.iter().filter_map(|choice| match choice {
-        Choice::If(rule) => Some(rule),
+    case.undecided.iter().filter_map(|choice| match choice {
+        Choice::If(conditional) => Some(conditional),
         _ => None,
     })
 }
 
-/// Reports the `relevant` keys that were required and are optional now. One that is gone altogether
-/// is reported as removed.
+/// Reports the `relevant` keys that were required and are optional now. A key that is no longer
+/// declared is left out here, because it is reported as removed.
 fn no_longer_required(
     old: &Case<'_>,
     new: &Case<'_>,
     relevant: impl Fn(&str) -> bool,
-    changes: &mut Changes,
+    changes: &mut FieldChanges,
 ) {
     if !(old.types() & new.types()).overlaps(Types::OBJECT) {
         return;

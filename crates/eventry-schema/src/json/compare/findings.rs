@@ -5,15 +5,16 @@ use std::collections::HashSet;
 use jsonschema::json::{Array as _, Node as _, Object as _};
 use serde_json::Value;
 
-use super::{Direction, examples::Example};
+use super::witness::Witness;
 use crate::{
+    Direction, Finding, FindingRule,
     json::{
         Document, Node,
         budget::Exhausted,
+        declared::{Case, Position, Step},
         graph::{Assertion, Graph, Keyword, Subschema, Types},
         number::Decimal,
-        reading::{Case, Place, Step},
-        search::Need,
+        search::Constraint,
         text_of,
         validate::{Judge, Reason},
         wording::{brief, contrasted, listed},
@@ -23,24 +24,24 @@ use crate::{
 
 pub const LENIENT_HINT: &str = "; compatibilityPolicy LENIENT takes such fields not to be sent";
 
-/// The place of a break, and what the writer says there.
-struct Scene<'g, 'v> {
-    /// With `*` for any element of an array, and for any key of a map.
+/// Where a break is, and what the writer says there.
+struct BreakSite<'g, 'v> {
+    /// A JSON Pointer, with `*` for any element of an array and for any key of a map.
     path: String,
-    /// `None` for a field that is missing.
+    /// The witness's value at that path, or `None` if the field is missing.
     value: Option<Node<'v>>,
     writer: Case<'g>,
     is_declared: bool,
 }
 
-pub fn describe(example: &Example<'_>, reason: &Reason, direction: Direction) -> (String, String) {
-    let (writer, reader) = (&example.claim.writer.graph, &example.claim.reader.graph);
-    let document = Document::parse(example.text.as_bytes()).expect("a confirmed payload is JSON");
-    let judges = [writer, reader].map(|graph| Judge::new(graph, example.budget));
-    let scene = scene(&judges, document.root(), &reason.violation.path).ok();
-    let change = scene
+pub fn describe(witness: &Witness<'_>, reason: &Reason, direction: Direction) -> (String, String) {
+    let (writer, reader) = (&witness.claim.writer.graph, &witness.claim.reader.graph);
+    let document = Document::parse(witness.text.as_bytes()).expect("a confirmed payload is JSON");
+    let judges = [writer, reader].map(|graph| Judge::new(graph, witness.budget));
+    let site = find_site(&judges, document.root(), &reason.violation.path).ok();
+    let change = site
         .as_ref()
-        .and_then(|it| change(it, &reader[reason.by], &reason.violation.keyword, direction));
+        .and_then(|site| change(site, &reader[reason.by], &reason.violation.keyword, direction));
     let message = match (change, direction) {
         (Some(change), Direction::Backward) => change,
         (Some(change), Direction::Forward) => {
@@ -54,52 +55,53 @@ pub fn describe(example: &Example<'_>, reason: &Reason, direction: Direction) ->
             )
         }
     };
-    (scene.map_or_else(|| reason.violation.path.clone(), |scene| scene.path), message)
+    (site.map_or_else(|| reason.violation.path.clone(), |site| site.path), message)
 }
 
 /// Follows a pointer through the payload and both schemas.
-fn scene<'g, 'v>(
+fn find_site<'g, 'v>(
     judges: &[Judge<'g>; 2],
     payload: Node<'v>,
     pointer: &str,
-) -> Result<Scene<'g, 'v>, Exhausted> {
-    let settle = |side: usize, place: &Place, value: Option<Node<'_>>| match value {
-        Some(value) => Ok(judges[side].cases(place, value)?.swap_remove(0)),
-        None => place.merged(judges[side].graph, judges[side].budget),
+) -> Result<BreakSite<'g, 'v>, Exhausted> {
+    let case_at = |side: usize, position: &Position, value: Option<Node<'_>>| match value {
+        Some(value) => Ok(judges[side].cases(position, value)?.swap_remove(0)),
+        None => position.merged(judges[side].graph, judges[side].budget),
     };
-    let root = Place::of(Graph::ROOT);
-    let mut reader = settle(1, &root, Some(payload))?;
-    let writer = settle(0, &root, Some(payload))?;
-    let mut scene = Scene { path: String::new(), value: Some(payload), writer, is_declared: true };
+    let root = Position::of(Graph::ROOT);
+    let mut reader = case_at(1, &root, Some(payload))?;
+    let writer = case_at(0, &root, Some(payload))?;
+    let mut site =
+        BreakSite { path: String::new(), value: Some(payload), writer, is_declared: true };
     for token in pointer.split('/').skip(1) {
         let key = unescaped(token).into_owned();
-        let (step, shown) = match (scene.value.and_then(|it| it.as_array()), key.parse()) {
+        let (step, shown) = match (site.value.and_then(|value| value.as_array()), key.parse()) {
             (Some(array), Ok(index)) => {
-                scene.value = array.elements().nth(index);
-                let is_in_tuple = index < scene.writer.tuple_len().max(reader.tuple_len());
+                site.value = array.elements().nth(index);
+                let is_in_tuple = index < site.writer.tuple_len().max(reader.tuple_len());
                 (Step::Index(index), if is_in_tuple { token } else { "*" })
             }
             _ => {
-                scene.value = scene.value.and_then(|it| it.as_object()?.get(&key));
-                scene.is_declared &= !scene.writer.is_record() || scene.writer.declares(&key);
-                let is_named = scene
+                site.value = site.value.and_then(|value| value.as_object()?.get(&key));
+                site.is_declared &= !site.writer.is_record() || site.writer.declares(&key);
+                let is_named = site
                     .writer
                     .all()
                     .chain(reader.all())
                     .flat_map(Subschema::names)
-                    .any(|it| it == key);
+                    .any(|name| name == key);
                 (Step::Key(&key), if is_named { token } else { "*" })
             }
         };
-        scene.path = format!("{}/{shown}", scene.path);
-        scene.writer = settle(0, &scene.writer.child(step), scene.value)?;
-        reader = settle(1, &reader.child(step), scene.value)?;
+        site.path = format!("{}/{shown}", site.path);
+        site.writer = case_at(0, &site.writer.child(step), site.value)?;
+        reader = case_at(1, &reader.child(step), site.value)?;
     }
-    Ok(scene)
+    Ok(site)
 }
 
 fn change(
-    scene: &Scene,
+    site: &BreakSite,
     reader: &Subschema,
     keyword: &str,
     direction: Direction,
@@ -109,12 +111,12 @@ fn change(
     let allowed = |what: &str| format!("{what} {} allowed", tense("is no longer", "is now"));
     let is_forbidden =
         matches!(keyword, "properties" | "additionalProperties" | "unevaluatedProperties");
-    match (keyword, scene.value) {
+    match (keyword, site.value) {
         ("required", _) => Some(format!("the field is {} required", tense("now", "no longer"))),
-        _ if !scene.is_declared && is_forbidden && scene.path.ends_with("/*") => {
+        _ if !site.is_declared && is_forbidden && site.path.ends_with("/*") => {
             Some(format!("{}{LENIENT_HINT}", allowed("an undeclared field")))
         }
-        _ if !scene.is_declared => {
+        _ if !site.is_declared => {
             let (writer, reader) = direction.writer_and_reader("new", "earlier");
             let verb = if is_forbidden { "forbids" } else { "constrains" };
             Some(format!(
@@ -122,7 +124,7 @@ fn change(
                  declaring it{LENIENT_HINT}"
             ))
         }
-        _ if is_forbidden && scene.path.ends_with("/*") => {
+        _ if is_forbidden && site.path.ends_with("/*") => {
             Some(allowed("a field of any other name"))
         }
         _ if is_forbidden => Some(allowed("the field")),
@@ -131,11 +133,11 @@ fn change(
             Some(allowed(&format!("a value of type {}", Types::of(&value))))
         }
         ("type", _) => {
-            let (new, old) = direction.writer_and_reader(scene.writer.types(), reader.types);
+            let (new, old) = direction.writer_and_reader(site.writer.types(), reader.types);
             Some(format!("the type changed from {old} to {new}"))
         }
         ("enum" | "const", Some(value)) => {
-            let own = scene.writer.applied().find_map(Subschema::listed_values);
+            let own = site.writer.applied().find_map(Subschema::listed_values);
             Some(match (own, reader.listed_values()) {
                 (Some(own), Some(theirs)) => match &missing(own, theirs)[..] {
                     [only] => allowed(&format!("the value {}", brief(only))),
@@ -155,7 +157,7 @@ fn change(
                 _ => allowed(&format!("the value {}", brief(text_of(value)))),
             })
         }
-        _ => constraint_change(scene, reader.assertion(keyword.parse().ok()?)?, direction),
+        _ => constraint_change(site, reader.assertion(keyword.parse().ok()?)?, direction),
     }
 }
 
@@ -164,17 +166,18 @@ fn missing<'v>(ours: &'v [Value], theirs: &[Value]) -> Vec<&'v Value> {
     ours.iter().filter(|value| !theirs.contains(value)).collect()
 }
 
-fn constraint_change(scene: &Scene, asked: &Assertion, direction: Direction) -> Option<String> {
-    let mut own = scene.writer.applied().flat_map(|schema| &schema.assertions);
+fn constraint_change(site: &BreakSite, asked: &Assertion, direction: Direction) -> Option<String> {
+    let mut own = site.writer.applied().flat_map(|schema| &schema.assertions);
     let own = own.find(|own| noun(own.keyword) == noun(asked.keyword));
     let (new, old) = direction.writer_and_reader(own, Some(asked));
-    let (noun, shown) = (noun(asked.keyword), |it: &Assertion| match (&it.value, it.keyword) {
+    let noun = noun(asked.keyword);
+    let shown = |assertion: &Assertion| match (&assertion.value, assertion.keyword) {
         (Value::String(text), _) => format!("`{}`", brief(text)),
         (_, Keyword::ExclusiveMinimum | Keyword::ExclusiveMaximum) => {
-            format!("{} (exclusive)", it.value_text())
+            format!("{} (exclusive)", assertion.value_text())
         }
-        _ => it.value_text(),
-    });
+        _ => assertion.value_text(),
+    };
     Some(match (old, new) {
         (None, _) if asked.keyword == Keyword::UniqueItems => {
             "the items must now be unique".to_owned()
@@ -216,15 +219,15 @@ fn noun(keyword: Keyword) -> &'static str {
     }
 }
 
-/// The sentence for a demand of the reader's that was neither proved nor refuted.
-pub fn undecided(flaw: &Need<'_>, direction: Direction, over_budget: bool) -> String {
+/// The sentence for a failure of the reader's that the search could neither show nor rule out.
+pub fn undecided(failure: &Constraint<'_>, direction: Direction, over_budget: bool) -> String {
     let (writer, reader) = direction.writer_and_reader("new", "earlier");
-    let demand = match flaw {
-        Need::Breaks(sub, keyword) => sub
+    let demand = match failure {
+        Constraint::Violates(schema, keyword) => schema
             .assertion(*keyword)
-            .map(|it| format!("`{}` {}", keyword.name(), brief(it.value_text()))),
-        Need::Size(..) => Some("bound on its size".to_owned()),
-        Need::NoBranch { .. } | Need::Branches { .. } => Some("union".to_owned()),
+            .map(|assertion| format!("`{}` {}", keyword.name(), brief(assertion.value_text()))),
+        Constraint::Size(..) => Some("bound on its size".to_owned()),
+        Constraint::NoBranch { .. } | Constraint::Branches { .. } => Some("union".to_owned()),
         _ => None,
     };
     let demand = demand.unwrap_or_else(|| "rules here".to_owned());
@@ -239,7 +242,7 @@ pub fn undecided(flaw: &Need<'_>, direction: Direction, over_budget: bool) -> St
 }
 
 /// The sentence for a change that only a payload with undeclared fields shows.
-pub fn of_mute_writer(change: &str, direction: Direction) -> String {
+pub fn for_vacuous_claim(change: &str, direction: Direction) -> String {
     let (writer, _) = direction.writer_and_reader("new", "earlier");
     format!(
         "{}; the {writer} schema accepts no payload of declared fields alone, so what its producers \
@@ -248,7 +251,11 @@ pub fn of_mute_writer(change: &str, direction: Direction) -> String {
     )
 }
 
-/// The sentence for a claim that was neither proved nor refuted, where no place can be named.
+/// The sentence for a claim that was neither proved nor refuted, where no path can be named.
 pub fn gave_up(direction: Direction, over_budget: bool) -> String {
-    undecided(&Need::ANYTHING, direction, over_budget)
+    undecided(&Constraint::ANYTHING, direction, over_budget)
+}
+
+pub fn unproven(path: String, message: String) -> Finding {
+    Finding::new(FindingRule::Unproven, path, message)
 }

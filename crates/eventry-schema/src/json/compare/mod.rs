@@ -1,27 +1,59 @@
-//! Holds a new schema to a rule. It is compatible by a proof, incompatible by a confirmed example,
-//! or else unproven.
+//! The compatibility checker for JSON Schema. A new schema is compatible by a proof, incompatible
+//! by a witness, or else unproven.
+//!
+//! # Glossary
+//!
+//! These words mean the same here and in `declared`, `structural` and `search`.
+//!
+//! What is checked:
+//!
+//! - The **writer** is the schema that a payload was made for, and the **reader** is the schema
+//!   that must accept it. Backward, the new schema is the reader; forward, it is the writer.
+//! - The writer **sends** every valid payload under the strict policy, and only those that hold
+//!   nothing but declared fields under the lenient one.
+//! - A **claim** says that the reader accepts all that the writer sends.
+//! - A **witness** is a payload that the writer sends and the reader rejects. Each reason for the
+//!   rejection is a **break**, which is reported as a finding with a counterexample.
+//!
+//! Which fields are declared (`declared`):
+//!
+//! - A **position** is a value's location in a payload, with the subschemas that describe it. The
+//!   value must pass those that are **applied**. Those that are **mentioned** only declare names.
+//! - A **choice** is an `anyOf`, a `oneOf` or an `if`. The first two are **unions** of branches,
+//!   and a **tag** is a member whose `const` or `enum` tells those branches apart.
+//! - A **case** is a position with some of its choices decided. A **variant** is a case for one
+//!   branch of each union.
+//! - A **record** is an object that holds only declared keys. Any other object is a **map**.
+//!
+//! How a claim is decided, in this order:
+//!
+//! - The **structural proof** (`structural`) compares the two graphs keyword by keyword.
+//! - The **search** (`search`) looks for a value that meets a **goal**: a position and some
+//!   **constraints**. A constraint with no alternatives is a **fact**, and any other is a
+//!   **disjunction**. A **failure** is the constraint to fail a subschema in one particular way.
+//! - The **diagnosis** (`diagnosis`) follows a failed proof, and searches for each of the reader's
+//!   failures to find all the breaks.
+//!
+//! All work is counted in **steps** and not in time, so every machine reaches the same verdict.
 
 mod changes;
-mod descent;
-mod dispatch;
+mod checker;
+mod diagnosis;
 mod event;
-mod examples;
 mod fields;
 mod findings;
 mod history;
 mod proof;
+mod switch;
 mod variants;
 mod widening;
+mod witness;
 
 use std::sync::Arc;
 
-use super::{JsonSchema, budget::Budget};
-use crate::{
-    Comparison, Direction, Finding, FindingRule, InvalidSchema, Level, Loader, Policy, Rule,
-    Schema, Source,
-};
-use descent::Allowance;
-use proof::Claim;
+use super::budget::Budget;
+use crate::{Comparison, InvalidSchema, Level, Loader, Policy, Rule, Source};
+use checker::{Checker, json_schema};
 pub use widening::widened;
 
 /// The steps for the proofs of one comparison.
@@ -45,72 +77,25 @@ pub fn compare(
     };
     let latest = loader.load(latest)?;
     let (new, latest) = (json_schema(&new), json_schema(&latest));
-    let check = Check { new, latest, rule, level, policy, budget: Budget::new(MAX_STEPS) };
+    let checker = Checker { new, latest, rule, level, policy, budget: Budget::new(MAX_STEPS) };
 
     let mut comparison = match rule {
-        Rule::Level(..) => Comparison { findings: check.against_latest(), ..Comparison::default() },
-        Rule::Event => event::compare(&check),
+        Rule::Level(..) => {
+            Comparison { findings: checker.against_latest(), ..Comparison::default() }
+        }
+        Rule::Event => event::compare(&checker),
     };
-    history::extend(&mut comparison.findings, &check, older, loader)?;
+    history::extend(&mut comparison.findings, &checker, older, loader)?;
     comparison.equivalent &= comparison.findings.is_empty();
     // An admin may still let waivable findings pass, and should then hear of widening too.
     let may_pass = comparison.findings.iter().all(|finding| finding.waivable);
     if rule == Rule::Event && may_pass && !comparison.equivalent {
-        comparison.warnings.extend(widening::warning(&check, &comparison.findings, older, loader)?);
+        comparison.warnings.extend(widening::warning(
+            &checker,
+            &comparison.findings,
+            older,
+            loader,
+        )?);
     }
     Ok(comparison)
-}
-
-fn json_schema(schema: &Schema) -> &JsonSchema {
-    let Schema::Json(schema) = schema else { unreachable!("the formats were compared first") };
-    schema
-}
-
-impl Direction {
-    fn claim<'a>(
-        self,
-        later: &'a JsonSchema,
-        earlier: &'a JsonSchema,
-        policy: Policy,
-    ) -> Claim<'a> {
-        let (writer, reader) = self.writer_and_reader(later, earlier);
-        Claim { reader, writer, policy }
-    }
-}
-
-struct Check<'a> {
-    new: &'a JsonSchema,
-    latest: &'a JsonSchema,
-    rule: Rule,
-    level: Level,
-    policy: Policy,
-    budget: Budget,
-}
-
-impl Check<'_> {
-    fn against_latest(&self) -> Vec<Finding> {
-        self.directions()
-            .flat_map(|direction| self.findings(direction, self.new, self.latest))
-            .collect()
-    }
-
-    fn findings(
-        &self,
-        direction: Direction,
-        later: &JsonSchema,
-        earlier: &JsonSchema,
-    ) -> Vec<Finding> {
-        let doubt = direction.claim(later, earlier, self.policy).prove(&self.budget).err();
-        doubt
-            .map(|doubt| descent::findings(&doubt, direction, usize::MAX, &Allowance::new()))
-            .unwrap_or_default()
-    }
-
-    fn directions(&self) -> impl Iterator<Item = Direction> + use<> {
-        self.level.directions().iter().copied()
-    }
-}
-
-fn unproven(path: String, message: String) -> Finding {
-    Finding::new(FindingRule::Unproven, path, message)
 }

@@ -1,14 +1,14 @@
-//! Whether a reader accepts all that a writer sends: the evident proof first, and then the search.
+//! Proves a claim: structurally if that is possible, and otherwise by the search.
 
 use crate::{
-    Policy,
+    Direction, Policy,
     json::{
         JsonSchema,
         budget::{Budget, Exhausted},
-        evident,
+        declared::Position,
         graph::Graph,
-        reading::Place,
-        search::{Found, Goal, Need, Search, Sub},
+        search::{Constraint, Found, Goal, SchemaRef, Search},
+        structural,
     },
 };
 
@@ -21,48 +21,67 @@ pub struct Claim<'a> {
 }
 
 /// Why a claim is not proved.
-pub struct Doubt<'a> {
-    /// The claim as it was searched, which is the strict one if the writer is mute.
+pub struct FailedProof<'a> {
+    /// The claim as it was searched, which is the strict one if the lenient one is vacuous.
     pub claim: Claim<'a>,
     pub outcome: Result<Found, Exhausted>,
-    /// Whether the claim was lenient, and each payload of the writer's has an undeclared field.
-    pub is_mute: bool,
+    /// Whether the claim was lenient and holds only because the writer sends nothing: each of its
+    /// valid payloads has an undeclared field.
+    pub is_vacuous: bool,
+}
+
+impl Direction {
+    /// The claim that compatibility in this direction makes about two schemas.
+    pub(super) fn claim<'a>(
+        self,
+        later: &'a JsonSchema,
+        earlier: &'a JsonSchema,
+        policy: Policy,
+    ) -> Claim<'a> {
+        let (writer, reader) = self.writer_and_reader(later, earlier);
+        Claim { reader, writer, policy }
+    }
 }
 
 impl<'a> Claim<'a> {
-    pub fn is_evident(self, budget: &Budget) -> bool {
-        let [reader, writer] = [self.reader, self.writer].map(|it| (&it.graph, Graph::ROOT));
-        let reads = || evident::reads(reader, writer, self.policy, budget);
+    pub fn holds_structurally(self, budget: &Budget) -> bool {
+        let [reader, writer] =
+            [self.reader, self.writer].map(|schema| (&schema.graph, Graph::ROOT));
+        let reads = || structural::accepts_all(reader, writer, self.policy, budget);
         budget.share(budget.left() / 4, reads) == Ok(true)
     }
 
-    pub fn prove(self, budget: &Budget) -> Result<(), Doubt<'a>> {
-        if self.is_evident(budget) {
+    pub fn prove(self, budget: &Budget) -> Result<(), FailedProof<'a>> {
+        if self.holds_structurally(budget) {
             return Ok(());
         }
         let mut search = Search::new(&self.writer.graph, budget);
-        let outcome = search.find(self.goal(Need::Fail(Sub::root(&self.reader.graph))));
+        let outcome = search.find(self.goal(Constraint::Fail(SchemaRef::root(&self.reader.graph))));
         if outcome != Ok(Found::Nothing) {
-            return Err(Doubt { claim: self, outcome, is_mute: false });
+            return Err(FailedProof { claim: self, outcome, is_vacuous: false });
         }
-        // A writer that the declared reading leaves with nothing to send would pass any reader.
-        let is_mute = self.policy == Policy::Lenient
-            && budget.share(budget.left() / 8, || search.find(self.goal(Need::ANYTHING)))
+        // A writer with no valid payload of declared fields alone would pass any reader, so it is
+        // held to the strict claim.
+        let is_vacuous = self.policy == Policy::Lenient
+            && budget.share(budget.left() / 8, || search.find(self.goal(Constraint::ANYTHING)))
                 == Ok(Found::Nothing);
-        if !is_mute {
+        if !is_vacuous {
             return Ok(());
         }
         let strict = Self { policy: Policy::Strict, ..self };
-        strict.prove(budget).map_err(|doubt| Doubt { is_mute, ..doubt })
+        strict.prove(budget).map_err(|failed_proof| FailedProof { is_vacuous, ..failed_proof })
     }
 
-    /// A payload that the writer sends and that meets the need.
-    pub fn goal(self, need: Need<'a>) -> Goal<'a> {
+    /// The goal of finding a payload that the writer sends and that meets the constraint.
+    pub fn goal(self, constraint: Constraint<'a>) -> Goal<'a> {
         match self.policy {
-            Policy::Lenient => Goal { sent: Place::root(), needs: vec![need] },
+            Policy::Lenient => Goal { position: Position::root(), constraints: vec![constraint] },
             Policy::Strict => Goal {
-                sent: Place::default(),
-                needs: vec![Need::Pass(Sub::root(&self.writer.graph)), need],
+                position: Position::default(),
+                constraints: vec![
+                    Constraint::Pass(SchemaRef::root(&self.writer.graph)),
+                    constraint,
+                ],
             },
         }
     }

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use super::{
-    Check, Direction,
-    descent::{self, Allowance},
+    checker::{Checker, json_schema},
+    diagnosis::{self, DiagnosisBudget},
     findings::LENIENT_HINT,
-    json_schema,
 };
 use crate::{
-    Finding, FindingRule, InvalidSchema, Loader, Policy, Source, Warning,
+    Direction, Finding, FindingRule, InvalidSchema, Loader, Policy, Source, Warning,
     json::{
         JsonSchema,
         budget::Budget,
@@ -17,31 +16,33 @@ use crate::{
     },
 };
 
-/// The steps for a question that refuses nothing, kept apart from those that do.
+/// A warning refuses nothing, so its steps are kept apart from those that decide the verdict.
 const MAX_STEPS: usize = 1_000_000;
 
-/// The first such rejection. `findings` are those that an admin may waive.
+/// A warning about the first event found that the new schema allows and an earlier one rejects.
+/// `findings` are those that an admin may waive.
 pub fn warning(
-    check: &Check<'_>,
+    checker: &Checker<'_>,
     findings: &[Finding],
     older: &[Arc<Source>],
     loader: &dyn Loader,
 ) -> Result<Option<Warning>, InvalidSchema> {
-    let (budget, allowance) = (&Budget::new(MAX_STEPS), &Allowance::new());
+    let (budget, diagnosis_budget) = (&Budget::new(MAX_STEPS), &DiagnosisBudget::new());
     let rejections = |later: &JsonSchema, earlier: &JsonSchema, policy, limit| {
-        let doubt = Direction::Forward.claim(later, earlier, policy).prove(budget).err();
-        doubt.map_or_else(Vec::new, |doubt| {
-            descent::findings(&doubt, Direction::Forward, limit, allowance)
+        let failed_proof = Direction::Forward.claim(later, earlier, policy).prove(budget).err();
+        failed_proof.map_or_else(Vec::new, |failed_proof| {
+            diagnosis::findings(&failed_proof, Direction::Forward, limit, diagnosis_budget)
         })
     };
     let first_new = |found: Vec<Finding>, known: &[Finding]| {
         found.into_iter().find(|finding| known.iter().all(|known| known.path != finding.path))
     };
 
-    // A declared field is the likelier cause, but validation passes undeclared ones too. That a
-    // removed field may now hold anything is no news.
-    let found = rejections(check.new, check.latest, Policy::Lenient, 1).pop().or_else(|| {
-        first_new(rejections(check.new, check.latest, Policy::Strict, findings.len() + 1), findings)
+    // A declared field is the likelier cause, but validation passes undeclared ones too. A removed
+    // field may now hold anything, which its own finding already says.
+    let found = rejections(checker.new, checker.latest, Policy::Lenient, 1).pop().or_else(|| {
+        let limit = findings.len() + 1;
+        first_new(rejections(checker.new, checker.latest, Policy::Strict, limit), findings)
     });
     if let Some(finding) = found {
         return Ok(Some(widened(&finding)));
@@ -53,10 +54,10 @@ pub fn warning(
         if !limits_keys(&older.graph) {
             continue;
         }
-        let found = rejections(check.new, older, Policy::Lenient, usize::MAX);
+        let found = rejections(checker.new, older, Policy::Lenient, usize::MAX);
         if !found.is_empty()
             && let Some(finding) =
-                first_new(found, &rejections(check.latest, older, Policy::Lenient, usize::MAX))
+                first_new(found, &rejections(checker.latest, older, Policy::Lenient, usize::MAX))
         {
             return Ok(Some(widened(&finding)));
         }
@@ -71,7 +72,7 @@ pub fn widened(Finding { rule, path, message, .. }: &Finding) -> Warning {
         FindingRule::Unproven => "consumers may need an upgrade before producers use this",
         _ => "upgrade consumers before producers use this",
     };
-    // No policy turns the warning off.
+    // The hint about the policy is dropped, because no policy turns the warning off.
     Warning::new("widened", format!("{advice}: at {place}, {}", message.replace(LENIENT_HINT, "")))
 }
 

@@ -9,16 +9,16 @@ pub fn annotations(schema: &Subschema) -> Value {
     let mut out = json!({});
     let read = |text: &String| serde_json::from_str(text).ok().filter(is_inert);
     let mut examples = &schema.examples[..];
-    if let Some(notes) = &schema.notes {
+    if let Some(annotations) = &schema.annotations {
         let texts = [
-            ("title", &notes.title),
-            ("description", &notes.description),
-            ("format", &notes.unknown_format),
+            ("title", &annotations.title),
+            ("description", &annotations.description),
+            ("format", &annotations.unknown_format),
         ];
         for (keyword, text) in texts {
             text.iter().for_each(|text| out[keyword] = json!(text));
         }
-        if let Some((default, others)) = examples.split_last().filter(|_| notes.has_default) {
+        if let Some((default, others)) = examples.split_last().filter(|_| annotations.has_default) {
             read(default).into_iter().for_each(|default| out["default"] = default);
             examples = others;
         }
@@ -33,8 +33,8 @@ pub fn annotations(schema: &Subschema) -> Value {
     out
 }
 
-/// Its properties in the order that their author gave them.
+/// A subschema's properties, in the order that their author gave them.
 pub fn properties_as_written(schema: &Subschema) -> impl Iterator<Item = (&String, &Id)> {
-    let order = schema.notes.iter().flat_map(|notes| &notes.property_order);
+    let order = schema.annotations.iter().flat_map(|annotations| &annotations.property_order);
     order.filter_map(|at| schema.properties.get_index(*at))
 }

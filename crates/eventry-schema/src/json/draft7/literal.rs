@@ -14,7 +14,9 @@ pub fn confuses_tools(key: &str) -> bool {
 pub fn is_inert(value: &Value) -> bool {
     match value {
         Value::Array(items) => items.iter().all(is_inert),
-        Value::Object(members) => members.iter().all(|(k, v)| !confuses_tools(k) && is_inert(v)),
+        Value::Object(members) => {
+            members.iter().all(|(key, member)| !confuses_tools(key) && is_inert(member))
+        }
         _ => true,
     }
 }

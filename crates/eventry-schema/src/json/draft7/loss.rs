@@ -10,7 +10,7 @@ use crate::json::{
 pub fn lost_keywords(graph: &Graph, id: Id) -> Vec<&'static str> {
     let schema = &graph[id];
     let varies = || !Evaluators::of(graph, id).is_some_and(|all| all.are_fixed());
-    let pattern = schema.assertion(Keyword::Pattern).and_then(|it| it.value.as_str());
+    let pattern = schema.assertion(Keyword::Pattern).and_then(|pattern| pattern.value.as_str());
     let mut key_patterns = schema.pattern_properties.iter().map(|(pattern, _)| pattern.text());
     let keywords = [
         ("pattern", !pattern.is_none_or(is_portable)),

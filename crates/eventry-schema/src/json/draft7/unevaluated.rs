@@ -17,7 +17,7 @@ pub struct Evaluators<'g> {
 }
 
 impl<'g> Evaluators<'g> {
-    /// `None` if they are too many.
+    /// Collects the evaluators of a subschema, or returns `None` if they are too many.
     pub fn of(graph: &'g Graph, id: Id) -> Option<Self> {
         let (mut found, mut all, mut size) = (IndexSet::from([id]), Vec::new(), 0);
         while let Some(&next) = found.get_index(all.len()) {
@@ -51,8 +51,9 @@ impl<'g> Evaluators<'g> {
 
     /// How many leading elements may be evaluated, or `None` if any element may be.
     pub fn elements(&self) -> Option<usize> {
-        let takes_any = self.all.iter().any(|it| it.items.is_some() || it.contains.is_some())
-            || self.all[1..].iter().any(|schema| schema.unevaluated_items.is_some());
+        let takes_any =
+            self.all.iter().any(|schema| schema.items.is_some() || schema.contains.is_some())
+                || self.all[1..].iter().any(|schema| schema.unevaluated_items.is_some());
         self.all.iter().map(|schema| schema.prefix_items.len()).max().filter(|_| !takes_any)
     }
 }

@@ -20,7 +20,8 @@ pub fn definitions(graph: &Graph, base: &str, name: &str) -> Vec<(String, Value)
         graph[id].in_place().chain(graph[id].children()).for_each(|used| users[used.0].push(id));
     }
     let is_loose = loss::loosened(graph, &users);
-    let mut writer = Writer { graph, base, name, users, is_loose, named: [Graph::ROOT].into() };
+    let mut writer =
+        Draft7Writer { graph, base, name, users, is_loose, named: [Graph::ROOT].into() };
 
     let mut written = Vec::new();
     while let Some(&id) = writer.named.get_index(written.len()) {
@@ -34,7 +35,7 @@ pub fn definitions(graph: &Graph, base: &str, name: &str) -> Vec<(String, Value)
     written
 }
 
-struct Writer<'g> {
+struct Draft7Writer<'g> {
     graph: &'g Graph,
     base: &'g str,
     name: &'g str,
@@ -45,14 +46,14 @@ struct Writer<'g> {
 }
 
 /// A schema object under way.
-struct Object {
+struct SchemaObject {
     keywords: Value,
     all_of: Vec<Value>,
 }
 
-impl Object {
+impl SchemaObject {
     /// Adds keywords that belong together: beside the others if there is room, else to `allOf`.
-    fn demand(&mut self, part: Value) {
+    fn add(&mut self, part: Value) {
         match (part, &mut self.keywords) {
             (Value::Object(part), Value::Object(own))
                 if part.keys().all(|key| !own.contains_key(key)) =>
@@ -64,7 +65,7 @@ impl Object {
     }
 }
 
-impl Writer<'_> {
+impl Draft7Writer<'_> {
     fn name_at(&self, position: usize) -> String {
         if position == 0 { self.name.to_owned() } else { format!("{}.{position}", self.name) }
     }
@@ -84,7 +85,7 @@ impl Writer<'_> {
 
     fn body(&mut self, id: Id) -> Value {
         let schema = &self.graph[id];
-        let mut out = Object { keywords: annotations(schema), all_of: Vec::new() };
+        let mut out = SchemaObject { keywords: annotations(schema), all_of: Vec::new() };
         match (schema.types, &schema.types.names()[..]) {
             (Types::NONE, _) => return false.into(),
             (Types::ANY, _) => {}
@@ -96,7 +97,7 @@ impl Writer<'_> {
         self.members(schema, &mut out);
         self.elements(schema, &mut out);
         self.unevaluated(id, &mut out);
-        schema.choices.iter().for_each(|choice| out.demand(self.choice(choice)));
+        schema.choices.iter().for_each(|choice| out.add(self.choice(choice)));
         // Negating what accepts too much would refuse too much.
         if let Some(not) = schema.not.filter(|not| !self.is_loose[not.0]) {
             out.keywords["not"] = self.subschema(not);
@@ -106,7 +107,7 @@ impl Writer<'_> {
             out.keywords["$comment"] = format!("Looser than the registry's: {lost}").into();
         }
 
-        let Object { mut keywords, mut all_of } = out;
+        let SchemaObject { mut keywords, mut all_of } = out;
         match all_of.len() {
             0 => {}
             1 if id != Graph::ROOT && keywords == json!({}) => return all_of.remove(0),
@@ -115,7 +116,7 @@ impl Writer<'_> {
         keywords
     }
 
-    fn members(&mut self, schema: &Subschema, out: &mut Object) {
+    fn members(&mut self, schema: &Subschema, out: &mut SchemaObject) {
         if !schema.required.is_empty() {
             out.keywords["required"] = json!(schema.required);
         }
@@ -143,18 +144,18 @@ impl Writer<'_> {
         }
     }
 
-    fn elements(&mut self, schema: &Subschema, out: &mut Object) {
+    fn elements(&mut self, schema: &Subschema, out: &mut SchemaObject) {
         let (leading, rest) = (self.list(&schema.prefix_items), schema.items);
-        out.demand(items(leading, rest.map(|rest| self.subschema(rest))));
+        out.add(items(leading, rest.map(|rest| self.subschema(rest))));
         if let Some(contains) = schema.contains.filter(|contains| contains.min > 0) {
             out.keywords["contains"] = self.subschema(contains.schema);
         }
     }
 
-    fn unevaluated(&mut self, id: Id, out: &mut Object) {
+    fn unevaluated(&mut self, id: Id, out: &mut SchemaObject) {
         let graph = self.graph;
         if let Some(rest) = graph[id].unevaluated_properties
-            && let Some((names, patterns)) = Evaluators::of(graph, id).and_then(|it| it.members())
+            && let Some((names, patterns)) = Evaluators::of(graph, id).and_then(|all| all.members())
         {
             let mut part = json!({});
             names.iter().for_each(|name| set_property(&mut part, name, json!({})));
@@ -163,7 +164,7 @@ impl Writer<'_> {
             out.all_of.push(part);
         }
         if let Some(rest) = graph[id].unevaluated_items
-            && let Some(leading) = Evaluators::of(graph, id).and_then(|it| it.elements())
+            && let Some(leading) = Evaluators::of(graph, id).and_then(|all| all.elements())
         {
             out.all_of.push(items(vec![json!({}); leading], Some(self.subschema(rest))));
         }
@@ -192,13 +193,13 @@ impl Writer<'_> {
     }
 }
 
-fn assertions(schema: &Subschema, out: &mut Object) {
+fn assertions(schema: &Subschema, out: &mut SchemaObject) {
     for assertion in &schema.assertions {
         let text = assertion.value.as_str();
         match assertion.listed_values() {
-            Some(values) if !literal::can_be_listed(values) => out.demand(literal::any_of(values)),
+            Some(values) if !literal::can_be_listed(values) => out.add(literal::any_of(values)),
             _ if assertion.keyword == Keyword::Pattern && !text.is_some_and(is_portable) => {}
-            _ => out.demand(assertion.to_json()),
+            _ => out.add(assertion.to_json()),
         }
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::json::{
-    format::Format,
+    format::StringFormat,
     graph::{Keyword, Types},
     merged::Merged,
 };
@@ -13,7 +13,7 @@ pub const SAMPLE_TIME: &str = "2026-01-31T09:30:00Z";
 const SHORT_ID: &str = "8f14e45f";
 const MAX_LISTED_TRIED: usize = 8;
 
-/// By the last word of a field's name.
+/// Sample texts, by the last word of a field's name.
 const TEXTS: &[(&[&str], &str)] = &[
     (&["at", "time", "timestamp"], SAMPLE_TIME),
     (&["date", "day", "on"], "2026-01-31"),
@@ -34,7 +34,7 @@ const TEXTS: &[(&[&str], &str)] = &[
     (&["version"], "1.0.0"),
 ];
 
-/// The likeliest first. None is checked.
+/// Guesses at a field's value, the likeliest first. They are not checked against the schema.
 pub fn guesses(merged: &Merged<'_>, name: &str) -> Vec<Value> {
     let default = merged.default().and_then(|text| serde_json::from_str(text).ok());
     let listed = merged.listed_values().unwrap_or_default().iter().take(MAX_LISTED_TRIED).cloned();
@@ -59,8 +59,10 @@ pub fn sample_text(name: &str) -> String {
 }
 
 fn texts(merged: &Merged<'_>, words: &[String]) -> Vec<String> {
-    let texts_of = |keyword| merged.assertions(keyword).filter_map(|it| it.value.as_str());
-    let samples = texts_of(Keyword::Format).filter_map(Format::named).map(|format| format.sample);
+    let texts_of =
+        |keyword| merged.assertions(keyword).filter_map(|assertion| assertion.value.as_str());
+    let samples =
+        texts_of(Keyword::Format).filter_map(StringFormat::named).map(|format| format.sample);
     let mut texts: Vec<_> = samples.chain(known_text(words)).map(str::to_owned).collect();
     for prefix in texts_of(Keyword::Pattern).filter_map(literal_prefix) {
         texts.extend([SHORT_ID, SAMPLE_UUID, "1042"].map(|rest| format!("{prefix}{rest}")));
@@ -96,10 +98,10 @@ fn numbers(last_word: &str) -> Vec<Value> {
     [likely, vec![json!(42), json!(1)]].concat()
 }
 
-/// `evt_` for `^evt_[0-9a-f]+$`.
+/// The literal text that a pattern starts with, such as `evt_` for `^evt_[0-9a-f]+$`.
 fn literal_prefix(pattern: &str) -> Option<&str> {
     let is_literal = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | ':');
-    pattern.strip_prefix('^')?.split(|c| !is_literal(c)).next().filter(|it| !it.is_empty())
+    pattern.strip_prefix('^')?.split(|c| !is_literal(c)).next().filter(|prefix| !prefix.is_empty())
 }
 
 /// The lower-case words of a name in camel case or with separators.
@@ -114,7 +116,7 @@ fn words(name: &str) -> Vec<String> {
     }
     spaced
         .split(|c: char| !c.is_alphanumeric())
-        .filter(|it| !it.is_empty())
+        .filter(|word| !word.is_empty())
         .map(str::to_owned)
         .collect()
 }

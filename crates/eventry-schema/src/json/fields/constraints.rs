@@ -34,9 +34,10 @@ pub fn of(graph: &Graph, merged: &Merged<'_>, budget: &Budget) -> Vec<String> {
                 format!("{lead} {}", summary(&Merged::of(graph, &[id], budget), budget))
             }));
         }
-        let counted = part.contains.filter(|it| (it.min, it.max) != (1, None));
-        phrases.extend(counted.map(|it| {
-            size(it.min, it.max, "matching item").unwrap_or_else(|| "no item need match".to_owned())
+        let counted = part.contains.filter(|contains| (contains.min, contains.max) != (1, None));
+        phrases.extend(counted.map(|contains| {
+            size(contains.min, contains.max, "matching item")
+                .unwrap_or_else(|| "no item need match".to_owned())
         }));
     }
     phrases.extend(merged.default().map(|text| format!("default {}", cut(text, 80))));
@@ -46,7 +47,7 @@ pub fn of(graph: &Graph, merged: &Merged<'_>, budget: &Budget) -> Vec<String> {
 /// A subschema in a few words, for where it gets no row.
 pub fn summary(merged: &Merged<'_>, budget: &Budget) -> String {
     if let Some(values) = merged.listed_values() {
-        return listed(values.iter().map(|it| shown(it, budget)));
+        return listed(values.iter().map(|value| shown(value, budget)));
     }
     let mut words = of_values(merged);
     let required: Vec<_> = merged.required().collect();
@@ -79,7 +80,9 @@ fn of_values(merged: &Merged<'_>) -> Vec<String> {
         phrases.push(format!("{lead} {value}"));
     }
     phrases.extend(
-        merged.note(|it| &it.unknown_format).map(|it| format!("format {it} (not checked)")),
+        merged
+            .annotation(|annotations| &annotations.unknown_format)
+            .map(|name| format!("format {name} (not checked)")),
     );
     let sizes = [
         (MinLength, MaxLength, "character"),

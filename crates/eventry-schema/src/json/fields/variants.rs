@@ -4,27 +4,30 @@ use std::{collections::HashSet, rc::Rc};
 
 use indexmap::IndexMap;
 
-use super::{Node, Properties, constraints};
+use super::{
+    constraints,
+    node::{FieldNode, Properties},
+};
 use crate::{
     budget::Budget,
     fields::{Member, shown},
     json::{
         graph::{Conditional, Graph, Id, Types},
-        merged::{Alternatives, Merged},
+        merged::{Merged, MergedUnion},
     },
     wording::{brief, cut, listed},
 };
 
 #[derive(Default)]
-pub struct Variants<'g> {
+pub struct BranchRows<'g> {
     /// The types that the branches leave.
     pub types: Types,
-    /// Such as `one of 3`, if a union has rows.
+    /// The type to show for a union that has rows, such as `one of 3`.
     pub kind: Option<String>,
     pub constraints: Vec<String>,
     /// For each union of constants, the values that it allows.
     pub lists: Vec<Vec<String>>,
-    pub members: Vec<Member<Node<'g>>>,
+    pub members: Vec<Member<FieldNode<'g>>>,
 }
 
 pub(super) fn of<'g>(
@@ -32,15 +35,15 @@ pub(super) fn of<'g>(
     merged: &Merged<'g>,
     beside: &Rc<Properties<'g>>,
     budget: &Budget,
-) -> Variants<'g> {
-    let mut variants = Variants::default();
-    let node = |id| Node { ids: vec![id], beside: Some(beside.clone()) };
+) -> BranchRows<'g> {
+    let mut variants = BranchRows::default();
+    let node = |id| FieldNode { ids: vec![id], beside: Some(beside.clone()) };
     for union in &merged.unions {
         let branches: Vec<_> =
             union.branches.iter().map(|id| Merged::of(graph, &[*id], budget)).collect();
         let null = if union.has_null { Types::NULL } else { Types::NONE };
         variants.types =
-            variants.types & branches.iter().map(|it| it.types).chain([null]).collect();
+            variants.types & branches.iter().map(|branch| branch.types).chain([null]).collect();
         if branches.iter().all(is_flat) {
             let Some(values) = constants(union, &branches) else {
                 variants.constraints.extend(phrase(union, &branches, budget));
@@ -48,9 +51,11 @@ pub(super) fn of<'g>(
             };
             variants.lists.push(values);
             if branches.iter().any(is_explained) {
-                let labels = branches.iter().map(|it| constraints::summary(it, budget));
+                let labels = branches.iter().map(|branch| constraints::summary(branch, budget));
                 let labelled = labels.zip(&union.branches);
-                variants.members.extend(labelled.map(|(it, id)| Member::variant(&it, node(*id))));
+                variants
+                    .members
+                    .extend(labelled.map(|(label, id)| Member::variant(&label, node(*id))));
             }
             continue;
         }
@@ -61,11 +66,11 @@ pub(super) fn of<'g>(
     }
     for &Conditional { condition, then, otherwise } in &merged.conditionals {
         let condition = Merged::of(graph, &[condition], budget);
-        let test = test(graph, &condition, budget);
+        let condition_text = condition_text(graph, &condition, budget);
         for (lead, id) in [("if", then), ("unless", otherwise)] {
-            variants
-                .members
-                .extend(id.map(|id| Member::variant(&format!("{lead} {test}"), node(id))));
+            variants.members.extend(
+                id.map(|id| Member::variant(&format!("{lead} {condition_text}"), node(id))),
+            );
         }
     }
     variants
@@ -77,11 +82,14 @@ fn is_flat(branch: &Merged<'_>) -> bool {
 }
 
 fn is_explained(branch: &Merged<'_>) -> bool {
-    branch.note(|it| &it.description).or(branch.note(|it| &it.title)).is_some()
+    branch
+        .annotation(|annotations| &annotations.description)
+        .or(branch.annotation(|annotations| &annotations.title))
+        .is_some()
 }
 
 /// What a union allows, if every branch lists its values. `oneOf` refuses a value that two list.
-fn constants(union: &Alternatives, branches: &[Merged<'_>]) -> Option<Vec<String>> {
+fn constants(union: &MergedUnion, branches: &[Merged<'_>]) -> Option<Vec<String>> {
     let mut uses = IndexMap::<_, usize>::new();
     for branch in branches {
         for value in branch.listed_values()? {
@@ -92,27 +100,30 @@ fn constants(union: &Alternatives, branches: &[Merged<'_>]) -> Option<Vec<String
     Some(uses.into_keys().collect())
 }
 
-fn phrase(union: &Alternatives, branches: &[Merged<'_>], budget: &Budget) -> Option<String> {
-    let is_only_a_type = |it: &Merged<'_>| {
-        it.parts.iter().all(|part| part.assertions.is_empty() && part.required.is_empty())
+fn phrase(union: &MergedUnion, branches: &[Merged<'_>], budget: &Budget) -> Option<String> {
+    let is_only_a_type = |branch: &Merged<'_>| {
+        branch.parts.iter().all(|part| part.assertions.is_empty() && part.required.is_empty())
     };
     if !union.is_exclusive && branches.iter().all(is_only_a_type) {
         return None;
     }
     let lead = if union.is_exclusive { "exactly one of" } else { "at least one of" };
-    let summaries = branches.iter().take(20).map(|it| constraints::summary(it, budget));
+    let summaries = branches.iter().take(20).map(|branch| constraints::summary(branch, budget));
     Some(cut(&format!("{lead}: {}", Vec::from_iter(summaries).join(" | ")), 300))
 }
 
 /// A label by position is the last resort, since it changes when a branch is put in before.
 fn labels(graph: &Graph, branches: &[Merged<'_>], budget: &Budget) -> Vec<String> {
-    let tags: Vec<_> = branches.iter().map(|it| tags(graph, it, budget)).collect();
+    let tags: Vec<_> = branches.iter().map(|branch| tags(graph, branch, budget)).collect();
     // A constant that several branches have tells none of them apart.
     let mut seen = HashSet::new();
     let shared: HashSet<_> = tags.iter().flatten().filter(|tag| !seen.insert(*tag)).collect();
     let label = |(index, branch): (usize, &Merged<'_>)| {
         let tag = tags[index].iter().find(|tag| !shared.contains(tag)).map(String::as_str);
-        let name = branch.note(|it| &it.title).or(tag).or(branch.note(|it| &it.referred_name));
+        let name = branch
+            .annotation(|annotations| &annotations.title)
+            .or(tag)
+            .or(branch.annotation(|annotations| &annotations.referred_name));
         match (name, branch.meant_types()) {
             (Some(name), _) => cut(name, 120),
             (None, Types::OBJECT | Types::ANY) => format!("option {}", index + 1),
@@ -132,8 +143,8 @@ fn tags(graph: &Graph, of: &Merged<'_>, budget: &Budget) -> Vec<String> {
     of.properties().into_iter().filter_map(tag).collect()
 }
 
-/// What an `if` asks.
-fn test(graph: &Graph, condition: &Merged<'_>, budget: &Budget) -> String {
+/// The condition of an `if`, in a few words.
+fn condition_text(graph: &Graph, condition: &Merged<'_>, budget: &Budget) -> String {
     let clause = |(name, ids): (&str, Vec<Id>)| {
         let (name, field) = (brief(name), Merged::of(graph, &ids, budget));
         let summary = constraints::summary(&field, budget);

@@ -54,7 +54,8 @@ fn is_address(text: &str, is_host: fn(&str) -> bool) -> bool {
             Some((tag, ip)) => tag.eq_ignore_ascii_case("IPv6") && formats::is_valid_ipv6(ip),
             None => formats::is_valid_ipv4(literal),
         },
-        // Mail is not delivered to these, though they are names of hosts.
+        // A host's name may have an underscore or a final dot, but mail is not delivered to such a
+        // name.
         None => !domain.contains('_') && !domain.ends_with('.') && is_host(domain),
     };
     is_domain && local.chars().count() <= MAX_MAILBOX_LENGTH && LOCAL_PART.is_match(local)

@@ -2,8 +2,30 @@
 
 use jsonschema::formats;
 
-use super::{Format, address, time};
+use super::{address, time};
 use crate::json::{budget::Budget, pattern};
+
+/// A value of the `format` keyword that is asserted.
+pub struct StringFormat {
+    pub name: &'static str,
+    /// Decides whether a string is of the format. The other fields say what follows from it, in
+    /// terms that the checker can reason about.
+    pub accepts: fn(&str) -> bool,
+    pub sample: &'static str,
+    /// A pattern that matches only strings of the format.
+    pub subset_pattern: &'static str,
+    /// A pattern that matches all strings of the format.
+    pub superset_pattern: &'static str,
+    pub max_length: Option<u64>,
+    /// The formats that accept every string of this one.
+    pub subset_of: &'static [&'static str],
+}
+
+impl StringFormat {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        FORMATS.iter().find(|format| format.name == name)
+    }
+}
 
 /// A pattern that must match the whole string, from parts.
 macro_rules! whole {
@@ -20,7 +42,7 @@ macro_rules! any_date {
         "[0-9]{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12][0-9]|3[01])"
     };
 }
-/// With its seconds, as anybody would write it.
+/// A time with its seconds, as anybody would write it.
 macro_rules! time {
     () => {
         r"(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]+)?(?:[Zz]|[+-](?:[01][0-9]|2[0-3]):[0-5][0-9])"
@@ -71,172 +93,172 @@ const UUID: &str = whole!("[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 const JSON_POINTER: &str = whole!("(?:/(?:[^~/]|~[01])*)*");
 const REFERENCE: &str = whole!(uri!(), "|[A-Za-z0-9._~-]*", path!());
 
-/// For the entries that need not say more.
-const LOOSE: Format = Format {
+/// The defaults for an entry, which tell the checker next to nothing about the format.
+const LOOSE: StringFormat = StringFormat {
     name: "",
     accepts: |_| true,
     sample: "example",
-    inner: whole!("[a-z]*"),
-    outer: "",
+    subset_pattern: whole!("[a-z]*"),
+    superset_pattern: "",
     max_length: None,
-    within: &[],
+    subset_of: &[],
 };
 
-pub const FORMATS: &[Format] = &[
-    Format {
+pub const FORMATS: &[StringFormat] = &[
+    StringFormat {
         name: "date",
         accepts: formats::is_valid_date,
         sample: "2026-01-31",
-        inner: whole!(date!()),
-        outer: whole!(any_date!()),
+        subset_pattern: whole!(date!()),
+        superset_pattern: whole!(any_date!()),
         ..LOOSE
     },
-    Format {
+    StringFormat {
         name: "time",
         accepts: time::is_time,
         sample: "09:30:00Z",
-        inner: whole!(time!()),
-        outer: whole!(any_time!()),
+        subset_pattern: whole!(time!()),
+        superset_pattern: whole!(any_time!()),
         ..LOOSE
     },
-    Format {
+    StringFormat {
         name: "date-time",
         accepts: time::is_date_time,
         sample: "2026-01-31T09:30:00Z",
-        inner: whole!(date!(), "[Tt]", time!()),
-        outer: whole!(any_date!(), "[Tt ]", any_time!()),
+        subset_pattern: whole!(date!(), "[Tt]", time!()),
+        superset_pattern: whole!(any_date!(), "[Tt ]", any_time!()),
         ..LOOSE
     },
-    Format {
+    StringFormat {
         name: "duration",
         accepts: time::is_duration,
         sample: "PT5M",
-        inner: time::DURATION,
-        outer: time::DURATION,
+        subset_pattern: time::DURATION,
+        superset_pattern: time::DURATION,
         ..LOOSE
     },
-    Format {
+    StringFormat {
         name: "email",
         accepts: address::is_email,
         sample: "name@example.com",
-        inner: email!(),
-        outer: whole!(
+        subset_pattern: email!(),
+        superset_pattern: whole!(
             r#"(?:"[\s\S]*"|[A-Za-z0-9!#$%&'*+/=?^_`{|}~.-]+)@(?:[A-Za-z0-9.-]+|\[[!-~]+\])"#
         ),
         max_length: Some((address::MAX_MAILBOX_LENGTH + 1 + address::MAX_HOST_LENGTH) as u64),
-        within: &["idn-email"],
+        subset_of: &["idn-email"],
     },
-    Format {
+    StringFormat {
         name: "idn-email",
         accepts: address::is_idn_email,
         sample: "näme@example.com",
-        inner: email!(),
-        outer: r"^[\s\S]+@[\s\S]+$",
+        subset_pattern: email!(),
+        superset_pattern: r"^[\s\S]+@[\s\S]+$",
         ..LOOSE
     },
-    Format {
+    StringFormat {
         name: "hostname",
         accepts: address::is_hostname,
         sample: "example.com",
-        inner: whole!(host!(), "|", label!()),
-        outer: whole!("[A-Za-z0-9._-]+"),
+        subset_pattern: whole!(host!(), "|", label!()),
+        superset_pattern: whole!("[A-Za-z0-9._-]+"),
         max_length: Some(address::MAX_HOST_LENGTH as u64),
-        within: &["idn-hostname"],
+        subset_of: &["idn-hostname"],
     },
-    Format {
+    StringFormat {
         name: "idn-hostname",
         accepts: address::is_idn_hostname,
         sample: "exämple.com",
-        inner: whole!(host!()),
-        outer: r"[\s\S]",
+        subset_pattern: whole!(host!()),
+        superset_pattern: r"[\s\S]",
         ..LOOSE
     },
-    Format {
+    StringFormat {
         name: "ipv4",
         accepts: formats::is_valid_ipv4,
         sample: "192.0.2.1",
-        inner: IPV4,
-        outer: IPV4,
+        subset_pattern: IPV4,
+        superset_pattern: IPV4,
         ..LOOSE
     },
-    Format {
+    StringFormat {
         name: "ipv6",
         accepts: address::is_ipv6,
         sample: "2001:db8::1",
-        inner: whole!(
+        subset_pattern: whole!(
             "(?:[0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}|::[0-9a-f]{0,4}|",
             r"(?:[0-9a-f]{1,4}:){6}(?:1[0-9]{2}\.){3}1[0-9]{2}"
         ),
-        outer: whole!("[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(?:%[A-Za-z0-9._-]+)?"),
+        superset_pattern: whole!("[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*(?:%[A-Za-z0-9._-]+)?"),
         max_length: Some(45 + 1 + address::MAX_ZONE_LENGTH as u64),
-        within: &[],
+        subset_of: &[],
     },
-    Format {
+    StringFormat {
         name: "uuid",
         accepts: formats::is_valid_uuid,
         sample: "0b8f6c1e-5d52-4c0a-9a57-3f1f4d7e2a10",
-        inner: UUID,
-        outer: UUID,
+        subset_pattern: UUID,
+        superset_pattern: UUID,
         ..LOOSE
     },
-    Format {
+    StringFormat {
         name: "uri",
         accepts: |text| address::is_url(text, formats::is_valid_uri),
         sample: "https://example.com/a",
-        inner: whole!(uri!()),
-        outer: whole!("[A-Za-z][A-Za-z0-9+.-]*:[!-~]*"),
+        subset_pattern: whole!(uri!()),
+        superset_pattern: whole!("[A-Za-z][A-Za-z0-9+.-]*:[!-~]*"),
         max_length: None,
-        within: &["uri-reference", "iri", "iri-reference"],
+        subset_of: &["uri-reference", "iri", "iri-reference"],
     },
-    Format {
+    StringFormat {
         name: "uri-reference",
         accepts: |text| address::is_url(text, formats::is_valid_uri_reference),
         sample: "/example",
-        inner: REFERENCE,
-        outer: whole!("[!-~]*"),
+        subset_pattern: REFERENCE,
+        superset_pattern: whole!("[!-~]*"),
         max_length: None,
-        within: &["iri-reference"],
+        subset_of: &["iri-reference"],
     },
-    Format {
+    StringFormat {
         name: "iri",
         accepts: |text| address::is_url(text, formats::is_valid_iri),
         sample: "https://example.com/ä",
-        inner: whole!(uri!()),
-        outer: whole!("[A-Za-z][A-Za-z0-9+.-]*:[^ ]*"),
+        subset_pattern: whole!(uri!()),
+        superset_pattern: whole!("[A-Za-z][A-Za-z0-9+.-]*:[^ ]*"),
         max_length: None,
-        within: &["iri-reference"],
+        subset_of: &["iri-reference"],
     },
-    Format {
+    StringFormat {
         name: "iri-reference",
         accepts: |text| address::is_url(text, formats::is_valid_iri_reference),
         sample: "/ä",
-        inner: REFERENCE,
-        outer: whole!("[^ ]*"),
+        subset_pattern: REFERENCE,
+        superset_pattern: whole!("[^ ]*"),
         ..LOOSE
     },
-    Format {
+    StringFormat {
         name: "uri-template",
         accepts: formats::is_valid_uri_template,
         sample: "/orders/{id}",
         ..LOOSE
     },
-    Format {
+    StringFormat {
         name: "json-pointer",
         accepts: formats::is_valid_json_pointer,
         sample: "/example",
-        inner: JSON_POINTER,
-        outer: JSON_POINTER,
+        subset_pattern: JSON_POINTER,
+        superset_pattern: JSON_POINTER,
         ..LOOSE
     },
-    Format {
+    StringFormat {
         name: "relative-json-pointer",
         accepts: formats::is_valid_relative_json_pointer,
         sample: "1/example",
-        inner: whole!("[0-9](?:/[a-z]*)*"),
-        outer: "^[0-9]",
+        subset_pattern: whole!("[0-9](?:/[a-z]*)*"),
+        superset_pattern: "^[0-9]",
         ..LOOSE
     },
-    Format {
+    StringFormat {
         name: "regex",
         accepts: |text| pattern::is_regex(text, &Budget::new(usize::MAX)) == Ok(true),
         sample: "^[a-z]+$",

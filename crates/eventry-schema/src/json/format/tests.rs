@@ -2,7 +2,7 @@ use proptest::{prelude::*, sample::select, string::string_regex};
 use regex::Regex;
 use serde_json::json;
 
-use super::*;
+use super::table::{FORMATS, StringFormat};
 use crate::json::tests::{accepts, parsed, seeded};
 
 /// Strings of a format and just beside it.
@@ -21,18 +21,29 @@ fn nearby(pattern: &str, sample: &'static str) -> impl Strategy<Value = String> 
 
 #[test]
 fn each_format_lies_between_its_two_patterns() {
-    for Format { name, sample, inner, outer, max_length, within, .. } in FORMATS {
+    for StringFormat {
+        name,
+        sample,
+        subset_pattern,
+        superset_pattern,
+        max_length,
+        subset_of,
+        ..
+    } in FORMATS
+    {
         let schema = parsed(json!({"format": name}));
-        let wider: Vec<_> = within.iter().map(|name| parsed(json!({"format": name}))).collect();
+        let wider: Vec<_> = subset_of.iter().map(|name| parsed(json!({"format": name}))).collect();
         assert!(schema.warnings().is_empty() && accepts(&schema, json!(sample)), "{name}");
-        let texts = select(vec![inner, outer]).prop_flat_map(|pattern| nearby(pattern, sample));
-        let [inner, outer] = [inner, outer].map(|pattern| Regex::new(pattern).unwrap());
+        let texts = select(vec![subset_pattern, superset_pattern])
+            .prop_flat_map(|pattern| nearby(pattern, sample));
+        let [subset_pattern, superset_pattern] =
+            [subset_pattern, superset_pattern].map(|pattern| Regex::new(pattern).unwrap());
         proptest!(seeded(), |(text in texts)| {
             let is_valid = accepts(&schema, json!(text));
-            let is_enclosed = outer.is_match(&text)
+            let is_enclosed = superset_pattern.is_match(&text)
                 && max_length.is_none_or(|most| text.chars().count() as u64 <= most)
                 && wider.iter().all(|wider| accepts(wider, json!(text)));
-            prop_assert!(if is_valid { is_enclosed } else { !inner.is_match(&text) }, "{}", name);
+            prop_assert!(if is_valid { is_enclosed } else { !subset_pattern.is_match(&text) }, "{}", name);
         });
     }
 }
@@ -54,8 +65,8 @@ fn what_the_rfc_allows_is_allowed() {
         ("uri", is_valid_uri),
     ];
     for (name, is_in_rfc) in checks {
-        let format = Format::named(name).unwrap();
-        proptest!(seeded(), |(text in nearby(format.inner, format.sample))| {
+        let format = StringFormat::named(name).unwrap();
+        proptest!(seeded(), |(text in nearby(format.subset_pattern, format.sample))| {
             prop_assert!((format.accepts)(&text) || !is_in_rfc(&text), "{}", name);
         });
     }
@@ -64,9 +75,9 @@ fn what_the_rfc_allows_is_allowed() {
 #[track_caller]
 fn assert_format(name: &str, valid: &[&str], invalid: &[&str]) {
     let schema = parsed(json!({"format": name}));
-    let outer = Regex::new(Format::named(name).unwrap().outer).unwrap();
+    let superset_pattern = Regex::new(StringFormat::named(name).unwrap().superset_pattern).unwrap();
     for text in valid {
-        assert!(accepts(&schema, json!(text)) && outer.is_match(text), "{name} {text}");
+        assert!(accepts(&schema, json!(text)) && superset_pattern.is_match(text), "{name} {text}");
     }
     for text in invalid {
         assert!(!accepts(&schema, json!(text)), "{name} {text}");

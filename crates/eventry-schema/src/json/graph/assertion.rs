@@ -8,11 +8,11 @@ use jsonschema::JsonType;
 use serde_json::{Value, json};
 use strum::{EnumString, IntoStaticStr};
 
-use super::{Types, check::Check};
+use super::{Types, predicate::Predicate};
 use crate::json::{
     Node,
     budget::{Budget, Exhausted},
-    format::Format,
+    format::StringFormat,
     number::{Decimal, Limit, Relation},
     pattern::Pattern,
 };
@@ -22,7 +22,7 @@ pub struct Assertion {
     pub keyword: Keyword,
     /// A bound or a divisor may be rounded here. [`Self::limit`] has it exactly.
     pub value: Value,
-    check: Check,
+    predicate: Predicate,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr)]
@@ -51,7 +51,7 @@ impl Keyword {
         self.into()
     }
 
-    /// The values that it can refuse.
+    /// The types of the values that the keyword can refuse.
     pub fn applies_to(self) -> Types {
         use Keyword::*;
 
@@ -70,13 +70,13 @@ impl Assertion {
     pub fn new(keyword: Keyword, value: Value, literal: Option<&str>) -> Self {
         let limit = |relation| {
             let literal = literal.map_or_else(|| value.to_string(), str::to_owned);
-            Check::Limit(Box::new(Limit::new(relation, &literal)))
+            Predicate::Limit(Box::new(Limit::new(relation, &literal)))
         };
         let count = value.as_u64().unwrap_or_default();
-        let at_least = |of| Check::Size { of, min: count, max: u64::MAX };
-        let at_most = |of| Check::Size { of, min: 0, max: count };
-        let check = match keyword {
-            Keyword::Const | Keyword::Enum => Check::Listed(OnceLock::new()),
+        let at_least = |of| Predicate::Size { of, min: count, max: u64::MAX };
+        let at_most = |of| Predicate::Size { of, min: 0, max: count };
+        let predicate = match keyword {
+            Keyword::Const | Keyword::Enum => Predicate::Listed(OnceLock::new()),
             Keyword::Minimum => limit(Relation::AtLeast),
             Keyword::ExclusiveMinimum => limit(Relation::Above),
             Keyword::Maximum => limit(Relation::AtMost),
@@ -88,33 +88,33 @@ impl Assertion {
             Keyword::MaxItems => at_most(JsonType::Array),
             Keyword::MinProperties => at_least(JsonType::Object),
             Keyword::MaxProperties => at_most(JsonType::Object),
-            Keyword::UniqueItems => Check::UniqueItems,
-            Keyword::Format if value == "regex" => Check::Regex,
-            Keyword::Format => {
-                Check::Format(value.as_str().and_then(Format::named).expect("a known format"))
-            }
+            Keyword::UniqueItems => Predicate::UniqueItems,
+            Keyword::Format if value == "regex" => Predicate::Regex,
+            Keyword::Format => Predicate::Format(
+                value.as_str().and_then(StringFormat::named).expect("a known format"),
+            ),
             Keyword::Pattern => unreachable!("a pattern is compiled first, for `of_pattern`"),
         };
-        Self { keyword, value, check }
+        Self { keyword, value, predicate }
     }
 
     pub fn of_pattern(pattern: Arc<Pattern>) -> Self {
         Self {
             keyword: Keyword::Pattern,
             value: pattern.text().into(),
-            check: Check::Pattern(pattern),
+            predicate: Predicate::Pattern(pattern),
         }
     }
 
     pub fn limit(&self) -> Option<&Limit> {
-        if let Check::Limit(limit) = &self.check { Some(limit) } else { None }
+        if let Predicate::Limit(limit) = &self.predicate { Some(limit) } else { None }
     }
 
     pub fn pattern(&self) -> Option<&Arc<Pattern>> {
-        if let Check::Pattern(pattern) = &self.check { Some(pattern) } else { None }
+        if let Predicate::Pattern(pattern) = &self.predicate { Some(pattern) } else { None }
     }
 
-    /// Its value as JSON, with every digit.
+    /// The keyword's value as JSON, with every digit.
     pub fn value_text(&self) -> String {
         match self.limit() {
             Some(limit) if Decimal::of(&&self.value).as_ref() != Some(&limit.number) => {
@@ -124,14 +124,14 @@ impl Assertion {
         }
     }
 
-    /// Does now what the first value would otherwise wait for.
+    /// Builds the index of a long `enum` now, so that the first payload does not wait for it.
     pub fn prepare(&self) {
-        self.check.prepare(self.listed_values().unwrap_or_default());
+        self.predicate.prepare(self.listed_values().unwrap_or_default());
     }
 
     #[inline]
     pub fn holds(&self, value: Node<'_>, budget: &Budget) -> Result<bool, Exhausted> {
-        self.check.holds(|| self.listed_values().unwrap_or_default(), value, budget)
+        self.predicate.holds(|| self.listed_values().unwrap_or_default(), value, budget)
     }
 
     /// Whether the other is the same, lists more values, or is a looser bound.

@@ -38,12 +38,12 @@ fn digest<'a, F: Json>(value: &impl Node<'a, F>) -> u64 {
     let mut hasher = FixedState::default().build_hasher();
     // Adding zero turns -0 into 0.
     let number =
-        value.as_number().and_then(|number| number.as_f64()).map(|it| (it + 0.0).to_bits());
+        value.as_number().and_then(|number| number.as_f64()).map(|float| (float + 0.0).to_bits());
     (value.as_string(), number, value.as_boolean()).hash(&mut hasher);
     let elements = value.as_array().into_iter().flat_map(|array| array.elements());
     let members = value.as_object().into_iter().flat_map(|object| object.members());
     // A sum, because the order of members does not count.
-    let inside = elements.chain(members.map(|(_, member)| member)).map(|it| digest(&it));
+    let inside = elements.chain(members.map(|(_, member)| member)).map(|child| digest(&child));
     inside.fold(0, u64::wrapping_add).hash(&mut hasher);
     hasher.finish()
 }

@@ -7,22 +7,22 @@ use foldhash::fast::RandomState;
 use super::{Id, Subschema};
 
 #[derive(Clone, Copy, Default)]
-pub struct Member {
+pub struct PropertyEntry {
     pub schema: Option<Id>,
     pub is_required: bool,
 }
 
-pub struct Members {
+pub struct PropertyTable {
     /// Most keys are short enough to be compared as numbers.
-    short: HashMap<u128, Member, RandomState>,
-    long: HashMap<Box<str>, Member, RandomState>,
+    short: HashMap<u128, PropertyEntry, RandomState>,
+    long: HashMap<Box<str>, PropertyEntry, RandomState>,
 }
 
-impl Members {
+impl PropertyTable {
     pub fn of(Subschema { properties, required, .. }: &Subschema) -> Self {
         let (mut short, mut long) = (HashMap::default(), HashMap::default());
         for key in properties.keys().chain(required) {
-            let member = Member {
+            let member = PropertyEntry {
                 schema: properties.get(key).copied(),
                 is_required: required.contains(key),
             };
@@ -35,7 +35,7 @@ impl Members {
     }
 
     #[inline]
-    pub fn get(&self, key: &str) -> Member {
+    pub fn get(&self, key: &str) -> PropertyEntry {
         let member =
             packed(key).map_or_else(|| self.long.get(key), |packed| self.short.get(&packed));
         member.copied().unwrap_or_default()

@@ -1,95 +1,30 @@
 //! What a schema means, free of drafts and URIs.
 
+mod annotations;
 mod assertion;
-mod check;
 mod index;
 mod members;
-mod notes;
 mod plan;
+mod predicate;
+mod prepare;
+mod subschema;
 mod tags;
 mod types;
 
-use std::{ops::Index, sync::Arc};
+use std::ops::Index;
 
-use indexmap::{IndexMap, IndexSet};
-
+pub use annotations::Annotations;
 pub use assertion::{Assertion, Keyword};
 pub use index::ValueIndex;
-pub use notes::Notes;
-pub use plan::Plan;
-pub use tags::TagIndex;
+pub use plan::{TagIndex, ValidationPlan};
+pub use subschema::{Choice, Conditional, Contains, Id, Subschema};
 pub use types::Types;
-
-use super::pattern::Pattern;
 
 /// The subschemas that a schema uses, its imports' included. A `$ref` is an edge like any other.
 pub struct Graph {
     subschemas: Vec<Subschema>,
-    /// Empty until [`Graph::prepare`].
-    plans: Vec<Plan>,
-}
-
-/// A subschema's position in its [`Graph`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Id(pub usize);
-
-/// One schema object or boolean. The default accepts everything.
-#[derive(Default)]
-pub struct Subschema {
-    /// `false` is the schema with no types.
-    pub types: Types,
-    /// Sorted by keyword.
-    pub assertions: Vec<Assertion>,
-
-    pub required: IndexSet<String>,
-    pub dependent_required: IndexMap<String, Vec<String>>,
-    pub properties: IndexMap<String, Id>,
-    pub pattern_properties: Vec<(Arc<Pattern>, Id)>,
-    pub additional_properties: Option<Id>,
-    pub unevaluated_properties: Option<Id>,
-    pub property_names: Option<Id>,
-
-    pub prefix_items: Vec<Id>,
-    pub items: Option<Id>,
-    pub unevaluated_items: Option<Id>,
-    pub contains: Option<Contains>,
-
-    /// The `allOf` branches and the targets of references.
-    pub all_of: Vec<Id>,
-    pub choices: Vec<Choice>,
-    pub not: Option<Id>,
-
-    /// The texts of its first few `examples`, and of its `default`.
-    pub examples: Vec<String>,
-    pub deprecated: bool,
-    pub notes: Option<Box<Notes>>,
-    /// Written as `true`, `false` or `{}`.
-    pub blank: bool,
-    /// The [`Graph::target`] of a reference. Every cycle passes through one.
-    pub shared: bool,
-}
-
-#[derive(Clone, Copy)]
-pub struct Contains {
-    pub schema: Id,
-    pub min: u64,
-    pub max: Option<u64>,
-}
-
-/// Subschemas of which the value decides which apply.
-#[derive(PartialEq, Eq)]
-pub enum Choice {
-    AnyOf(Vec<Id>),
-    OneOf(Vec<Id>),
-    /// An `if`, or a dependent schema, whose condition is that its key is present.
-    If(Conditional),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Conditional {
-    pub condition: Id,
-    pub then: Option<Id>,
-    pub otherwise: Option<Id>,
+    /// One plan for each subschema. The list is empty until [`Graph::prepare`] is called.
+    plans: Vec<ValidationPlan>,
 }
 
 impl Graph {
@@ -118,7 +53,8 @@ impl Graph {
             && test.dependent_required.is_empty()
             && test.in_place().next().is_none()
             && test.required.iter().all(|required| required == key);
-        Some((key.as_str(), self[self.target(*member)].listed_values()?)).filter(|_| is_all)
+        let values = self[self.target(*member)].listed_values()?;
+        is_all.then_some((key.as_str(), values))
     }
 
     /// Follows subschemas that do nothing but refer to another.
@@ -138,89 +74,5 @@ impl Index<Id> for Graph {
     #[inline]
     fn index(&self, id: Id) -> &Subschema {
         &self.subschemas[id.0]
-    }
-}
-
-impl Subschema {
-    /// The subschemas that look at the same value as this one.
-    pub fn in_place(&self) -> impl Iterator<Item = Id> {
-        let chosen = self.choices.iter().flat_map(Choice::subschemas);
-        self.all_of.iter().copied().chain(chosen).chain(self.not)
-    }
-
-    /// The subschemas that look at the keys, members or elements of the value.
-    pub fn children(&self) -> impl Iterator<Item = Id> {
-        let single = [
-            self.additional_properties,
-            self.unevaluated_properties,
-            self.property_names,
-            self.items,
-            self.unevaluated_items,
-            self.contains.map(|contains| contains.schema),
-        ];
-        let by_pattern = self.pattern_properties.iter().map(|(_, id)| id);
-        let listed = self.properties.values().chain(by_pattern).chain(&self.prefix_items);
-        listed.copied().chain(single.into_iter().flatten())
-    }
-
-    /// What `properties` and `patternProperties` give a key.
-    pub fn declared_for(&self, key: &str) -> impl Iterator<Item = Id> {
-        let matching = self.pattern_properties.iter().filter(|(pattern, _)| pattern.matches(key));
-        self.properties.get(key).copied().into_iter().chain(matching.map(|(_, id)| *id))
-    }
-
-    /// The keys that it declares by name.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        let named = self.properties.keys().chain(&self.required);
-        named.chain(self.dependency_names()).map(String::as_str)
-    }
-
-    pub fn dependency_names(&self) -> impl Iterator<Item = &String> {
-        self.dependent_required.iter().flat_map(|(key, names)| names.iter().chain([key]))
-    }
-
-    /// What `prefixItems` and `items` give an index.
-    pub fn item(&self, index: usize) -> Option<Id> {
-        self.prefix_items.get(index).copied().or(self.items)
-    }
-
-    pub fn assertion(&self, keyword: Keyword) -> Option<&Assertion> {
-        self.assertions.iter().find(|assertion| assertion.keyword == keyword)
-    }
-
-    /// The only values that `const` or `enum` admits.
-    pub fn listed_values(&self) -> Option<&[serde_json::Value]> {
-        self.assertions.iter().find_map(Assertion::listed_values)
-    }
-
-    /// Roughly the steps that it takes to read this subschema once.
-    pub fn size(&self) -> usize {
-        let lists = self.required.len() + self.properties.len() + self.pattern_properties.len();
-        let dependents: usize = self.dependent_required.values().map(|names| names.len() + 1).sum();
-        let applicators = self.prefix_items.len() + self.in_place().count();
-        1 + lists + dependents + applicators + self.listed_values().map_or(0, <[_]>::len)
-    }
-
-    fn is_only_all_of(&self) -> bool {
-        self.types == Types::ANY && self.has_only_types_and_all_of()
-    }
-
-    fn has_only_types_and_all_of(&self) -> bool {
-        self.assertions.is_empty()
-            && self.required.is_empty()
-            && self.dependent_required.is_empty()
-            && self.choices.is_empty()
-            && self.not.is_none()
-            && self.children().next().is_none()
-    }
-}
-
-impl Choice {
-    pub fn subschemas(&self) -> impl Iterator<Item = Id> + Clone {
-        let (branches, parts) = match self {
-            Self::AnyOf(branches) | Self::OneOf(branches) => (&branches[..], [None; 3]),
-            Self::If(rule) => (&[][..], [Some(rule.condition), rule.then, rule.otherwise]),
-        };
-        branches.iter().copied().chain(parts.into_iter().flatten())
     }
 }

@@ -1,9 +1,9 @@
 //! Finds the few branches of a wide union that a value can pass, by the value or by one member, and
-//! the few rules of a wide `allOf` whose `if` it can pass.
+//! the few conditionals of a wide `allOf` whose `if` it can pass.
 
 use serde_json::Value;
 
-use super::{Choice, Conditional, Graph, Id, Subschema, Types, ValueIndex};
+use super::{Choice, Conditional, Graph, Id, Subschema, TagIndex, Types};
 
 const MIN_BRANCHES: usize = 4;
 // These keep the work in step with the union's width, also where all branches share a large part.
@@ -11,15 +11,6 @@ const MAX_PARTS: usize = 8;
 const MAX_PROPERTIES_READ: usize = 256;
 const MAX_KEYS_TRIED: usize = 4;
 const MAX_TAG_VALUES: usize = 16;
-
-pub struct TagIndex {
-    pub branches: Box<[Id]>,
-    /// The member that tells the branches apart, or `None` if the value itself does.
-    pub key: Option<String>,
-    /// The positions of the branches that list their tags.
-    pub tagged: ValueIndex,
-    pub untagged: Vec<usize>,
-}
 
 impl TagIndex {
     pub fn of_union(graph: &Graph, branches: &[Id]) -> Option<Self> {
@@ -33,7 +24,8 @@ impl TagIndex {
         Self::best(graph, branches, &tests, false)
     }
 
-    /// `tests` has for each branch the subschema that a value must pass for the branch to matter.
+    /// Builds the index that tells the most branches apart. `tests` has, for each branch, the
+    /// subschema that a value must pass for the branch to matter.
     fn best(
         graph: &Graph,
         branches: &[Id],

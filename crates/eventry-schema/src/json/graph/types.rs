@@ -96,7 +96,7 @@ impl BitOr for Types {
     }
 }
 
-/// The union.
+/// Collects sets of types into their union.
 impl FromIterator<Self> for Types {
     fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
         sets.into_iter().fold(Self::NONE, BitOr::bitor)

@@ -14,7 +14,7 @@ const MAX_WRITTEN_ZEROS: i128 = 20;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Decimal {
     is_negative: bool,
-    /// Without a zero at either end, so zero has none.
+    /// The digits, without a zero at either end. The number zero has none.
     digits: String,
     exponent: i128,
 }
@@ -71,7 +71,7 @@ impl Decimal {
         self.exponent >= 0
     }
 
-    /// The divisor is not zero. The work is bounded by its places and the range of a double.
+    /// The divisor must not be zero. The work is bounded by its places and the range of a double.
     pub fn is_multiple_of(&self, divisor: &Self) -> bool {
         // The digits do not end in a zero, so no power of ten divides them.
         let Ok(zeros) = u32::try_from(self.exponent - divisor.exponent) else {
@@ -117,7 +117,7 @@ impl PartialOrd for Decimal {
     }
 }
 
-/// As a JSON number.
+/// Writes the decimal as a JSON number.
 impl fmt::Display for Decimal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (sign, digits) = (if self.is_negative { "-" } else { "" }, &self.digits);

@@ -32,7 +32,7 @@ impl Limit {
         Self { relation, whole: number.to_string().parse().ok(), number, nearest }
     }
 
-    /// A value that is no number passes.
+    /// Whether the value is within the limit. A value that is no number passes.
     pub fn admits(&self, value: Node<'_>) -> bool {
         match self.relation {
             Relation::AtLeast => self.order(value).is_none_or(Ordering::is_ge),

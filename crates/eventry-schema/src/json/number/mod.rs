@@ -1,5 +1,5 @@
-//! The one reading of numbers, for the validator and the checker: a number is the decimal that its
-//! text spells, and never the double nearest to it.
+//! Exact numbers, for the validator and the checker: a number is the decimal that its text spells,
+//! and never the double nearest to it.
 //!
 //! A number in a `serde_json::Value` is the decimal that the value prints.
 

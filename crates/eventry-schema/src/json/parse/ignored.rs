@@ -1,4 +1,5 @@
-//! JSON Schema ignores what it does not know, so a typo or the wrong file checks nothing at all.
+//! Warns of keywords that have no effect. JSON Schema ignores what it does not know, so a typo or
+//! the wrong file would check nothing at all.
 
 use serde_json::{Map, Value};
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::{
     ignored::Ignored,
-    link::{Linker, Use},
+    link::{Linker, SchemaUse},
     listed,
     resources::RECURSIVE_ANCHOR,
     syntax,
@@ -16,24 +16,29 @@ use crate::{
     InvalidSchema,
     json::{
         format,
-        graph::{Assertion, Choice, Conditional, Contains, Id, Keyword, Notes, Subschema, Types},
+        graph::{
+            Annotations, Assertion, Choice, Conditional, Contains, Id, Keyword, Subschema, Types,
+        },
         wording::brief,
     },
 };
 
 const MAX_EXAMPLES: usize = 3;
 
-pub struct Reader<'l, 'a> {
+pub struct KeywordReader<'l, 'a> {
     linker: &'l mut Linker<'a>,
-    used: Use<'a>,
+    used: SchemaUse<'a>,
     draft: Draft,
     object: &'a Map<String, Value>,
     out: Subschema,
 }
 
-impl<'l, 'a> Reader<'l, 'a> {
+impl<'l, 'a> KeywordReader<'l, 'a> {
     /// The schema has passed [`syntax::check`], so each keyword has a value that can be read.
-    pub fn read(linker: &'l mut Linker<'a>, used: Use<'a>) -> Result<Subschema, InvalidSchema> {
+    pub fn read(
+        linker: &'l mut Linker<'a>,
+        used: SchemaUse<'a>,
+    ) -> Result<Subschema, InvalidSchema> {
         let Value::Object(object) = used.at.schema else {
             let types = if *used.at.schema == false { Types::NONE } else { Types::ANY };
             return Ok(Subschema { types, blank: true, ..Subschema::default() });
@@ -65,7 +70,7 @@ impl<'l, 'a> Reader<'l, 'a> {
             "deprecated" => self.out.deprecated = *value == true,
             "default" => {
                 self.out.examples.push(value.to_string());
-                self.notes().has_default = true;
+                self.annotations().has_default = true;
             }
             "examples" => {
                 let examples = value.as_array().into_iter().flatten().take(MAX_EXAMPLES);
@@ -110,7 +115,7 @@ impl<'l, 'a> Reader<'l, 'a> {
                 }
                 let written = value.as_object().into_iter().flat_map(Map::keys);
                 let order = written.filter_map(|name| self.out.properties.get_index_of(name));
-                self.notes().property_order = order.collect();
+                self.annotations().property_order = order.collect();
             }
             "patternProperties" => {
                 for (pattern, schema) in members(value) {
@@ -144,8 +149,8 @@ impl<'l, 'a> Reader<'l, 'a> {
             "const" if draft == Draft4 => self.ignore(Ignored::OfLaterDraft(keyword)),
             _ if syntax::is_unbounded(keyword, value) => self.ignore(Ignored::NoBound(keyword)),
 
-            "description" => self.notes().description = value.as_str().map(str::to_owned),
-            "title" => self.notes().title = value.as_str().map(str::to_owned),
+            "description" => self.annotations().description = value.as_str().map(str::to_owned),
+            "title" => self.annotations().title = value.as_str().map(str::to_owned),
             other => match other.parse() {
                 Ok(keyword) => self.assertion(keyword, value)?,
                 Err(_) => self.ignore(Ignored::Unknown(other)),
@@ -186,9 +191,9 @@ impl<'l, 'a> Reader<'l, 'a> {
             (MinLength | MaxLength | MinItems | MaxItems | MinProperties | MaxProperties, _) => {
                 (keyword, count(value).into())
             }
-            (Format, Value::String(name)) if format::Format::named(name).is_none() => {
+            (Format, Value::String(name)) if format::StringFormat::named(name).is_none() => {
                 self.linker.unknown_formats.insert(name.clone());
-                self.notes().unknown_format = Some(brief(name));
+                self.annotations().unknown_format = Some(brief(name));
                 return Ok(());
             }
             (Pattern, Value::String(text)) => {
@@ -205,7 +210,7 @@ impl<'l, 'a> Reader<'l, 'a> {
         let uri = uri.as_str().unwrap_or_default();
         self.out.all_of.push(self.linker.refer(self.used, uri, dynamic)?);
         let name = uri.rsplit(['/', '#']).find(|part| !part.is_empty());
-        self.notes().referred_name = name.map(str::to_owned);
+        self.annotations().referred_name = name.map(str::to_owned);
         Ok(())
     }
 
@@ -240,8 +245,8 @@ impl<'l, 'a> Reader<'l, 'a> {
         self.linker.ignored.insert(ignored);
     }
 
-    fn notes(&mut self) -> &mut Notes {
-        self.out.notes.get_or_insert_default()
+    fn annotations(&mut self) -> &mut Annotations {
+        self.out.annotations.get_or_insert_default()
     }
 
     fn child(&mut self, schema: &'a Value) -> Id {

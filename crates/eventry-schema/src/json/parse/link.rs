@@ -11,9 +11,10 @@ use serde_json::Value;
 
 use super::{
     ignored::Ignored,
+    nesting,
     numbers::RoundedNumbers,
     resources::{Located, ResourceId, Resources},
-    shape, syntax,
+    syntax,
 };
 use crate::{
     InvalidSchema,
@@ -39,9 +40,9 @@ pub struct Linked<'a> {
     pub pattern_weight: usize,
 }
 
-/// One use of a schema.
+/// One use of a schema. A schema that is used in two dynamic scopes becomes two subschemas.
 #[derive(Clone, Copy)]
-pub struct Use<'a> {
+pub struct SchemaUse<'a> {
     pub at: Located<'a>,
     /// An index into [`Linker::scopes`].
     scope: usize,
@@ -54,10 +55,11 @@ pub struct Linker<'a> {
     pub ignored: IndexSet<Ignored<'a>>,
     subschemas: Vec<Subschema>,
     ids: HashMap<(*const Value, usize), Id>,
-    unread: Vec<(Id, Use<'a>)>,
+    unread: Vec<(Id, SchemaUse<'a>)>,
     referred: Vec<Id>,
     checked: HashSet<*const Value>,
-    /// Each lists, outermost first, the resources on the way that brought a new dynamic anchor.
+    /// Each scope lists, outermost first, the resources on the way that brought a new dynamic
+    /// anchor.
     scopes: IndexSet<Vec<ResourceId>>,
     patterns: HashMap<&'a str, Arc<Pattern>>,
     pattern_weight: usize,
@@ -87,7 +89,7 @@ impl<'a> Linker<'a> {
     }
 
     /// A subschema that has an id and is still to be [defined](Self::define). Its syntax is checked.
-    pub fn next_unread(&mut self) -> Result<Option<(Id, Use<'a>)>, InvalidSchema> {
+    pub fn next_unread(&mut self) -> Result<Option<(Id, SchemaUse<'a>)>, InvalidSchema> {
         self.check_limits()?;
         let Some((id, used)) = self.unread.pop() else { return Ok(None) };
         let resource = self.resources.get(used.at.resource);
@@ -104,13 +106,13 @@ impl<'a> Linker<'a> {
     pub fn finish(self) -> Result<Linked<'a>, InvalidSchema> {
         let Self { unknown_formats, ignored, pattern_weight, .. } = self;
         let mut graph = Graph::new(self.subschemas);
-        shape::check(&graph)?;
+        nesting::check(&graph)?;
         self.referred.into_iter().for_each(|id| graph.share(id));
         Ok(Linked { graph, unknown_formats, ignored, pattern_weight })
     }
 
     /// The id of a schema that is written inside another.
-    pub fn child(&mut self, parent: Use<'a>, schema: &'a Value) -> Id {
+    pub fn child(&mut self, parent: SchemaUse<'a>, schema: &'a Value) -> Id {
         self.enter(self.resources.locate(schema, parent.at.resource), parent.scope)
     }
 
@@ -124,7 +126,7 @@ impl<'a> Linker<'a> {
     /// scope with the same anchor takes its place.
     pub fn refer(
         &mut self,
-        from: Use<'a>,
+        from: SchemaUse<'a>,
         reference: &str,
         dynamic_anchor: Option<&str>,
     ) -> Result<Id, InvalidSchema> {
@@ -139,7 +141,8 @@ impl<'a> Linker<'a> {
             .filter(|name| self.dynamic_anchor(found.resource, name).is_some())
             .and_then(|name| self.in_scope(from.scope, name));
         let target = outermost.unwrap_or(found);
-        // A fault in a definition counts only now, and a reference may point at anything.
+        // The syntax is checked here, because a fault in a definition counts only once something
+        // refers to it, and a reference may point at anything.
         self.check_schema(target, reference)?;
         let id = self.enter(target, from.scope);
         self.referred.push(id);
@@ -165,7 +168,7 @@ impl<'a> Linker<'a> {
         *self.ids.entry((at.schema, scope)).or_insert_with(|| {
             let id = Id(self.subschemas.len());
             self.subschemas.push(Subschema::default());
-            self.unread.push((id, Use { at, scope }));
+            self.unread.push((id, SchemaUse { at, scope }));
             id
         })
     }
@@ -179,9 +182,9 @@ impl<'a> Linker<'a> {
         Some(Located { schema, resource })
     }
 
-    fn check_schema(&mut self, at: Located<'a>, place: &str) -> Result<(), InvalidSchema> {
+    fn check_schema(&mut self, at: Located<'a>, location: &str) -> Result<(), InvalidSchema> {
         if self.checked.insert(at.schema) {
-            syntax::check(self.resources.get(at.resource).draft, at.schema, place)?;
+            syntax::check(self.resources.get(at.resource).draft, at.schema, location)?;
         }
         Ok(())
     }

@@ -25,7 +25,8 @@ pub fn any_of(
     for value in rounded {
         let mut branch = exactly(linker, keyword, value)?;
         // Under `not`, members and items count neither as declared nor as evaluated.
-        for _ in 0..if value.is_number() { 0 } else { 2 } {
+        let negations = if value.is_number() { 0 } else { 2 };
+        for _ in 0..negations {
             branch = linker.add(Subschema { not: Some(branch), ..Subschema::default() });
         }
         branches.push(branch);

@@ -5,9 +5,9 @@ mod ignored;
 mod keywords;
 mod link;
 mod listed;
+mod nesting;
 mod numbers;
 mod resources;
-mod shape;
 mod syntax;
 
 use std::borrow::Cow;
@@ -17,14 +17,14 @@ use serde_json::Value;
 use super::{NotJson, graph::Graph, wording::brief};
 use crate::{InvalidSchema, Source, Warning, bom, jackson};
 use ignored::Ignored;
-use keywords::Reader;
+use keywords::KeywordReader;
 use link::{Compile, Linked, Linker};
 use numbers::RoundedNumbers;
 pub use numbers::rounded_literal;
 pub use resources::{DEFAULT_BASE, join as join_address};
 use resources::{Identifiers, Resources};
 
-/// An estimate, for the graph and its plans together.
+/// Roughly the bytes of memory that a subschema and its plan take.
 const WEIGHT_PER_SUBSCHEMA: usize = 1200;
 const WEIGHT_PER_TEXT_BYTE: usize = 4;
 const MAX_WARNINGS: usize = 20;
@@ -79,7 +79,7 @@ fn link<'a>(
 ) -> Result<Linked<'a>, InvalidSchema> {
     let mut linker = Linker::new(resources, rounded, compile);
     while let Some((id, used)) = linker.next_unread()? {
-        let subschema = Reader::read(&mut linker, used)?;
+        let subschema = KeywordReader::read(&mut linker, used)?;
         linker.define(id, subschema);
     }
     linker.finish()

@@ -18,7 +18,8 @@ use crate::{
     },
 };
 
-/// More than any double has. It bounds the work of dividing by a number, and of reasoning about it.
+/// This is more decimal places than any double has. It bounds the work of dividing by a number, and
+/// of reasoning about it.
 const MAX_PLACES: u32 = 400;
 
 /// Strings are matched only so that the digits inside them are passed over.
@@ -30,7 +31,8 @@ static TOKEN: LazyLock<Regex> =
 pub struct RoundedNumbers(HashMap<*const Value, String>);
 
 impl RoundedNumbers {
-    /// Adds those of a document, which must stay where it is.
+    /// Records the rounded literals of a document. `parsed` must not move afterwards, because its
+    /// values are known by their addresses.
     pub fn add(&mut self, text: &str, parsed: &Value) {
         if may_round(text)
             && let Ok(document) = Document::parse(text.as_bytes())

@@ -26,7 +26,8 @@ pub struct ResourceId(usize);
 pub enum Identifiers {
     #[default]
     OfTheDraft,
-    /// Also those in `$defs` and beside a `$ref`, as TypeBox writes them without naming a draft.
+    /// Identifiers count also in `$defs` and beside a `$ref`, where TypeBox writes them without
+    /// naming a draft.
     OfAnyDraft,
 }
 
@@ -72,7 +73,8 @@ impl<'a> Resources<'a> {
             let import = resources.add_document(document, name, uri);
             resources.by_import_name.insert(name.trim_end_matches('#'), import);
         }
-        let dynamic: usize = resources.all.iter().map(|it| it.dynamic_anchors.len()).sum();
+        let dynamic: usize =
+            resources.all.iter().map(|resource| resource.dynamic_anchors.len()).sum();
         if dynamic > MAX_DYNAMIC_ANCHORS {
             let limit = format!("the limit of {MAX_DYNAMIC_ANCHORS} dynamic anchors");
             return Err(InvalidSchema(format!("the schema has more than {limit}")));

@@ -16,7 +16,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy)]
-enum Expected {
+enum ValueKind {
     Schema,
     Schemas,
     SchemaOrSchemas,
@@ -35,9 +35,10 @@ enum Expected {
     MostCount,
 }
 
-/// `None` for what the draft does not read, or reads whatever it is.
-fn expected(keyword: &str, draft: Draft) -> Option<Expected> {
-    use Expected::*;
+/// The kind of value that a keyword takes, or `None` if the draft ignores the keyword or takes any
+/// value for it.
+fn expected(keyword: &str, draft: Draft) -> Option<ValueKind> {
+    use ValueKind::*;
 
     Some(match keyword {
         "not" | "additionalProperties" => Schema,
@@ -71,16 +72,23 @@ fn expected(keyword: &str, draft: Draft) -> Option<Expected> {
     })
 }
 
-/// Checks a schema, apart from its definitions. `place` is how a message should refer to it.
-pub fn check(draft: Draft, schema: &Value, place: &str) -> Checked {
-    Walk { draft, place, path: Vec::new(), in_definitions: Vec::new(), wanted: 0 }.schema(schema)
+/// Checks a schema, apart from its definitions. `location` is how a message should refer to it.
+pub fn check(draft: Draft, schema: &Value, location: &str) -> Checked {
+    SyntaxChecker { draft, location, path: Vec::new(), in_definitions: Vec::new(), max_faults: 0 }
+        .schema(schema)
 }
 
 /// The first fault of each definition in a document that has one, up to so many.
-pub fn faults_in_definitions(document: &Value, wanted: usize) -> Vec<InvalidSchema> {
+pub fn faults_in_definitions(document: &Value, max_faults: usize) -> Vec<InvalidSchema> {
     let draft = draft::declared(document).unwrap_or(draft::DEFAULT);
-    let mut walk = Walk { draft, place: "#", path: Vec::new(), in_definitions: Vec::new(), wanted };
-    walk.schema(document).map(|()| walk.in_definitions).unwrap_or_default()
+    let mut checker = SyntaxChecker {
+        draft,
+        location: "#",
+        path: Vec::new(),
+        in_definitions: Vec::new(),
+        max_faults,
+    };
+    if checker.schema(document).is_ok() { checker.in_definitions } else { Vec::new() }
 }
 
 /// Up to draft 7, the keywords beside a `$ref` have no effect.
@@ -104,21 +112,21 @@ pub fn is_unbounded(keyword: &str, value: &Value) -> bool {
 
 type Checked = Result<(), InvalidSchema>;
 
-enum Step<'a> {
+enum PathSegment<'a> {
     Key(&'a str),
     Index(usize),
 }
 
-struct Walk<'a> {
+struct SyntaxChecker<'a> {
     draft: Draft,
-    place: &'a str,
-    path: Vec<Step<'a>>,
+    location: &'a str,
+    path: Vec<PathSegment<'a>>,
     in_definitions: Vec<InvalidSchema>,
     /// How many faults in definitions are looked for.
-    wanted: usize,
+    max_faults: usize,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> SyntaxChecker<'a> {
     fn schema(&mut self, schema: &'a Value) -> Checked {
         let Value::Object(object) = schema else {
             return self.require(schema.is_boolean(), schema, "a schema: an object or a boolean");
@@ -128,17 +136,19 @@ impl<'a> Walk<'a> {
             self.draft = draft::declared(schema).unwrap_or(outer);
         }
         let only_reference = is_only_reference(self.draft, object);
-        let checked = self.members(schema, |walk, keyword, value| match keyword {
-            "definitions" | "$defs" if value.is_object() => walk.members(value, Self::definition),
+        let checked = self.members(schema, |checker, keyword, value| match keyword {
+            "definitions" | "$defs" if value.is_object() => {
+                checker.members(value, Self::definition)
+            }
             _ if only_reference && keyword != "$ref" => Ok(()),
-            _ => walk.keyword(keyword, value),
+            _ => checker.keyword(keyword, value),
         });
         self.draft = outer;
         checked
     }
 
     fn definition(&mut self, _name: &'a str, schema: &'a Value) -> Checked {
-        if self.in_definitions.len() < self.wanted {
+        if self.in_definitions.len() < self.max_faults {
             let fault = self.schema(schema).err();
             self.in_definitions.extend(fault);
         }
@@ -146,7 +156,7 @@ impl<'a> Walk<'a> {
     }
 
     fn keyword(&mut self, keyword: &'a str, value: &'a Value) -> Checked {
-        use Expected::*;
+        use ValueKind::*;
 
         let Some(expected) = expected(keyword, self.draft) else { return Ok(()) };
         let count = value.as_f64().filter(|number| number.fract() == 0.0);
@@ -154,14 +164,22 @@ impl<'a> Walk<'a> {
             SchemaOrSchemas if value.is_array() => self.items(value, Self::schema),
             Schema | SchemaOrSchemas => self.schema(value),
             Schemas => self.items(value, Self::schema),
-            Properties => self.members(value, |walk, name, member| {
-                if is_stray_id(walk.draft, name, member) { Ok(()) } else { walk.schema(member) }
+            Properties => self.members(value, |checker, name, member| {
+                if is_stray_id(checker.draft, name, member) {
+                    Ok(())
+                } else {
+                    checker.schema(member)
+                }
             }),
-            SchemaMap => self.members(value, |walk, _, member| walk.schema(member)),
-            Dependencies => self.members(value, |walk, _, member| {
-                if member.is_array() { walk.items(member, Self::text) } else { walk.schema(member) }
+            SchemaMap => self.members(value, |checker, _, member| checker.schema(member)),
+            Dependencies => self.members(value, |checker, _, member| {
+                if member.is_array() {
+                    checker.items(member, Self::text)
+                } else {
+                    checker.schema(member)
+                }
             }),
-            NamesMap => self.members(value, |walk, _, names| walk.items(names, Self::text)),
+            NamesMap => self.members(value, |checker, _, names| checker.items(names, Self::text)),
             Names => self.items(value, Self::text),
             Text => self.text(value),
             Array => self.require(value.is_array(), value, "an array"),
@@ -178,7 +196,7 @@ impl<'a> Walk<'a> {
                 self.require(divides, value, "a number other than 0")
             }
             LeastCount => self.require(count.is_some(), value, "an integer"),
-            // By -1 some mean "no limit", and validators take it for "no value".
+            // Some authors write -1 for "no limit", but validators would then refuse every value.
             MostCount => self.require(count >= Some(0.0), value, "an integer of 0 or more"),
         }
     }
@@ -195,7 +213,9 @@ impl<'a> Walk<'a> {
     fn items(&mut self, array: &'a Value, check: fn(&mut Self, &'a Value) -> Checked) -> Checked {
         self.require(array.is_array(), array, "an array")?;
         let mut items = array.as_array().into_iter().flatten().enumerate();
-        items.try_for_each(|(at, item)| self.within(Step::Index(at), |walk| check(walk, item)))
+        items.try_for_each(|(at, item)| {
+            self.within(PathSegment::Index(at), |checker| check(checker, item))
+        })
     }
 
     fn members(
@@ -205,12 +225,16 @@ impl<'a> Walk<'a> {
     ) -> Checked {
         self.require(object.is_object(), object, "an object")?;
         object.as_object().into_iter().flatten().try_for_each(|(key, member)| {
-            self.within(Step::Key(key), |walk| check(walk, key, member))
+            self.within(PathSegment::Key(key), |checker| check(checker, key, member))
         })
     }
 
-    fn within(&mut self, step: Step<'a>, check: impl FnOnce(&mut Self) -> Checked) -> Checked {
-        self.path.push(step);
+    fn within(
+        &mut self,
+        segment: PathSegment<'a>,
+        check: impl FnOnce(&mut Self) -> Checked,
+    ) -> Checked {
+        self.path.push(segment);
         let checked = check(self);
         self.path.pop();
         checked
@@ -220,14 +244,16 @@ impl<'a> Walk<'a> {
         if holds {
             return Ok(());
         }
-        let steps = self.path.iter().map(|step| match step {
-            Step::Key(key) => format!("/{}", cut(key, 80).replace('~', "~0").replace('/', "~1")),
-            Step::Index(at) => format!("/{at}"),
+        let segments = self.path.iter().map(|segment| match segment {
+            PathSegment::Key(key) => {
+                format!("/{}", cut(key, 80).replace('~', "~0").replace('/', "~1"))
+            }
+            PathSegment::Index(at) => format!("/{at}"),
         });
         Err(InvalidSchema(format!(
             "`{}{}` is not valid in draft {}: {} is not {expected}",
-            cut(self.place, 80),
-            cut(&steps.collect::<String>(), 300),
+            cut(self.location, 80),
+            cut(&segments.collect::<String>(), 300),
             draft::name(self.draft),
             brief(value),
         )))

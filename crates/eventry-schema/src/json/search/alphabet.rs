@@ -8,7 +8,7 @@ use crate::json::budget::{Budget, Exhausted};
 
 type Ranges = Vec<(char, char)>;
 
-/// One character for each set that the trees treat alike, those that read best first.
+/// One character for each set that the patterns treat alike. The most readable come first.
 pub fn of(trees: &[Hir], budget: &Budget) -> Result<Vec<char>, Exhausted> {
     let mut classes = BTreeSet::new();
     trees.iter().for_each(|tree| collect(tree, &mut classes));
@@ -20,10 +20,11 @@ pub fn of(trees: &[Hir], budget: &Budget) -> Result<Vec<char>, Exhausted> {
 
     let readable =
         ('a'..='z').chain('0'..='9').chain('A'..='Z').chain("-_. ".chars()).chain('!'..='~');
-    let (controls, others): (Vec<_>, Vec<_>) = edges.into_iter().partition(|it| it.is_control());
+    let (controls, others): (Vec<_>, Vec<_>) =
+        edges.into_iter().partition(|edge| edge.is_control());
     let mut seen = HashSet::new();
     let is_new = |character: &char| {
-        seen.insert(Vec::from_iter(classes.iter().map(|it| contains(it, *character))))
+        seen.insert(Vec::from_iter(classes.iter().map(|class| contains(class, *character))))
     };
     Ok(readable.chain(['ä']).chain(others).chain(controls).filter(is_new).collect())
 }
@@ -31,7 +32,11 @@ pub fn of(trees: &[Hir], budget: &Budget) -> Result<Vec<char>, Exhausted> {
 fn collect(tree: &Hir, classes: &mut BTreeSet<Ranges>) {
     match tree.kind() {
         HirKind::Literal(literal) => {
-            classes.extend(String::from_utf8_lossy(&literal.0).chars().map(|it| vec![(it, it)]));
+            classes.extend(
+                String::from_utf8_lossy(&literal.0)
+                    .chars()
+                    .map(|character| vec![(character, character)]),
+            );
         }
         HirKind::Class(Class::Unicode(class)) => {
             classes.insert(class.iter().map(|range| (range.start(), range.end())).collect());
@@ -41,7 +46,7 @@ fn collect(tree: &Hir, classes: &mut BTreeSet<Ranges>) {
                 class.iter().map(|range| (range.start().into(), range.end().into())).collect(),
             );
         }
-        // Word boundaries and line ends tell these from the rest.
+        // Word boundaries and line ends tell word characters and line breaks from all others.
         HirKind::Look(look) if !matches!(look, Look::Start | Look::End) => {
             let word = vec![('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')];
             classes.extend([word, vec![('\n', '\n')], vec![('\r', '\r')]]);
@@ -51,6 +56,6 @@ fn collect(tree: &Hir, classes: &mut BTreeSet<Ranges>) {
 }
 
 fn contains(ranges: &Ranges, character: char) -> bool {
-    let at = ranges.partition_point(|(_, end)| *end < character);
-    ranges.get(at).is_some_and(|(start, _)| *start <= character)
+    let index = ranges.partition_point(|(_, end)| *end < character);
+    ranges.get(index).is_some_and(|(start, _)| *start <= character)
 }

@@ -1,12 +1,12 @@
-//! Holding a finished value to what was needed of it.
+//! Checks a finished value against its constraints, with the real validator.
 
 use jsonschema::json::{Array as _, Json as _, JsonText, Node as _, Object as _};
 use serde_json::Value;
 
 use super::{
-    Found, Goal, Need, Outcome, Search, Sub,
-    need::{ChoiceOf, Indexes, Keys},
-    state::{Open, State},
+    Constraint, Found, Goal, SchemaRef, Search, SearchResult,
+    constraint::{ChoiceRef, Indexes, Keys},
+    state::{Disjunction, SearchState},
 };
 use crate::json::{
     Document, Node,
@@ -26,7 +26,12 @@ impl<'g> Search<'g> {
     }
 
     /// Where the value must be one of a list, trying them all decides the goal.
-    pub(super) fn first_listed(&self, goal: &Goal<'g>, kind: Types, values: &[Value]) -> Outcome {
+    pub(super) fn first_listed(
+        &self,
+        goal: &Goal<'g>,
+        kind: Types,
+        values: &[Value],
+    ) -> SearchResult {
         self.budget.spend(values.len() / 64)?;
         Found::any(values.iter().filter(|value| Types::of(value) == kind), |value| {
             let text = value.to_string();
@@ -35,7 +40,7 @@ impl<'g> Search<'g> {
                 if self.is_valid(goal, value, budget)? {
                     found = match self.is_sent(goal, value, budget)? {
                         true => Found::value(text.as_str()),
-                        false if goal.sent.mentioned.is_empty() => Found::Nothing,
+                        false if goal.position.mentioned.is_empty() => Found::Nothing,
                         // What is only mentioned here may yet apply, and make the value a map.
                         false => Found::Unknown,
                     };
@@ -49,7 +54,7 @@ impl<'g> Search<'g> {
     /// The first of some scalars that fits the state's facts.
     pub(super) fn first_fit(
         &self,
-        state: &State<'g>,
+        state: &SearchState<'g>,
         candidates: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Option<Found>, Exhausted> {
         for text in candidates {
@@ -66,38 +71,45 @@ impl<'g> Search<'g> {
         Ok(None)
     }
 
-    /// The positions of the open alternatives that a value gets wrong.
-    pub(super) fn violated(&self, open: &[Open<'g>], text: &str) -> Result<Vec<usize>, Exhausted> {
+    /// The indexes of the open disjunctions that a value does not meet.
+    pub(super) fn violated(
+        &self,
+        open: &[Disjunction<'g>],
+        text: &str,
+    ) -> Result<Vec<usize>, Exhausted> {
         let mut violated = Vec::new();
         self.examine(text, |value, budget| {
-            for (at, open) in open.iter().enumerate() {
+            for (index, open) in open.iter().enumerate() {
                 let is_met = match open {
-                    Open::Need(need) => holds(need, value, budget)?,
-                    Open::Applied(of) => holds(&Need::Choose(*of), value, budget)?,
-                    Open::MoreBranches(..) => true,
+                    Disjunction::Constraint(constraint) => holds(constraint, value, budget)?,
+                    Disjunction::Applied(choice) => {
+                        holds(&Constraint::Choose(*choice), value, budget)?
+                    }
+                    Disjunction::MoreBranches(..) => true,
                 };
-                violated.extend((!is_met).then_some(at));
+                violated.extend((!is_met).then_some(index));
             }
             Ok(true)
         })?;
         Ok(violated)
     }
 
-    pub(super) fn name_passes(&self, names: Sub<'g>, key: &str) -> Holds {
+    pub(super) fn name_passes(&self, names: SchemaRef<'g>, key: &str) -> Holds {
         self.budget.in_smaller_steps(JUDGE_STEPS, |budget| name_passes(names, key, budget))
     }
 
     fn is_valid(&self, goal: &Goal<'g>, value: Node<'_>, budget: &Budget) -> Holds {
         let judge = Judge::new(self.writer, budget);
-        Ok(all(goal.needs.iter().rev(), |need| holds(need, value, budget))?
-            && all(&goal.sent.applied, |id| judge.holds(*id, value))?)
+        Ok(all(goal.constraints.iter().rev(), |constraint| holds(constraint, value, budget))?
+            && all(&goal.position.applied, |id| judge.holds(*id, value))?)
     }
 
     fn is_sent(&self, goal: &Goal<'g>, value: Node<'_>, budget: &Budget) -> Holds {
-        Judge::new(self.writer, budget).is_declared(&goal.sent, value)
+        Judge::new(self.writer, budget).is_declared(&goal.position, value)
     }
 
-    /// A text that nests too deeply for a payload passes nothing.
+    /// Parses a candidate and asks a question about it. The answer is no if it nests too deeply to
+    /// be a payload.
     fn examine(&self, text: &str, ask: impl FnOnce(Node<'_>, &Budget) -> Holds) -> Holds {
         self.budget.spend(1 + text.len() / 128)?;
         let Ok(document) = Document::parse(text.as_bytes()) else { return Ok(false) };
@@ -105,76 +117,86 @@ impl<'g> Search<'g> {
     }
 }
 
-fn holds(need: &Need<'_>, value: Node<'_>, budget: &Budget) -> Holds {
+fn holds(constraint: &Constraint<'_>, value: Node<'_>, budget: &Budget) -> Holds {
     budget.spend(1)?;
-    if !need.suits(Types::of(&value)) {
+    if !constraint.allows_type(Types::of(&value)) {
         return Ok(false);
     }
-    let passes = |sub: &Sub<'_>, value| Judge::new(sub.graph, budget).holds(sub.id, value);
-    let passed = |of: &ChoiceOf<'_>, branches, most| {
-        Judge::new(of.owner.graph, budget).passed(branches, value, most).map(|it| it.len())
+    let passes =
+        |schema: &SchemaRef<'_>, value| Judge::new(schema.graph, budget).holds(schema.id, value);
+    let passed = |choice: &ChoiceRef<'_>, branches, most| {
+        Judge::new(choice.owner.graph, budget)
+            .passed(branches, value, most)
+            .map(|passing| passing.len())
     };
     let member = |key: &str| value.as_object().and_then(|object| object.get(&key.to_owned()));
     let members = || value.as_object().into_iter().flat_map(|object| object.members());
     let elements = || value.as_array().into_iter().flat_map(|array| array.elements());
-    Ok(match need {
-        Need::All(needs) => all(needs.iter(), |need| holds(need, value, budget))?,
-        Need::Pass(sub) => passes(sub, value)?,
-        Need::Fail(sub) => !passes(sub, value)?,
-        Need::Choose(of) => {
-            Judge::new(of.owner.graph, budget).choice_fault(of.choice(), value)?.is_none()
+    Ok(match constraint {
+        Constraint::All(constraints) => {
+            all(constraints.iter(), |constraint| holds(constraint, value, budget))?
         }
-        Need::NoBranch { union, except } => {
+        Constraint::Pass(schema) => passes(schema, value)?,
+        Constraint::Fail(schema) => !passes(schema, value)?,
+        Constraint::Choose(choice) => {
+            Judge::new(choice.owner.graph, budget).choice_fault(choice.get(), value)?.is_none()
+        }
+        Constraint::NoBranch { union, except } => {
             let (before, after) = union.branches().split_at(except.unwrap_or(0));
             passed(union, before, 1)? + passed(union, &after[except.iter().len()..], 1)? == 0
         }
-        Need::Branches { union, from, count } => {
+        Constraint::Branches { union, from, count } => {
             passed(union, &union.branches()[*from..], *count)? == *count
         }
 
-        Need::OfType(_) | Need::NotOfType(_) => true,
-        Need::Is(other) => equals(&value, other),
-        Need::IsNot(other) => !equals(&value, other),
-        Need::Breaks(sub, keyword) => {
-            let judge = Judge::new(sub.graph, budget);
-            !all(sub.assertion(*keyword), |assertion| judge.asserts(assertion, value))?
+        Constraint::OfType(_) | Constraint::NotOfType(_) => true,
+        Constraint::Is(other) => equals(&value, other),
+        Constraint::IsNot(other) => !equals(&value, other),
+        Constraint::Violates(schema, keyword) => {
+            let judge = Judge::new(schema.graph, budget);
+            !all(schema.assertion(*keyword), |assertion| judge.asserts(assertion, value))?
         }
-        Need::Size(_, sizes) => {
+        Constraint::Size(_, sizes) => {
             let characters = value.string_length().unwrap_or(0) as usize;
             sizes.contains(characters + members().count() + elements().count())
         }
-        Need::Matches(sub, at, wanted) => value
+        Constraint::Matches(schema, index, wanted) => value
             .as_string()
-            .is_some_and(|it| sub.pattern_properties[*at].0.matches(&it) == *wanted),
+            .is_some_and(|string| schema.pattern_properties[*index].0.matches(&string) == *wanted),
 
-        Need::Lacks(key) => member(key).is_none(),
-        Need::Member(key, need) => any(member(key), |member| holds(need, member, budget))?,
-        Need::SomeMember(keys, need) => any(members(), |(key, member)| {
+        Constraint::Lacks(key) => member(key).is_none(),
+        Constraint::Member(key, constraint) => {
+            any(member(key), |member| holds(constraint, member, budget))?
+        }
+        Constraint::SomeMember(keys, constraint) => any(members(), |(key, member)| {
             let is_among = match keys {
-                Keys::Matching(sub, at) => sub.pattern_properties[*at].0.matches(&key),
-                Keys::Additional(sub) => sub.declared_for(&key).next().is_none(),
+                Keys::Matching(schema, index) => schema.pattern_properties[*index].0.matches(&key),
+                Keys::Additional(schema) => schema.declared_for(&key).next().is_none(),
                 Keys::Misnamed(names) => !name_passes(*names, &key, budget)?,
-                Keys::Unevaluated(sub) => !passes(sub, value)?,
+                Keys::Unevaluated(schema) => !passes(schema, value)?,
             };
-            Ok(is_among && holds(need, member, budget)?)
+            Ok(is_among && holds(constraint, member, budget)?)
         })?,
 
-        Need::Element(at, need) => any(elements().nth(*at), |it| holds(need, it, budget))?,
-        Need::SomeElement(Indexes::From(from), need) => {
-            any(elements().skip(*from), |it| holds(need, it, budget))?
+        Constraint::Element(index, constraint) => {
+            any(elements().nth(*index), |element| holds(constraint, element, budget))?
         }
-        Need::SomeElement(Indexes::Unevaluated(sub), need) => {
-            !passes(sub, value)? && any(elements(), |it| holds(need, it, budget))?
+        Constraint::SomeElement(Indexes::From(from), constraint) => {
+            any(elements().skip(*from), |element| holds(constraint, element, budget))?
         }
-        Need::Contains(sub, counts) => {
-            let hits = elements().map(|element| passes(sub, element).map(usize::from));
+        Constraint::SomeElement(Indexes::Unevaluated(schema), constraint) => {
+            !passes(schema, value)?
+                && any(elements(), |element| holds(constraint, element, budget))?
+        }
+        Constraint::Contains(schema, counts) => {
+            let hits = elements().map(|element| passes(schema, element).map(usize::from));
             counts.contains(hits.sum::<Result<_, _>>()?)
         }
-        Need::Repeats => !are_unique(value),
+        Constraint::Repeats => !are_unique(value),
     })
 }
 
-fn name_passes(names: Sub<'_>, key: &str, budget: &Budget) -> Holds {
+fn name_passes(names: SchemaRef<'_>, key: &str, budget: &Budget) -> Holds {
     let judge = Judge::new(names.graph, budget);
     JsonText::with_string_node(&mut Default::default(), key, |name| judge.holds(names.id, name))
 }

@@ -1,22 +1,26 @@
 //! What can be told of subschemas without building a value.
 
-use super::{Search, Sub};
+use super::{SchemaRef, Search};
 use crate::{
     Policy,
-    json::{budget::Exhausted, evident, graph::Types},
+    json::{budget::Exhausted, graph::Types, structural},
 };
 
 impl<'g> Search<'g> {
-    pub(super) fn can_fail(&mut self, sub: Sub<'g>, kind: Types) -> Result<bool, Exhausted> {
-        Ok(self.flaws(sub)?.iter().any(|flaw| flaw.suits(kind)))
+    pub(super) fn can_fail(
+        &mut self,
+        schema: SchemaRef<'g>,
+        kind: Types,
+    ) -> Result<bool, Exhausted> {
+        Ok(self.failures(schema)?.iter().any(|failure| failure.allows_type(kind)))
     }
 
-    /// Whether passing one of the first evidently means passing one of the second. Most of two
-    /// revisions is the same, and this is what spares the search all of that.
+    /// Whether the structural proof shows that one of `passed` implies one of `failed`, which is a
+    /// contradiction. Two revisions are mostly the same, and this spares the search those parts.
     pub(super) fn any_implies<'s>(
         &mut self,
-        passed: impl IntoIterator<Item = &'s Sub<'g>>,
-        failed: impl IntoIterator<Item = &'s Sub<'g>> + Copy,
+        passed: impl IntoIterator<Item = &'s SchemaRef<'g>>,
+        failed: impl IntoIterator<Item = &'s SchemaRef<'g>> + Copy,
     ) -> Result<bool, Exhausted>
     where
         'g: 's,
@@ -28,7 +32,8 @@ impl<'g> Search<'g> {
                     None if ours == theirs => true,
                     None => {
                         let (reader, writer) = ((theirs.graph, theirs.id), (ours.graph, ours.id));
-                        let found = evident::reads(reader, writer, Policy::Strict, self.budget)?;
+                        let found =
+                            structural::accepts_all(reader, writer, Policy::Strict, self.budget)?;
                         *self.implications.entry((ours, theirs)).or_insert(found)
                     }
                 };

@@ -1,14 +1,14 @@
-//! Building a number from a state's facts: near its bounds, on the grid of its divisors.
+//! Builds a number that meets a state's facts: near its bounds, on the grid of its divisors.
 //!
-//! All is counted in whole units of one decimal place, so nothing is rounded, and to find no number
-//! is a proof that there is none.
+//! Everything is counted in whole units of one decimal place, so nothing is rounded, and finding no
+//! number proves that there is none.
 
 use std::collections::HashSet;
 
 use num_bigint::BigInt;
 use num_integer::Integer;
 
-use super::{Found, Outcome, Search, state::State};
+use super::{Found, Search, SearchResult, state::SearchState};
 use crate::json::{
     budget::{Budget, Exhausted},
     graph::{Assertion, Types},
@@ -22,11 +22,11 @@ const MIN_PLACES: u32 = 3;
 const KEPT_DIGITS: usize = 15;
 
 impl<'g> Search<'g> {
-    pub(super) fn number(&mut self, state: &State<'g>) -> Outcome {
-        let broken = state.broken_assertions().filter_map(Assertion::limit);
+    pub(super) fn number(&mut self, state: &SearchState<'g>) -> SearchResult {
+        let violated = state.violated_assertions().filter_map(Assertion::limit);
         let passed = state.assertions().filter_map(Assertion::limit);
         let limits: Vec<_> =
-            broken.map(|limit| (limit, false)).chain(passed.map(|limit| (limit, true))).collect();
+            violated.map(|limit| (limit, false)).chain(passed.map(|limit| (limit, true))).collect();
         let excluded: Vec<_> =
             state.excluded_values().filter_map(|value| Decimal::of(&value)).collect();
         self.budget.spend(limits.len() + excluded.len())?;

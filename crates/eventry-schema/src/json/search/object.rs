@@ -1,157 +1,175 @@
-//! Building an object from a state's facts.
+//! Builds an object that meets a state's facts.
 
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
-use super::{Found, Goal, Need, Outcome, Search, Sub, need::Keys, state::State};
+use super::{
+    Constraint, Found, Goal, SchemaRef, Search, SearchResult, constraint::Keys, state::SearchState,
+};
 use crate::json::{
     budget::Exhausted,
+    declared::{Case, Step},
     graph::Types,
-    reading::{Case, Step},
 };
 
-/// The keys that must be there, each with what is needed of its value beyond its subschemas.
-type Members<'g> = IndexMap<Rc<str>, Vec<Need<'g>>>;
+/// The keys that must be there, each with the constraints on its value beyond its subschemas.
+type MemberConstraints<'g> = IndexMap<Rc<str>, Vec<Constraint<'g>>>;
 
-struct Builder<'s, 'g> {
+struct ObjectBuilder<'s, 'g> {
     search: &'s mut Search<'g>,
-    state: &'s State<'g>,
-    reading: Case<'g>,
+    state: &'s SearchState<'g>,
+    case: Case<'g>,
     is_record: bool,
     /// Each `unevaluatedProperties` in force, with the subschemas that may spare a key from it.
-    unevaluated: Vec<(Sub<'g>, Vec<Sub<'g>>)>,
+    unevaluated: Vec<(SchemaRef<'g>, Vec<SchemaRef<'g>>)>,
 }
 
 impl<'g> Search<'g> {
-    pub(super) fn object(&mut self, state: &State<'g>) -> Outcome {
-        let reading = state.reading(self)?;
-        let strict = state.passed.iter().filter(|sub| sub.unevaluated_properties.is_some());
-        let unevaluated = strict.map(|sub| (*sub, state.evaluators(*sub, true))).collect();
-        let is_record = reading.is_surely_record();
-        let mut builder = Builder { search: self, state, reading, is_record, unevaluated };
+    pub(super) fn object(&mut self, state: &SearchState<'g>) -> SearchResult {
+        let case = state.writer_case(self)?;
+        let strict = state.passed.iter().filter(|schema| schema.unevaluated_properties.is_some());
+        let unevaluated = strict.map(|schema| (*schema, state.evaluators(*schema, true))).collect();
+        let is_record = case.is_surely_record();
+        let mut builder = ObjectBuilder { search: self, state, case, is_record, unevaluated };
 
-        let (mut members, mut sought) = (Members::new(), Vec::new());
+        let (mut members, mut sought) = (MemberConstraints::new(), Vec::new());
         for fact in &state.facts {
             match fact {
-                Need::Member(key, need) => {
-                    members.entry(key.clone()).or_default().push((**need).clone())
+                Constraint::Member(key, constraint) => {
+                    members.entry(key.clone()).or_default().push((**constraint).clone())
                 }
-                Need::SomeMember(keys, need) => sought.push((*keys, &**need)),
-                Need::Lacks(key)
-                    if state.passed.iter().any(|sub| sub.required.contains(&**key)) =>
+                Constraint::SomeMember(keys, constraint) => sought.push((*keys, &**constraint)),
+                Constraint::Lacks(key)
+                    if state.passed.iter().any(|schema| schema.required.contains(&**key)) =>
                 {
                     return Ok(Found::Nothing);
                 }
                 _ => {}
             }
         }
-        // First, since most searches end here, however many other members there are.
-        for (key, needs) in &members {
-            if builder.member(key, needs)? == Found::Nothing {
+        // The constrained members are tried first, since most searches end there, however many
+        // other members the object has.
+        for (key, constraints) in &members {
+            if builder.member(key, constraints)? == Found::Nothing {
                 return Ok(Found::Nothing);
             }
         }
 
-        // One key stands for all that match the same patterns, which holds once its name is right.
+        // One key stands for all that match the same patterns. That holds only once its name is
+        // chosen, so the constraints on names go first.
         let is_misnamed = |(keys, _): &(Keys, _)| matches!(keys, Keys::Misnamed(_));
-        sought.sort_by_key(|it| !is_misnamed(it));
-        match builder.place(&members, &sought)? {
+        sought.sort_by_key(|wanted| !is_misnamed(wanted));
+        match builder.assign_keys(&members, &sought)? {
             Found::Nothing if sought.get(1).is_some_and(is_misnamed) => Ok(Found::Unknown),
             found => Ok(found),
         }
     }
 }
 
-impl<'g> Builder<'_, 'g> {
+impl<'g> ObjectBuilder<'_, 'g> {
     /// A value for a key, or nothing if the object cannot have that key.
-    fn member(&mut self, key: &str, needs: &[Need<'g>]) -> Outcome {
-        let Self { search, state, reading, .. } = self;
-        search
-            .budget
-            .spend(1 + (reading.breadth() + state.passed.len() + state.facts.len()) / 8)?;
-        let is_lacking = |fact: &Need| matches!(fact, Need::Lacks(lacking) if **lacking == *key);
-        if self.is_record && !reading.declares(key) || state.facts.iter().any(is_lacking) {
+    fn member(&mut self, key: &str, constraints: &[Constraint<'g>]) -> SearchResult {
+        let Self { search, state, case, .. } = self;
+        search.budget.spend(1 + (case.breadth() + state.passed.len() + state.facts.len()) / 8)?;
+        let is_lacking =
+            |fact: &Constraint| matches!(fact, Constraint::Lacks(lacking) if **lacking == *key);
+        if self.is_record && !case.declares(key) || state.facts.iter().any(is_lacking) {
             return Ok(Found::Nothing);
         }
         let mut given = IndexSet::new();
-        for sub in &state.passed {
-            if let Some(names) = sub.property_names
-                && !search.name_passes(sub.to(names), key)?
+        for schema in &state.passed {
+            if let Some(names) = schema.property_names
+                && !search.name_passes(schema.resolve(names), key)?
             {
                 return Ok(Found::Nothing);
             }
-            let mut declared = sub.declared_for(key).peekable();
-            let additional = sub.additional_properties.filter(|_| declared.peek().is_none());
-            given.extend(declared.chain(additional).map(|id| sub.to(id)));
+            let mut declared = schema.declared_for(key).peekable();
+            let additional = schema.additional_properties.filter(|_| declared.peek().is_none());
+            given.extend(declared.chain(additional).map(|id| schema.resolve(id)));
         }
-        for (sub, evaluators) in &self.unevaluated {
+        for (schema, evaluators) in &self.unevaluated {
             search.budget.spend(evaluators.len() / 8)?;
-            let applies = !is_evaluated(*sub, evaluators, key);
-            given.extend(sub.unevaluated_properties.filter(|_| applies).map(|id| sub.to(id)));
+            let applies = !is_evaluated(*schema, evaluators, key);
+            given.extend(
+                schema.unevaluated_properties.filter(|_| applies).map(|id| schema.resolve(id)),
+            );
         }
-        let needs = given.into_iter().map(Need::Pass).chain(needs.iter().cloned());
-        search.find_child(reading.child(Step::Key(key)), needs.collect())
+        let constraints =
+            given.into_iter().map(Constraint::Pass).chain(constraints.iter().cloned());
+        search.find_child(case.child(Step::Key(key)), constraints.collect())
     }
 
-    /// Gives each need for some member a key: a name that a subschema knows, or else a new one.
-    fn place(&mut self, members: &Members<'g>, sought: &[(Keys<'g>, &Need<'g>)]) -> Outcome {
-        let Some((&(keys, need), rest)) = sought.split_first() else { return self.fill(members) };
+    /// Gives each [`Constraint::SomeMember`] a key: a name that a subschema knows, or else a new
+    /// one.
+    fn assign_keys(
+        &mut self,
+        members: &MemberConstraints<'g>,
+        sought: &[(Keys<'g>, &Constraint<'g>)],
+    ) -> SearchResult {
+        let Some((&(keys, constraint), rest)) = sought.split_first() else {
+            return self.fill(members);
+        };
         let evaluators = match keys {
-            Keys::Unevaluated(sub) => self.state.evaluators(sub, false),
+            Keys::Unevaluated(schema) => self.state.evaluators(schema, false),
             _ => Vec::new(),
         };
-        let mut at_key = |this: &mut Self, key: Rc<str>| {
+        let mut try_key = |this: &mut Self, key: Rc<str>| {
             let is_among = match keys {
-                Keys::Matching(sub, at) => sub.pattern_properties[at].0.matches(&key),
-                Keys::Additional(sub) => sub.declared_for(&key).next().is_none(),
-                Keys::Unevaluated(sub) => !is_evaluated(sub, &evaluators, &key),
+                Keys::Matching(schema, index) => schema.pattern_properties[index].0.matches(&key),
+                Keys::Additional(schema) => schema.declared_for(&key).next().is_none(),
+                Keys::Unevaluated(schema) => !is_evaluated(schema, &evaluators, &key),
                 Keys::Misnamed(names) => !this.search.name_passes(names, &key)?,
             };
             if !is_among {
                 return Ok(Found::Nothing);
             }
             let mut members = members.clone();
-            let needs = members.entry(key.clone()).or_default();
-            needs.push(need.clone());
-            match this.member(&key, needs)? {
+            let constraints = members.entry(key.clone()).or_default();
+            constraints.push(constraint.clone());
+            match this.member(&key, constraints)? {
                 Found::Nothing => Ok(Found::Nothing),
-                _ => this.place(&members, rest),
+                _ => this.assign_keys(&members, rest),
             }
         };
         let known = self.known_names(members)?;
-        let name_needs = Vec::from_iter(match keys {
-            Keys::Misnamed(names) => Some(Need::Fail(names)),
-            Keys::Matching(sub, at) => Some(Need::Matches(sub, at, true)),
+        let name_constraints = Vec::from_iter(match keys {
+            Keys::Misnamed(names) => Some(Constraint::Fail(names)),
+            Keys::Matching(schema, index) => Some(Constraint::Matches(schema, index, true)),
             _ => None,
         });
-        self.any_key(&known, name_needs, &mut at_key)
+        self.any_key(&known, name_constraints, &mut try_key)
     }
 
     /// Tries the known names, and then one new name for each set of patterns that a name can match.
     fn any_key(
         &mut self,
         known: &IndexSet<Rc<str>>,
-        mut name_needs: Vec<Need<'g>>,
-        at_key: &mut dyn FnMut(&mut Self, Rc<str>) -> Outcome,
-    ) -> Outcome {
-        let by_name = Found::any(known, |key| at_key(self, key.clone()))?;
+        mut name_constraints: Vec<Constraint<'g>>,
+        try_key: &mut dyn FnMut(&mut Self, Rc<str>) -> SearchResult,
+    ) -> SearchResult {
+        let by_name = Found::any(known, |key| try_key(self, key.clone()))?;
         let mut patterns = IndexMap::new();
-        for sub in self.speakers() {
-            let own = sub.schema().pattern_properties.iter().enumerate();
-            patterns.extend(own.map(|(at, (pattern, _))| (pattern.text(), (sub, at))));
+        for schema in self.relevant_schemas() {
+            let own = schema.get().pattern_properties.iter().enumerate();
+            patterns.extend(own.map(|(index, (pattern, _))| (pattern.text(), (schema, index))));
         }
         if matches!(by_name, Found::Value(_)) || self.is_record && patterns.is_empty() {
             return Ok(by_name);
         }
-        let names = self.state.passed.iter().filter_map(|sub| Some(sub.to(sub.property_names?)));
-        name_needs.extend(names.map(Need::Pass).chain([Need::OfType(Types::STRING)]));
+        let names = self
+            .state
+            .passed
+            .iter()
+            .filter_map(|schema| Some(schema.resolve(schema.property_names?)));
+        name_constraints
+            .extend(names.map(Constraint::Pass).chain([Constraint::OfType(Types::STRING)]));
         match self.any_new_key(
             known,
-            name_needs,
+            name_constraints,
             &Vec::from_iter(patterns.into_values()),
-            at_key,
+            try_key,
         )? {
             Found::Nothing => Ok(by_name),
             found => Ok(found),
@@ -161,12 +179,15 @@ impl<'g> Builder<'_, 'g> {
     fn any_new_key(
         &mut self,
         known: &IndexSet<Rc<str>>,
-        mut needs: Vec<Need<'g>>,
-        patterns: &[(Sub<'g>, usize)],
-        at_key: &mut dyn FnMut(&mut Self, Rc<str>) -> Outcome,
-    ) -> Outcome {
+        mut constraints: Vec<Constraint<'g>>,
+        patterns: &[(SchemaRef<'g>, usize)],
+        try_key: &mut dyn FnMut(&mut Self, Rc<str>) -> SearchResult,
+    ) -> SearchResult {
         let key = loop {
-            let text = match self.search.find(Goal { needs: needs.clone(), ..Goal::default() })? {
+            let text = match self
+                .search
+                .find(Goal { constraints: constraints.clone(), ..Goal::default() })?
+            {
                 Found::Value(text) => text,
                 none => return Ok(none),
             };
@@ -174,24 +195,25 @@ impl<'g> Builder<'_, 'g> {
             if !known.contains(&*key) {
                 break key;
             }
-            needs.push(Need::IsNot(Rc::new(key.into())));
+            constraints.push(Constraint::IsNot(Rc::new(key.into())));
         };
-        let Some((&(sub, at), rest)) = patterns.split_first() else {
-            return at_key(self, key.into());
+        let Some((&(schema, index), rest)) = patterns.split_first() else {
+            return try_key(self, key.into());
         };
         Found::any([false, true], |matches| {
-            let needs = [&needs[..], &[Need::Matches(sub, at, matches)]].concat();
-            self.any_new_key(known, needs, rest, at_key)
+            let constraints =
+                [&constraints[..], &[Constraint::Matches(schema, index, matches)]].concat();
+            self.any_new_key(known, constraints, rest, try_key)
         })
     }
 
     /// Adds the members that are required, then as many more as the size asks for.
-    fn fill(&mut self, demanded: &Members<'g>) -> Outcome {
-        let required = self.state.passed.iter().flat_map(|sub| &sub.required);
-        let keys = required.map(|key| key.as_str().into()).chain(demanded.keys().cloned());
+    fn fill(&mut self, constrained: &MemberConstraints<'g>) -> SearchResult {
+        let required = self.state.passed.iter().flat_map(|schema| &schema.required);
+        let keys = required.map(|key| key.as_str().into()).chain(constrained.keys().cloned());
         let mut members = IndexMap::new();
         let sizes = self.state.sizes();
-        if !self.add(&mut members, keys.collect(), demanded)?
+        if !self.add(&mut members, keys.collect(), constrained)?
             || sizes.max < sizes.min.max(members.len() as u64)
         {
             return Ok(Found::Nothing);
@@ -199,22 +221,24 @@ impl<'g> Builder<'_, 'g> {
 
         let mut known = IndexSet::new();
         if !sizes.contains(members.len()) {
-            known = self.known_names(demanded)?;
+            known = self.known_names(constrained)?;
         }
         let mut spare = known.clone().into_iter();
         while (members.len() as u64) < sizes.min {
             if let Some(key) = spare.next() {
-                self.add(&mut members, vec![key], demanded)?;
+                self.add(&mut members, vec![key], constrained)?;
                 continue;
             }
-            let mut at_key = |this: &mut Self, key: Rc<str>| match known.contains(&key) {
-                false if this.add(&mut members, vec![key.clone()], demanded)? => {
+            let mut try_key = |this: &mut Self, key: Rc<str>| match known.contains(&key) {
+                false if this.add(&mut members, vec![key.clone()], constrained)? => {
                     Ok(Found::Value(key))
                 }
                 _ => Ok(Found::Nothing),
             };
-            match self.any_key(&known, Vec::new(), &mut at_key)? {
-                Found::Value(key) => drop(known.insert(key)),
+            match self.any_key(&known, Vec::new(), &mut try_key)? {
+                Found::Value(key) => {
+                    known.insert(key);
+                }
                 none => return Ok(none),
             }
         }
@@ -232,7 +256,7 @@ impl<'g> Builder<'_, 'g> {
         &mut self,
         members: &mut IndexMap<Rc<str>, Found>,
         mut keys: Vec<Rc<str>>,
-        demanded: &Members<'g>,
+        constrained: &MemberConstraints<'g>,
     ) -> Result<bool, Exhausted> {
         let (before, mut next) = (members.len(), 0);
         while let Some(key) = keys.get(next).cloned() {
@@ -240,13 +264,13 @@ impl<'g> Builder<'_, 'g> {
             if members.contains_key(&key) {
                 continue;
             }
-            let found = self.member(&key, demanded.get(&key).map_or(&[], Vec::as_slice))?;
+            let found = self.member(&key, constrained.get(&key).map_or(&[], Vec::as_slice))?;
             if found == Found::Nothing {
                 members.truncate(before);
                 return Ok(false);
             }
             let dependents =
-                self.state.passed.iter().filter_map(|sub| sub.dependent_required.get(&*key));
+                self.state.passed.iter().filter_map(|schema| schema.dependent_required.get(&*key));
             keys.extend(dependents.flatten().map(|dependent| dependent.as_str().into()));
             members.insert(key, found);
         }
@@ -254,39 +278,48 @@ impl<'g> Builder<'_, 'g> {
     }
 
     /// The keys that anything here treats differently from others.
-    fn known_names(&self, members: &Members<'g>) -> Result<IndexSet<Rc<str>>, Exhausted> {
+    fn known_names(&self, members: &MemberConstraints<'g>) -> Result<IndexSet<Rc<str>>, Exhausted> {
         let mut names: IndexSet<_> = members.keys().cloned().collect();
-        names
-            .extend(self.speakers().into_iter().flat_map(|sub| sub.schema().names()).map(Rc::from));
+        names.extend(
+            self.relevant_schemas()
+                .into_iter()
+                .flat_map(|schema| schema.get().names())
+                .map(Rc::from),
+        );
         names.extend(self.state.facts.iter().filter_map(|fact| match fact {
-            Need::Lacks(key) => Some(key.clone()),
+            Constraint::Lacks(key) => Some(key.clone()),
             _ => None,
         }));
-        self.search.budget.spend(names.len() / 4).map(|()| names)
+        self.search.budget.spend(names.len() / 4)?;
+        Ok(names)
     }
 
     /// The subschemas whose names and patterns bear on the members.
-    fn speakers(&self) -> IndexSet<Sub<'g>> {
-        let read = self.reading.applied.iter().chain(&self.reading.mentioned);
-        let mut speakers = self.state.passed.clone();
-        speakers.extend(read.map(|id| Sub::of(self.reading.graph, *id)));
-        speakers.extend(self.unevaluated.iter().flat_map(|(_, evaluators)| evaluators));
+    fn relevant_schemas(&self) -> IndexSet<SchemaRef<'g>> {
+        let read = self.case.applied.iter().chain(&self.case.mentioned);
+        let mut relevant_schemas = self.state.passed.clone();
+        relevant_schemas.extend(read.map(|id| SchemaRef::of(self.case.graph, *id)));
+        relevant_schemas.extend(self.unevaluated.iter().flat_map(|(_, evaluators)| evaluators));
         for fact in &self.state.facts {
-            if let Need::SomeMember(
-                Keys::Matching(sub, _) | Keys::Additional(sub) | Keys::Unevaluated(sub),
+            if let Constraint::SomeMember(
+                Keys::Matching(schema, _) | Keys::Additional(schema) | Keys::Unevaluated(schema),
                 _,
             ) = fact
             {
-                speakers.extend(self.state.evaluators(*sub, false).into_iter().chain([*sub]));
+                relevant_schemas
+                    .extend(self.state.evaluators(*schema, false).into_iter().chain([*schema]));
             }
         }
-        speakers
+        relevant_schemas
     }
 }
 
-fn is_evaluated(owner: Sub<'_>, evaluators: &[Sub<'_>], key: &str) -> bool {
-    let evaluates =
-        |sub: &Sub| sub.additional_properties.is_some() || sub.declared_for(key).next().is_some();
+fn is_evaluated(owner: SchemaRef<'_>, evaluators: &[SchemaRef<'_>], key: &str) -> bool {
+    let evaluates = |schema: &SchemaRef| {
+        schema.additional_properties.is_some() || schema.declared_for(key).next().is_some()
+    };
     evaluates(&owner)
-        || evaluators.iter().any(|sub| sub.unevaluated_properties.is_some() || evaluates(sub))
+        || evaluators
+            .iter()
+            .any(|schema| schema.unevaluated_properties.is_some() || evaluates(schema))
 }

@@ -1,9 +1,12 @@
-//! Building a string from a state's facts: the likely ones first, and then by automata.
+//! Builds a string that meets a state's facts. Likely strings are tried first, and then automata.
 
 use serde_json::Value;
 
-use super::{Found, MAX_VALUE_BYTES, Need, Outcome, Search, automata, need::Span, state::State};
-use crate::json::{format::Format, graph::Keyword, pattern};
+use super::{
+    Constraint, Found, Search, SearchResult, automata, constraint::CountRange,
+    goal::MAX_VALUE_BYTES, state::SearchState,
+};
+use crate::json::{format::StringFormat, graph::Keyword, pattern};
 
 const PLACEHOLDER: &str = "example";
 
@@ -11,29 +14,30 @@ const PLACEHOLDER: &str = "example";
 type Wanted<T> = (T, bool);
 
 impl<'g> Search<'g> {
-    pub(super) fn string(&mut self, state: &State<'g>) -> Outcome {
+    pub(super) fn string(&mut self, state: &SearchState<'g>) -> SearchResult {
         let texts = |keyword| {
-            let passed = state.assertions().map(|it| (it, true));
-            let all = passed.chain(state.broken_assertions().map(|it| (it, false)));
-            all.filter(move |(it, _)| it.keyword == keyword)
-                .filter_map(|(it, wanted)| Some((it.value.as_str()?, wanted)))
+            let passed = state.assertions().map(|assertion| (assertion, true));
+            let all = passed.chain(state.violated_assertions().map(|assertion| (assertion, false)));
+            all.filter(move |(assertion, _)| assertion.keyword == keyword)
+                .filter_map(|(assertion, wanted)| Some((assertion.value.as_str()?, wanted)))
         };
         let key_patterns = state.facts.iter().filter_map(|fact| match fact {
-            Need::Matches(sub, at, wanted) => {
-                Some((sub.schema().pattern_properties[*at].0.text(), *wanted))
+            Constraint::Matches(schema, index, wanted) => {
+                Some((schema.get().pattern_properties[*index].0.text(), *wanted))
             }
             _ => None,
         });
         let patterns: Vec<Wanted<&str>> = texts(Keyword::Pattern).chain(key_patterns).collect();
         let formats = texts(Keyword::Format)
-            .filter_map(|(name, wanted)| Some((Format::named(name)?, wanted)));
-        let formats: Vec<Wanted<&Format>> = formats.collect();
+            .filter_map(|(name, wanted)| Some((StringFormat::named(name)?, wanted)));
+        let formats: Vec<Wanted<&StringFormat>> = formats.collect();
         let required = || formats.iter().filter(|(_, wanted)| *wanted).map(|(format, _)| format);
         let lengths = required()
-            .filter_map(|format| format.max_length.map(Span::at_most))
-            .fold(state.sizes(), Span::and);
+            .filter_map(|format| format.max_length.map(CountRange::at_most))
+            .fold(state.sizes(), CountRange::and);
 
-        let is_implied = |name| required().any(|it| it.name == name || it.within.contains(&name));
+        let is_implied =
+            |name| required().any(|format| format.name == name || format.subset_of.contains(&name));
         if lengths.min > lengths.max
             || patterns
                 .iter()
@@ -53,15 +57,24 @@ impl<'g> Search<'g> {
             return Ok(found);
         }
 
-        // A string found within a format's inner pattern is one that anybody would call valid. That
-        // none is found proves something only within the outer one.
-        for generous in [false, true].into_iter().skip(usize::from(formats.is_empty())) {
-            let enclosed = formats.iter().map(|&(it, wanted)| {
-                (if wanted == generous { it.outer } else { it.inner }, wanted)
+        // Each format lies between two patterns. The first round narrows the formats, so a string
+        // that it finds is one that anybody would call valid. The second widens them, so finding
+        // none is a proof.
+        let rounds: &[bool] = if formats.is_empty() { &[true] } else { &[false, true] };
+        for &is_widened in rounds {
+            let enclosed = formats.iter().map(|&(format, wanted)| {
+                (
+                    if wanted == is_widened {
+                        format.superset_pattern
+                    } else {
+                        format.subset_pattern
+                    },
+                    wanted,
+                )
             });
             let patterns: Vec<_> = patterns.iter().copied().chain(enclosed).collect();
             match automata::shortest(&patterns, &excluded, lengths, self.budget)? {
-                automata::Shortest::None if generous => return Ok(Found::Nothing),
+                automata::Shortest::None if is_widened => return Ok(Found::Nothing),
                 automata::Shortest::String(text) => {
                     if let Some(found) = self.first_fit(state, [quoted(text)])? {
                         return Ok(found);
@@ -75,12 +88,12 @@ impl<'g> Search<'g> {
 }
 
 /// A plain word of an allowed length, and another for each value that is taken already.
-fn placeholder(lengths: Span, taken: usize) -> Option<String> {
+fn placeholder(lengths: CountRange, taken: usize) -> Option<String> {
     let suffix = if taken == 0 { String::new() } else { (taken + 1).to_string() };
     let length = ((PLACEHOLDER.len() + suffix.len()) as u64).clamp(lengths.min, lengths.max);
     let letters = usize::try_from(length)
         .ok()
-        .filter(|it| *it <= MAX_VALUE_BYTES)?
+        .filter(|length| *length <= MAX_VALUE_BYTES)?
         .checked_sub(suffix.len())?;
     Some(PLACEHOLDER.chars().cycle().take(letters).chain(suffix.chars()).collect())
 }

@@ -1,47 +1,54 @@
-//! The unions that a search has met.
+//! Indexes the unions that a search meets, so that it tries only the branches that can apply.
 
 use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::{Need, Search, need::ChoiceOf};
+use super::{Constraint, Search, constraint::ChoiceRef};
 use crate::json::{
     budget::Exhausted,
-    reading::{Outline, Union},
+    declared::{Discriminant, UnionIndex},
 };
 
 impl<'g> Search<'g> {
-    pub(super) fn union(&mut self, of: ChoiceOf<'g>) -> Result<Rc<Union<'g>>, Exhausted> {
-        if let Some(known) = self.unions.get(&of) {
+    pub(super) fn union(&mut self, choice: ChoiceRef<'g>) -> Result<Rc<UnionIndex<'g>>, Exhausted> {
+        if let Some(known) = self.unions.get(&choice) {
             return Ok(known.clone());
         }
-        let union = Union::new(Outline::of_each(of.owner.graph, of.branches(), self.budget)?);
-        Ok(self.unions.entry(of).or_insert(Rc::new(union)).clone())
+        let union = UnionIndex::new(Discriminant::of_each(
+            choice.owner.graph,
+            choice.branches(),
+            self.budget,
+        )?);
+        Ok(self.unions.entry(choice).or_insert(Rc::new(union)).clone())
     }
 
-    /// For each branch that a value can be seen to mean, by its tag or else by its type: the need
-    /// to mean that branch and to fail it.
-    pub fn meant_and_failed(&mut self, of: ChoiceOf<'g>) -> Result<Vec<Need<'g>>, Exhausted> {
-        let union = self.union(of)?;
-        let mut needs = Vec::new();
-        for (at, outline) in union.outlines.iter().enumerate() {
-            let failed = Need::Fail(of.branch(at));
-            if let Some((tag, values)) = union.tag.and_then(|tag| Some((tag, outline.tag(tag)?))) {
-                needs.extend(values.first().map(|it| Need::all([tagged(tag, it), failed])));
-            } else if union
-                .outlines
-                .iter()
-                .filter(|it| it.types.overlaps(outline.types))
-                .nth(1)
-                .is_none()
+    /// For each branch that its tag or its type singles out, the constraint that a value has that
+    /// tag or type and yet fails the branch.
+    pub fn branch_failures(
+        &mut self,
+        choice: ChoiceRef<'g>,
+    ) -> Result<Vec<Constraint<'g>>, Exhausted> {
+        let union = self.union(choice)?;
+        let mut constraints = Vec::new();
+        for (index, discriminant) in union.discriminants.iter().enumerate() {
+            let failed = Constraint::Fail(choice.branch(index));
+            let mut same_type =
+                union.discriminants.iter().filter(|other| other.types.overlaps(discriminant.types));
+            if let Some((tag, values)) =
+                union.tag.and_then(|tag| Some((tag, discriminant.tag(tag)?)))
             {
-                needs.push(Need::all([Need::OfType(outline.types), failed]));
+                constraints.extend(
+                    values.first().map(|value| Constraint::all([tagged(tag, value), failed])),
+                );
+            } else if same_type.nth(1).is_none() {
+                constraints.push(Constraint::all([Constraint::OfType(discriminant.types), failed]));
             }
         }
-        Ok(needs)
+        Ok(constraints)
     }
 }
 
-pub fn tagged<'g>(tag: &str, value: &Value) -> Need<'g> {
-    Need::Member(tag.into(), Rc::new(Need::Is(Rc::new(value.clone()))))
+pub fn tagged<'g>(tag: &str, value: &Value) -> Constraint<'g> {
+    Constraint::Member(tag.into(), Rc::new(Constraint::Is(Rc::new(value.clone()))))
 }

@@ -57,8 +57,14 @@ fn fields(properties: Value) -> Value {
 fn each_level_looks_in_its_directions() {
     let (narrow, wide) = (json!({"type": "integer"}), json!({"type": "number"}));
     let levels = [None, Backward, Forward, Full];
-    assert_eq!(levels.map(|it| passes(&[&narrow, &wide], it, Strict)), [true, true, false, false]);
-    assert_eq!(levels.map(|it| passes(&[&wide, &narrow], it, Strict)), [true, false, true, false]);
+    assert_eq!(
+        levels.map(|level| passes(&[&narrow, &wide], level, Strict)),
+        [true, true, false, false]
+    );
+    assert_eq!(
+        levels.map(|level| passes(&[&wide, &narrow], level, Strict)),
+        [true, false, true, false]
+    );
     assert!(passes(&[&narrow], FullTransitive, Strict));
 }
 
@@ -128,16 +134,21 @@ fn strict_names_the_way_out_for_an_optional_field() {
 
 #[test]
 fn a_break_that_was_waived_does_not_hold_up_later_revisions_or_hide_another() {
-    let closed = |it| json!({"properties": it, "additionalProperties": false});
+    let closed = |properties| json!({"properties": properties, "additionalProperties": false});
     let first = closed(json!({"id": {}, "old": {"deprecated": true}}));
     let second = closed(json!({"id": {}}));
     let third = closed(json!({"id": {}, "new": {}}));
-    assert!(compared(&[&first, &second], Rule::Event).findings.iter().all(|it| it.waivable));
+    assert!(
+        compared(&[&first, &second], Rule::Event).findings.iter().all(|finding| finding.waivable)
+    );
     assert_eq!(compared(&[&first, &second, &third], Rule::Event).findings, []);
 
     let first = fields(json!({"id": {}, "code": {"type": "string"}}));
     let second = fields(json!({"id": {}, "old": {"deprecated": true}}));
     let third = fields(json!({"id": {}, "code": {"type": "integer"}}));
     let findings = compared(&[&first, &second, &third], Rule::Event).findings;
-    assert!(findings.iter().any(|it| it.path == "/code" && !it.waivable), "{findings:?}");
+    assert!(
+        findings.iter().any(|finding| finding.path == "/code" && !finding.waivable),
+        "{findings:?}"
+    );
 }

@@ -6,10 +6,11 @@ use super::*;
 /// warning's code, and `equivalent`.
 fn outcome(versions: &[&Value]) -> Vec<String> {
     let Comparison { findings, warnings, equivalent } = compared(versions, Rule::Event);
-    let findings = findings
-        .iter()
-        .map(|it| format!("{}{} {}", it.rule, if it.waivable { "?" } else { "" }, it.path));
-    let remarks = warnings.iter().map(|it| it.code).chain(equivalent.then_some("equivalent"));
+    let findings = findings.iter().map(|finding| {
+        format!("{}{} {}", finding.rule, if finding.waivable { "?" } else { "" }, finding.path)
+    });
+    let remarks =
+        warnings.iter().map(|warning| warning.code).chain(equivalent.then_some("equivalent"));
     findings.chain(remarks.map(str::to_owned)).collect()
 }
 
@@ -19,19 +20,19 @@ fn assert_changes(changes: &[(Value, Value, &[&str])]) {
     type Nest = fn(&Value) -> Value;
     let nestings: [(&str, Nest); 7] = [
         ("", Value::clone),
-        ("/list/*", |it| fields(json!({"list": {"type": "array", "items": it}}))),
-        ("/*", |it| json!({"type": "object", "additionalProperties": it})),
-        ("", |it| json!({"allOf": [fields(json!({"base": {}})), it]})),
-        ("/o", |it| fields(json!({"o": {"oneOf": [{"type": "null"}, it]}}))),
+        ("/list/*", |inner| fields(json!({"list": {"type": "array", "items": inner}}))),
+        ("/*", |inner| json!({"type": "object", "additionalProperties": inner})),
+        ("", |inner| json!({"allOf": [fields(json!({"base": {}})), inner]})),
+        ("/o", |inner| fields(json!({"o": {"oneOf": [{"type": "null"}, inner]}}))),
         (
             "/r",
-            |it| json!({"properties": {"r": {"$ref": "#/definitions/r"}}, "definitions": {"r": it}}),
+            |inner| json!({"properties": {"r": {"$ref": "#/definitions/r"}}, "definitions": {"r": inner}}),
         ),
-        ("/v", |it| fields(json!({"v": it, "next": {"$ref": "#"}}))),
+        ("/v", |inner| fields(json!({"v": inner, "next": {"$ref": "#"}}))),
     ];
     for (old, new, expected) in changes {
         for (prefix, nest) in nestings {
-            let expected = expected.iter().map(|it| it.replace(" /", &format!(" {prefix}/")));
+            let expected = expected.iter().map(|line| line.replace(" /", &format!(" {prefix}/")));
             let (old, new) = (nest(old), nest(new));
             assert_eq!(outcome(&[&old, &new]), Vec::from_iter(expected), "{old} to {new}");
         }

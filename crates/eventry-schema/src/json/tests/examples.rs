@@ -1,12 +1,12 @@
 use serde_json::{Value, json};
 
 use super::{accepts, fields::chain, on_full_stack, parsed};
-use crate::json::Extent;
+use crate::json::ExampleFields;
 
 #[track_caller]
 fn example(schema: Value) -> Value {
     let parsed = parsed(&schema);
-    let example = parsed.example(Extent::Full).unwrap_or_else(|| panic!("none for {schema}"));
+    let example = parsed.example(ExampleFields::All).unwrap_or_else(|| panic!("none for {schema}"));
     assert!(accepts(&parsed, &example), "{schema} {example}");
     example
 }
@@ -53,7 +53,7 @@ fn the_search_mends_a_wrong_guess() {
 fn there_is_none_for_an_impossible_or_a_boundless_schema() {
     on_full_stack(|| {
         for schema in [json!(false), chain(40, &["a", "b"]), chain(20_000, &["a"])] {
-            assert_eq!(parsed(schema).example(Extent::Full), None);
+            assert_eq!(parsed(schema).example(ExampleFields::All), None);
         }
     });
 }
@@ -63,6 +63,6 @@ fn a_draft_keeps_what_could_be_made() {
     let fields =
         json!({"ok": {"type": "string"}, "a": {"type": "string", "pattern": r"^(\w+)-\1$"}});
     let schema = parsed(json!({"type": "object", "required": ["ok", "a"], "properties": fields}));
-    let draft = schema.draft().unwrap();
+    let draft = schema.best_guess().unwrap();
     assert!(draft["ok"].is_string() && draft["a"].is_string(), "{draft}");
 }

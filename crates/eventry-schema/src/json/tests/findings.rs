@@ -5,7 +5,11 @@ use serde_json::json;
 use super::*;
 
 fn said(comparison: &Comparison) -> Vec<String> {
-    comparison.findings.iter().map(|it| format!("{}: {}", it.path, it.message)).collect()
+    comparison
+        .findings
+        .iter()
+        .map(|finding| format!("{}: {}", finding.path, finding.message))
+        .collect()
 }
 
 #[test]
@@ -75,7 +79,7 @@ fn all_breaks_are_found_at_once_wherever_they_hide() {
         })
     };
     let findings = decided(&schema(9, &[]), &schema(8, &["id"]), Policy::Lenient).findings;
-    let mut paths = Vec::from_iter(findings.iter().map(|it| it.path.as_str()));
+    let mut paths = Vec::from_iter(findings.iter().map(|finding| finding.path.as_str()));
     paths.sort_unstable();
     let expected = "/billing/city /from /id /labels/* /note/a /note/b /payment/both \
                     /payment/card /payment/cash /shipping/city /to";

@@ -79,10 +79,10 @@ fn subschema() -> impl Strategy<Value = Value> {
         let members = || btree_map(select(KEYS), inner.clone(), 1..3);
         let part = prop_oneof![
             4 => members().prop_map(|members| json!({"properties": members})),
-            3 => (lists, vec(inner.clone(), 1..3)).prop_map(|(keyword, it)| json!({keyword: it})),
-            2 => (select(SINGLE), inner.clone()).prop_map(|(keyword, it)| json!({keyword: it})),
-            1 => (maps, members()).prop_map(|(keyword, it)| json!({keyword: it})),
-            1 => vec(inner.clone(), 3).prop_map(|it| json!({"if": it[0], "then": it[1], "else": it[2]})),
+            3 => (lists, vec(inner.clone(), 1..3)).prop_map(|(keyword, branches)| json!({keyword: branches})),
+            2 => (select(SINGLE), inner.clone()).prop_map(|(keyword, schema)| json!({keyword: schema})),
+            1 => (maps, members()).prop_map(|(keyword, members)| json!({keyword: members})),
+            1 => vec(inner.clone(), 3).prop_map(|parts| json!({"if": parts[0], "then": parts[1], "else": parts[2]})),
             1 => leaf(),
         ];
         vec(part, 1..3).prop_map(|parts| {

@@ -79,7 +79,8 @@ fn compared(versions: &[&Value], rule: Rule) -> Comparison {
 #[track_caller]
 fn decided(old: &Value, new: &Value, policy: Policy) -> Comparison {
     let comparison = compared(&[old, new], Rule::Level(Level::Backward, policy));
-    let examples = Vec::from_iter(comparison.findings.iter().filter_map(|it| it.example.as_ref()));
+    let examples =
+        Vec::from_iter(comparison.findings.iter().filter_map(|finding| finding.example.as_ref()));
     assert_eq!(examples.is_empty(), comparison.verdict() != CompatibilityVerdict::Incompatible);
     if !examples.is_empty() {
         let (writer, reader) = (parsed(old), parsed(new));

@@ -7,7 +7,7 @@ use super::*;
 use crate::{
     Budget,
     json::{
-        Extent,
+        ExampleFields,
         number::Decimal,
         validate::{Judge, reasons},
     },
@@ -119,7 +119,7 @@ fn a_bound_is_shown_and_broken_with_every_digit() {
 #[test]
 fn an_example_is_a_number_that_a_double_keeps_if_one_will_do() {
     let schema = parsed(r#"{"type": "integer", "minimum": 79228162514264337593543950335}"#);
-    assert!(accepts(&schema, schema.example(Extent::Full).unwrap()));
+    assert!(accepts(&schema, schema.example(ExampleFields::All).unwrap()));
 }
 
 /// The reading to compare with: a whole number of units of the 500th decimal place.

@@ -9,7 +9,7 @@ use super::{generated::*, *};
 use crate::{
     Budget,
     json::{
-        Extent, render,
+        ExampleFields, render,
         validate::{self, Judge},
     },
 };
@@ -29,9 +29,9 @@ proptest! {
         payloads in vec(payload(), 20),
     ) {
         let schema = parsed(schema);
-        match schema.example(Extent::Full) {
+        match schema.example(ExampleFields::All) {
             Some(example) => prop_assert!(accepts(&schema, &example), "{}", example),
-            None => prop_assert!(!payloads.iter().any(|it| accepts(&schema, it))),
+            None => prop_assert!(!payloads.iter().any(|payload| accepts(&schema, payload))),
         }
     }
 
@@ -88,7 +88,7 @@ validate::reasons(&judge, document.root(), 9)
         let mut new = old.clone();
         new["properties"]["z"] = json!({});
         let findings = compared(&[&old, &new], Rule::Event).findings;
-        let blamed = findings.iter().filter(|it| !it.waivable && !it.path.contains('z'));
+        let blamed = findings.iter().filter(|finding| !finding.waivable && !finding.path.contains('z'));
         prop_assert_eq!(blamed.count(), 0, "{} {:?}", old, findings);
     }
 
@@ -126,7 +126,7 @@ validate::reasons(&judge, document.root(), 9)
             let (writer, reader) = (parsed(old), parsed(new));
             let [strict, lenient] = [Policy::Strict, Policy::Lenient]
                 .map(|policy| decided(old, new, policy).verdict() == CompatibilityVerdict::Compatible);
-            for payload in payloads.iter().filter(|it| accepts(&writer, it) && !accepts(&reader, it)) {
+            for payload in payloads.iter().filter(|payload| accepts(&writer, payload) && !accepts(&reader, payload)) {
                 let sent = undeclared(&writer, payload).is_empty();
                 prop_assert!(!(strict || lenient && sent), "{} to {} rejects {}", old, new, payload);
             }

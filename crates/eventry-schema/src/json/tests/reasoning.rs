@@ -187,7 +187,7 @@ fn what_cannot_be_decided_says_where_and_is_not_passed() {
 
 #[test]
 fn a_boundary_is_not_looked_for_inside_a_character() {
-    let [old, new] = [r"^\W$", r"\B"].map(|it| json!({"type": "string", "pattern": it}));
+    let [old, new] = [r"^\W$", r"\B"].map(|pattern| json!({"type": "string", "pattern": pattern}));
     let is_refuted = accepts(&parsed(&old), json!("ä")) && !accepts(&parsed(&new), json!("ä"));
     assert!(!is_refuted || !passes(&[&old, &new], Level::Backward, Policy::Strict));
 }

@@ -11,7 +11,8 @@ fn assert_widening(narrow: Value, wide: Value, path: &'static str) {
         for rule in [Rule::Event, Rule::Level(Level::Backward, Policy::Lenient), strict] {
             assert_eq!(compared(&[&narrow, &wide], rule).findings, [], "{rule:?}");
             let findings = compared(&[&wide, &narrow], rule).findings;
-            let found = findings.iter().any(|it| it.path == path && it.example.is_some());
+            let found =
+                findings.iter().any(|finding| finding.path == path && finding.example.is_some());
             assert!(found, "{rule:?}: {findings:?}");
         }
     });
@@ -41,7 +42,9 @@ fn a_union_of_2000_tagged_variants() {
 fn a_field_added_to_each_of_2000_variants() {
     let mut variants = Vec::from_iter((0..2000).map(|number| variant(number, "^a")));
     let old = json!({"oneOf": variants});
-    variants.iter_mut().for_each(|it| it["properties"]["note"] = json!({"type": "string"}));
+    variants
+        .iter_mut()
+        .for_each(|variant| variant["properties"]["note"] = json!({"type": "string"}));
     let grown = json!({"oneOf": variants});
     assert_eq!(compared(&[&old, &grown], Rule::Event).findings, []);
 }
@@ -137,7 +140,7 @@ fn a_field_added_to_each_variant_however_the_union_is_written() {
         &|own| {
             let variants = kinds(400)
                 .into_iter()
-                .map(|it| json!({"allOf": [{"$ref": "#/definitions/base"}, tag(&it), own]}));
+                .map(|value| json!({"allOf": [{"$ref": "#/definitions/base"}, tag(&value), own]}));
             json!({"oneOf": Vec::from_iter(variants), "definitions": {"base": base(400)}})
         },
         &|own| {

@@ -13,7 +13,8 @@ fn assert_verdicts(schema: impl ToString, valid: &[&str], invalid: &[&str]) {
 #[track_caller]
 fn assert_violations(schema: &Value, payload: Value, expected: &[&str]) {
     let found = violations(&parsed(schema), &payload);
-    let found: Vec<_> = found.iter().map(|it| format!("{} {}", it.path, it.keyword)).collect();
+    let found: Vec<_> =
+        found.iter().map(|violation| format!("{} {}", violation.path, violation.keyword)).collect();
     assert_eq!(found, expected, "{payload}");
 }
 

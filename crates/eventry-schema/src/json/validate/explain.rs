@@ -18,10 +18,10 @@ use crate::{
     json::{
         Node,
         budget::Exhausted,
+        declared::Discriminant,
         document::bytes_of,
         graph::{Graph, Id, Types},
         number::equals,
-        reading::Outline,
         wording::brief,
     },
     pointer::pointer_to,
@@ -64,7 +64,7 @@ struct Explainer<'j> {
     at: Id,
     seen: HashSet<(Id, Option<NodeIdentity>)>,
     /// By the branches of each union that a value has failed.
-    outlines: HashMap<Vec<Id>, Rc<[Outline<'j>]>>,
+    outlines: HashMap<Vec<Id>, Rc<[Discriminant<'j>]>>,
     found: Vec<Reason>,
 }
 
@@ -182,14 +182,14 @@ impl<'j> Explainer<'j> {
         }
     }
 
-    fn outlines(&mut self, branches: &[Id]) -> Result<Rc<[Outline<'j>]>, Exhausted> {
+    fn outlines(&mut self, branches: &[Id]) -> Result<Rc<[Discriminant<'j>]>, Exhausted> {
         let Judge { graph, budget, .. } = *self.judge;
         budget.spend(2 * branches.len())?;
         if let Some(known) = self.outlines.get(branches) {
             return Ok(known.clone());
         }
         let made = budget.in_larger_steps(STEPS_PER_OUTLINE, |budget| {
-            Outline::of_each(graph, branches, budget)
+            Discriminant::of_each(graph, branches, budget)
         })?;
         Ok(self.outlines.entry(branches.to_vec()).or_insert(made.into()).clone())
     }

@@ -1,4 +1,4 @@
-//! Strict validation: the fields of a payload that the declared reading does not allow.
+//! Strict validation: the fields of a payload that its schema does not declare.
 
 use std::{borrow::Cow, collections::HashMap};
 
@@ -10,9 +10,9 @@ use crate::{
     json::{
         Node,
         budget::Exhausted,
+        declared::{Case, Position, Selection, Step, compatible_sets},
         graph::Choice,
         pattern::Pattern,
-        reading::{Case, Place, Step, Way, compatible_sets},
         wording::brief,
     },
     pointer::pointer_to,
@@ -20,7 +20,7 @@ use crate::{
 
 const KEYWORD: &str = Violation::UNDECLARED;
 const MAX_CASES: usize = 64;
-/// What it costs to set up the reading of one value, beside the steps that the reading counts.
+/// What it costs to set up the cases of one value, beside the steps that finding them counts.
 const STEPS_PER_PLACE: usize = 32;
 
 pub fn search(
@@ -28,12 +28,12 @@ pub fn search(
     payload: Node<'_>,
     limit: usize,
 ) -> Result<Vec<Violation>, Exhausted> {
-    Search { judge, limit, known: HashMap::new() }.at(Place::root(), payload)
+    Search { judge, limit, known: HashMap::new() }.at(Position::root(), payload)
 }
 
 impl<'g> Judge<'g> {
-    /// Whether a value at a place holds nothing that is undeclared.
-    pub fn is_declared(&self, place: &Place, value: Node<'_>) -> Result<bool, Exhausted> {
+    /// Whether a value at a position holds nothing that is undeclared.
+    pub fn is_declared(&self, place: &Position, value: Node<'_>) -> Result<bool, Exhausted> {
         if place.applied.is_empty() || value.container_identity().is_none() {
             return Ok(true);
         }
@@ -41,13 +41,13 @@ impl<'g> Judge<'g> {
         Ok(search.at(place.clone(), value)?.is_empty())
     }
 
-    /// The ways in which the choices at a place fall for this value.
-    pub fn cases(&self, place: &Place, value: Node<'_>) -> Result<Vec<Case<'g>>, Exhausted> {
+    /// The ways in which the choices at a position fall for this value.
+    pub fn cases(&self, place: &Position, value: Node<'_>) -> Result<Vec<Case<'g>>, Exhausted> {
         place.cases(self.graph, self.budget, MAX_CASES, |choice| self.ways(choice, value))
     }
 
     /// How a choice falls for this value. A union that the value fails stays open.
-    fn ways(&self, choice: &Choice, value: Node<'_>) -> Result<Option<Vec<Way>>, Exhausted> {
+    fn ways(&self, choice: &Choice, value: Node<'_>) -> Result<Option<Vec<Selection>>, Exhausted> {
         let branches = match choice {
             Choice::If(rule) => {
                 let due =
@@ -69,12 +69,12 @@ struct Search<'j, 'g> {
     judge: &'j Judge<'g>,
     limit: usize,
     /// The results where several cases were tried, or nested unions would multiply the work.
-    known: HashMap<(Place, Option<NodeIdentity>), Vec<Violation>>,
+    known: HashMap<(Position, Option<NodeIdentity>), Vec<Violation>>,
 }
 
 impl Search<'_, '_> {
     /// The violations in the case that has the fewest, with paths that start at the value.
-    fn at(&mut self, place: Place, value: Node<'_>) -> Result<Vec<Violation>, Exhausted> {
+    fn at(&mut self, place: Position, value: Node<'_>) -> Result<Vec<Violation>, Exhausted> {
         self.judge.budget.spend(STEPS_PER_PLACE)?;
         let cases = self.judge.cases(&place, value)?;
         if let [only] = &cases[..] {

@@ -1,30 +1,29 @@
-//! Tells the branches of a union apart at a glance: by type, or by a tag.
+//! Tells the branches of a union apart without a search: by type, or by a tag.
 
 use serde_json::Value;
 
-use super::{Case, Place};
+use super::{Case, Position};
 use crate::json::{
     budget::{Budget, Exhausted},
     graph::{Graph, Id, Types},
     number::equals,
 };
 
-pub struct Outline<'g> {
+/// What tells a branch of a union from the others: its types and its tags.
+pub struct Discriminant<'g> {
     pub types: Types,
     /// The keys that `const` or `enum` restricts, with their values.
     pub tags: Vec<(&'g str, &'g [Value])>,
 }
 
-impl<'g> Outline<'g> {
+impl<'g> Discriminant<'g> {
     pub fn of(case: &Case<'g>, budget: &Budget) -> Result<Self, Exhausted> {
         let graph = case.graph;
-        budget.spend(
-            case.applied()
-                .map(|it| {
-                    1 + it.properties.len() / 4 + it.listed_values().map_or(0, <[_]>::len) / 16
-                })
-                .sum(),
-        )?;
+        let steps = case.applied().map(|schema| {
+            let listed = schema.listed_values().map_or(0, <[_]>::len);
+            1 + schema.properties.len() / 4 + listed / 16
+        });
+        budget.spend(steps.sum())?;
         let tags = case.applied().flat_map(|schema| &schema.properties).filter_map(|(key, id)| {
             let values = graph[*id].listed_values();
             Some((key.as_str(), values.or_else(|| graph[graph.target(*id)].listed_values())?))
@@ -33,7 +32,7 @@ impl<'g> Outline<'g> {
     }
 
     pub fn of_each(graph: &'g Graph, ids: &[Id], budget: &Budget) -> Result<Vec<Self>, Exhausted> {
-        ids.iter().map(|id| Self::of(&Place::of(*id).merged(graph, budget)?, budget)).collect()
+        ids.iter().map(|id| Self::of(&Position::of(*id).merged(graph, budget)?, budget)).collect()
     }
 
     pub fn tag(&self, key: &str) -> Option<&'g [Value]> {
@@ -72,10 +71,11 @@ pub fn compatible_sets(
     if branches.len() > max {
         return Ok(None);
     }
-    let outlines = Outline::of_each(graph, branches, budget)?;
+    let discriminants = Discriminant::of_each(graph, branches, budget)?;
     let mut sets: Vec<Vec<usize>> = Vec::new();
-    for (index, outline) in outlines.iter().enumerate() {
-        let earlier = outlines[..index].iter().map(|other| outline.clashes(other, budget));
+    for (index, discriminant) in discriminants.iter().enumerate() {
+        let earlier =
+            discriminants[..index].iter().map(|other| discriminant.clashes(other, budget));
         let clashes = earlier.collect::<Result<Vec<_>, _>>()?;
         let joinable = sets.iter().filter(|set| !set.iter().any(|member| clashes[*member]));
         let grown: Vec<_> = joinable.map(|set| [set, &[index][..]].concat()).collect();

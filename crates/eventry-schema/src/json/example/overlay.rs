@@ -4,8 +4,9 @@ use serde_json::Value;
 
 use crate::{budget::Budget, pointer::pointer_to};
 
-/// Copies the model's value to a place, or else as many of its parts as are acceptable.
-pub fn graft(
+/// Copies the model into the payload at the pointer `at`, or else as many of its parts as leave the
+/// payload acceptable.
+pub fn overlay(
     payload: &mut Value,
     at: &str,
     model: &Value,
@@ -23,7 +24,7 @@ pub fn graft(
     match (own, model) {
         (Value::Array(own), Value::Array(model)) => {
             for (index, element) in model.iter().cycle().take(own.len()).enumerate() {
-                graft(payload, &format!("{at}/{index}"), element, budget, is_acceptable);
+                overlay(payload, &format!("{at}/{index}"), element, budget, is_acceptable);
             }
         }
         (Value::Object(own), Value::Object(model)) => {
@@ -33,12 +34,12 @@ pub fn graft(
             ) -> &'v mut serde_json::Map<String, Value> {
                 payload.pointer_mut(at).and_then(Value::as_object_mut).expect("it was just there")
             }
-            // From the last to the first, each to the front, which gives the model's order.
+            // Moving each key to the front, from the last to the first, gives the model's order.
             for (key, member) in model.iter().rev().take_while(|_| budget.spend(1000).is_ok()) {
                 let value = own.get(key).unwrap_or(member).clone();
                 members(payload, at).shift_insert(0, key.clone(), value);
                 if own.contains_key(key) {
-                    graft(
+                    overlay(
                         payload,
                         &format!("{at}{}", pointer_to(key)),
                         member,

@@ -4,13 +4,16 @@ use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
-use super::{found, graft, passes, scalars};
+use super::{
+    overlay, scalars,
+    solve::{find_value, passes},
+};
 use crate::{
     budget::Budget,
     json::{
         graph::{Graph, Id, Keyword, Types},
         merged::Merged,
-        search::{Need, Sub},
+        search::{Constraint, SchemaRef},
     },
 };
 
@@ -22,15 +25,15 @@ const MAX_NESTED_UNIONS: usize = 8;
 
 /// Which fields an example has.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Extent {
+pub enum ExampleFields {
     Required,
-    /// The optional ones too, unless they are deprecated.
-    Full,
+    /// The required fields, and the optional ones that are not deprecated.
+    All,
 }
 
-pub struct Drafter<'g> {
+pub struct ExampleBuilder<'g> {
     graph: &'g Graph,
-    extent: Extent,
+    fields: ExampleFields,
     budget: &'g Budget,
     /// The identities of the schemas that the value in hand is inside.
     ancestors: Vec<Vec<Id>>,
@@ -38,9 +41,9 @@ pub struct Drafter<'g> {
     is_lenient: bool,
 }
 
-impl<'g> Drafter<'g> {
-    pub fn new(graph: &'g Graph, extent: Extent, budget: &'g Budget) -> Self {
-        Self { graph, extent, budget, ancestors: Vec::new(), values: 0, is_lenient: false }
+impl<'g> ExampleBuilder<'g> {
+    pub fn new(graph: &'g Graph, fields: ExampleFields, budget: &'g Budget) -> Self {
+        Self { graph, fields, budget, ancestors: Vec::new(), values: 0, is_lenient: false }
     }
 
     /// Keeps a wrong guess for a required value that the search cannot mend.
@@ -57,7 +60,7 @@ impl<'g> Drafter<'g> {
         let (graph, budget) = (self.graph, self.budget);
         let merged = self.with_first_branches(ids);
         let is_repeat = !merged.identity.is_empty() && self.ancestors.contains(&merged.identity);
-        let is_enough = self.extent == Extent::Required || self.values >= AMPLE_VALUES;
+        let is_enough = self.fields == ExampleFields::Required || self.values >= AMPLE_VALUES;
         if budget.left() == 0 || !is_required && (is_repeat || is_enough || merged.is_deprecated())
         {
             return None;
@@ -87,16 +90,16 @@ impl<'g> Drafter<'g> {
         }
 
         let search = |types| {
-            let passed = ids.iter().map(|id| Need::Pass(Sub::of(graph, *id)));
-            let needs = passed.chain([Need::OfType(types)]).collect();
-            budget.share(budget.left() / 2, || found(graph, needs, budget))
+            let passed = ids.iter().map(|id| Constraint::Pass(SchemaRef::of(graph, *id)));
+            let constraints = passed.chain([Constraint::OfType(types)]).collect();
+            budget.share(budget.left() / 2, || find_value(graph, constraints, budget))
         };
         let Some(mut value) = search(types.without(Types::NULL)).or_else(|| search(Types::ANY))
         else {
             return guesses.into_iter().next().filter(|_| self.is_lenient && is_required);
         };
         if let Some(guess) = guesses.first() {
-            budget.share(budget.left() / 2, || graft(&mut value, "", guess, budget, &is_valid));
+            budget.share(budget.left() / 2, || overlay(&mut value, "", guess, budget, &is_valid));
         }
         Some(value)
     }

@@ -1,6 +1,8 @@
-//! The proof that needs no reasoning about values: the schemas are the same, apart from
-//! annotations, references, optional fields and plainly looser keywords. That is most changes, at a
-//! cost so low that a long history can be checked.
+//! The structural proof, which walks two graphs side by side and does not reason about values.
+//!
+//! It succeeds if the schemas differ only in annotations, references, optional fields and plainly
+//! looser keywords. That covers most changes, at a cost so low that a long history can be checked.
+//! When it fails, the claim may still hold.
 
 use std::collections::HashSet;
 
@@ -8,94 +10,106 @@ use crate::{
     Policy,
     json::{
         budget::{Budget, Exhausted},
+        declared::{Case, Position, Step},
         graph::{Choice, Graph, Id, Subschema, Types},
-        reading::{Case, Place, Step},
     },
 };
 
 /// Whether a subschema of the reader's accepts what one of the writer's sends.
-pub fn reads(
+pub fn accepts_all(
     reader: (&Graph, Id),
     writer: (&Graph, Id),
     policy: Policy,
     budget: &Budget,
 ) -> Result<bool, Exhausted> {
-    let root = Claim { reader: reader.1, writer: writer.1, relation: Relation::Reads(policy) };
-    Walk { reader: reader.0, writer: writer.0, budget, pending: vec![root] }.run()
+    let root = Obligation {
+        reader: reader.1,
+        writer: writer.1,
+        relation: SchemaRelation::Accepts(policy),
+    };
+    Prover { reader: reader.0, writer: writer.0, budget, pending: vec![root] }.run()
 }
 
 /// Whether a subschema of one graph is the same as a subschema of another.
-pub fn same(left: (&Graph, Id), right: (&Graph, Id), budget: &Budget) -> Result<bool, Exhausted> {
-    let pending = vec![Claim { reader: left.1, writer: right.1, relation: Relation::Same }];
-    Walk { reader: left.0, writer: right.0, budget, pending }.run()
+pub fn are_same(
+    left: (&Graph, Id),
+    right: (&Graph, Id),
+    budget: &Budget,
+) -> Result<bool, Exhausted> {
+    let pending =
+        vec![Obligation { reader: left.1, writer: right.1, relation: SchemaRelation::Same }];
+    Prover { reader: left.0, writer: right.0, budget, pending }.run()
 }
 
+/// A relation between two subschemas that is still to be proved.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Claim {
+struct Obligation {
     reader: Id,
     writer: Id,
-    relation: Relation,
+    relation: SchemaRelation,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Relation {
+enum SchemaRelation {
     Same,
-    /// The reader accepts what the writer sends. Under [`Policy::Lenient`] this is claimed only
-    /// where no other subschema speaks of the value.
-    Reads(Policy),
+    /// The reader accepts what the writer sends. [`Policy::Lenient`] is used only where no other
+    /// subschema describes the same value.
+    Accepts(Policy),
 }
 
-struct Walk<'a> {
+struct Prover<'a> {
     reader: &'a Graph,
     writer: &'a Graph,
     budget: &'a Budget,
-    pending: Vec<Claim>,
+    pending: Vec<Obligation>,
 }
 
-impl Walk<'_> {
+impl Prover<'_> {
     fn run(mut self) -> Result<bool, Exhausted> {
-        // A claim that comes up again may be assumed: it is then about a smaller value.
+        // An obligation that comes up again may be assumed, because it is then about a smaller
+        // value.
         let mut assumed = HashSet::with_capacity(self.reader.ids().len().min(64));
-        while let Some(claim) = self.pending.pop() {
+        while let Some(obligation) = self.pending.pop() {
             let (reader, writer) =
-                (self.reader.target(claim.reader), self.writer.target(claim.writer));
-            let claim = Claim { reader, writer, ..claim };
-            if assumed.insert(claim) && !self.step(claim)? {
+                (self.reader.target(obligation.reader), self.writer.target(obligation.writer));
+            let obligation = Obligation { reader, writer, ..obligation };
+            if assumed.insert(obligation) && !self.step(obligation)? {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    /// Checks the part of a claim that is about the two subschemas themselves, and queues the rest.
-    fn step(&mut self, claim: Claim) -> Result<bool, Exhausted> {
-        let (reader, writer) = (&self.reader[claim.reader], &self.writer[claim.writer]);
+    /// Checks the two subschemas' own keywords, and queues obligations for the subschemas below
+    /// them.
+    fn step(&mut self, obligation: Obligation) -> Result<bool, Exhausted> {
+        let (reader, writer) = (&self.reader[obligation.reader], &self.writer[obligation.writer]);
         self.budget.spend(1)?;
-        if claim.relation != Relation::Same && writer.types == Types::NONE {
+        if obligation.relation != SchemaRelation::Same && writer.types == Types::NONE {
             return Ok(true);
         }
         if !same_layout(reader, writer) {
             return Ok(false);
         }
         self.budget.spend((reader.size() + writer.size()) / 16)?;
-        let keywords_agree = match claim.relation {
-            Relation::Same => same_keywords(reader, writer),
-            Relation::Reads(_) => asks_no_more(reader, writer),
+        let keywords_agree = match obligation.relation {
+            SchemaRelation::Same => same_keywords(reader, writer),
+            SchemaRelation::Accepts(_) => asks_no_more(reader, writer),
         };
         if !keywords_agree {
             return Ok(false);
         }
         let plain = is_plain(writer);
-        let relation = if plain { claim.relation } else { Relation::Same };
-        let pairs = unnamed(reader).zip(unnamed(writer));
-        self.pending.extend(pairs.map(|(reader, writer)| Claim { reader, writer, relation }));
+        let relation = if plain { obligation.relation } else { SchemaRelation::Same };
+        let pairs = unnamed_subschemas(reader).zip(unnamed_subschemas(writer));
+        self.pending.extend(pairs.map(|(reader, writer)| Obligation { reader, writer, relation }));
 
-        match claim.relation {
-            Relation::Reads(policy) if !(plain && same_names(reader, writer)) => {
-                self.read_properties(claim, policy)
+        match obligation.relation {
+            SchemaRelation::Accepts(policy) if !(plain && same_names(reader, writer)) => {
+                self.check_properties(obligation, policy)
             }
             _ if same_names(reader, writer) => {
-                self.pending.extend(writer.properties.iter().map(|(name, &writer)| Claim {
+                self.pending.extend(writer.properties.iter().map(|(name, &writer)| Obligation {
                     reader: reader.properties[name],
                     writer,
                     relation,
@@ -106,13 +120,20 @@ impl Walk<'_> {
         }
     }
 
-    /// The reader may lack a property that it then ignores, and add one that is never sent or that
-    /// reads what the writer allows for other keys.
-    fn read_properties(&mut self, claim: Claim, policy: Policy) -> Result<bool, Exhausted> {
-        let (reader, writer) = (&self.reader[claim.reader], &self.writer[claim.writer]);
-        // The declared reading, where it is assumed and nothing else may declare all.
+    /// Checks `properties` where the names differ. The reader may lack a property that it then
+    /// ignores. It may add one that is never sent, or one that accepts what the writer allows for
+    /// other keys.
+    fn check_properties(
+        &mut self,
+        obligation: Obligation,
+        policy: Policy,
+    ) -> Result<bool, Exhausted> {
+        let (reader, writer) = (&self.reader[obligation.reader], &self.writer[obligation.writer]);
+        // The writer is limited to its declared fields only under the lenient policy, and only
+        // where no `const` or `enum` may declare a whole value.
         let is_lenient = policy == Policy::Lenient;
-        let case = is_lenient.then(|| Place::of(claim.writer).merged(self.writer, self.budget));
+        let case =
+            is_lenient.then(|| Position::of(obligation.writer).merged(self.writer, self.budget));
         let case = case.transpose()?.filter(|case| !case.may_be_spelled_out());
         let names = reader.properties.len() + writer.properties.len();
         self.budget.spend(names * case.as_ref().map_or(1, Case::breadth) / 4)?;
@@ -122,11 +143,11 @@ impl Walk<'_> {
         for (name, &id) in &writer.properties {
             if let Some(&reader) = reader.properties.get(name) {
                 let alone = case.as_ref().is_some_and(|case| {
-                    is_plain(writer) || case.child(Step::Key(name)) == Place::of(id)
+                    is_plain(writer) || case.child(Step::Key(name)) == Position::of(id)
                 });
                 // Another subschema of the member may declare more, or make it a map.
-                let relation = Relation::Reads(if alone { policy } else { Policy::Strict });
-                self.pending.push(Claim { reader, writer: id, relation });
+                let relation = SchemaRelation::Accepts(if alone { policy } else { Policy::Strict });
+                self.pending.push(Obligation { reader, writer: id, relation });
             } else if !ignores_others {
                 return Ok(false);
             }
@@ -134,7 +155,7 @@ impl Walk<'_> {
         let record = case.filter(Case::is_surely_record);
         for (name, &reader) in &reader.properties {
             if writer.properties.contains_key(name)
-                || record.as_ref().is_some_and(|it| !it.declares(name))
+                || record.as_ref().is_some_and(|record| !record.declares(name))
             {
                 continue;
             }
@@ -142,7 +163,11 @@ impl Walk<'_> {
             let Some(writer) = writer.additional_properties.filter(|_| is_additional) else {
                 return Ok(false);
             };
-            self.pending.push(Claim { reader, writer, relation: Relation::Reads(Policy::Strict) });
+            self.pending.push(Obligation {
+                reader,
+                writer,
+                relation: SchemaRelation::Accepts(Policy::Strict),
+            });
         }
         Ok(true)
     }
@@ -183,10 +208,12 @@ fn same_layout(left: &Subschema, right: &Subschema) -> bool {
         let choice = |choice: &Choice| match choice {
             Choice::AnyOf(branches) => ("anyOf", branches.len(), 0),
             Choice::OneOf(branches) => ("oneOf", branches.len(), 0),
-            Choice::If(rule) => ("if", rule.then.iter().len(), rule.otherwise.iter().len()),
+            Choice::If(conditional) => {
+                ("if", conditional.then.iter().len(), conditional.otherwise.iter().len())
+            }
         };
         (
-            singles(schema).map(|id| id.is_some()),
+            single_subschemas(schema).map(|id| id.is_some()),
             (schema.all_of.len(), schema.prefix_items.len()),
             schema.contains.map(|contains| (contains.min, contains.max)),
             Vec::from_iter(schema.choices.iter().map(choice)),
@@ -196,7 +223,7 @@ fn same_layout(left: &Subschema, right: &Subschema) -> bool {
     layout(left) == layout(right)
 }
 
-fn singles(schema: &Subschema) -> [Option<Id>; 6] {
+fn single_subschemas(schema: &Subschema) -> [Option<Id>; 6] {
     [
         schema.additional_properties,
         schema.unevaluated_properties,
@@ -208,6 +235,6 @@ fn singles(schema: &Subschema) -> [Option<Id>; 6] {
 }
 
 /// All the subschemas but those of `properties`, in an order that depends on the layout alone.
-fn unnamed(schema: &Subschema) -> impl Iterator<Item = Id> {
+fn unnamed_subschemas(schema: &Subschema) -> impl Iterator<Item = Id> {
     schema.children().skip(schema.properties.len()).chain(schema.in_place())
 }

@@ -1,6 +1,6 @@
 /// What a subschema tells people. No verdict depends on it.
 #[derive(Default)]
-pub struct Notes {
+pub struct Annotations {
     pub title: Option<String>,
     pub description: Option<String>,
     /// The last part of its `$ref`, which is most often the name of a definition.

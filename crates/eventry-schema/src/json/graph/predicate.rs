@@ -16,7 +16,7 @@ use crate::json::{
     Node,
     budget::{Budget, Exhausted},
     document::bytes_of,
-    format::Format,
+    format::StringFormat,
     number::{Limit, Relation, are_unique, equals},
     pattern::{self, Pattern},
 };
@@ -24,7 +24,7 @@ use crate::json::{
 /// Up to this many listed values, comparing a value with each is quicker than an index.
 const MAX_COMPARED: usize = 8;
 
-pub enum Check {
+pub enum Predicate {
     /// `const` or `enum`, with an index of its values if they are many.
     Listed(OnceLock<Box<ValueIndex>>),
     Limit(Box<Limit>),
@@ -35,13 +35,13 @@ pub enum Check {
         max: u64,
     },
     Pattern(Arc<Pattern>),
-    Format(&'static Format),
+    Format(&'static StringFormat),
     /// The format `regex`, whose cost does not follow from the string's length.
     Regex,
     UniqueItems,
 }
 
-impl Check {
+impl Predicate {
     pub fn prepare(&self, listed: &[Value]) {
         if let Self::Listed(index) = self
             && listed.len() > MAX_COMPARED

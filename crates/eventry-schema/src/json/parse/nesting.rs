@@ -12,12 +12,12 @@ const MAX_DEPTH: usize = 128;
 const MAX_EXPANSION: usize = 100_000;
 
 pub fn check(graph: &Graph) -> Result<(), InvalidSchema> {
-    let mut walk = Walk { graph, visits: vec![Visit::NotYet; graph.ids().len()] };
-    graph.ids().try_for_each(|id| walk.measure(id, 0).map(drop))
+    let mut check = NestingCheck { graph, visits: vec![Visit::NotYet; graph.ids().len()] };
+    graph.ids().try_for_each(|id| check.measure(id, 0).map(drop))
 }
 
 #[derive(Clone, Copy)]
-struct Extent {
+struct Nesting {
     depth: usize,
     expansion: usize,
 }
@@ -26,36 +26,36 @@ struct Extent {
 enum Visit {
     NotYet,
     UnderWay,
-    Done(Extent),
+    Done(Nesting),
 }
 
-struct Walk<'g> {
+struct NestingCheck<'g> {
     graph: &'g Graph,
     visits: Vec<Visit>,
 }
 
-impl Walk<'_> {
-    fn measure(&mut self, id: Id, levels_above: usize) -> Result<Extent, InvalidSchema> {
+impl NestingCheck<'_> {
+    fn measure(&mut self, id: Id, levels_above: usize) -> Result<Nesting, InvalidSchema> {
         match self.visits[id.0] {
-            Visit::Done(extent) => return Ok(extent),
+            Visit::Done(nesting) => return Ok(nesting),
             Visit::UnderWay => return Err(endless()),
             Visit::NotYet if levels_above > MAX_DEPTH => return Err(too_deep()),
             Visit::NotYet => self.visits[id.0] = Visit::UnderWay,
         }
-        let mut extent = Extent { depth: 0, expansion: 1 };
+        let mut nesting = Nesting { depth: 0, expansion: 1 };
         for next in self.graph[id].in_place() {
             let below = self.measure(next, levels_above + 1)?;
-            extent.depth = extent.depth.max(below.depth + 1);
-            extent.expansion += below.expansion;
+            nesting.depth = nesting.depth.max(below.depth + 1);
+            nesting.expansion += below.expansion;
         }
-        if extent.depth > MAX_DEPTH {
+        if nesting.depth > MAX_DEPTH {
             return Err(too_deep());
         }
-        if extent.expansion > MAX_EXPANSION {
+        if nesting.expansion > MAX_EXPANSION {
             return Err(too_wide());
         }
-        self.visits[id.0] = Visit::Done(extent);
-        Ok(extent)
+        self.visits[id.0] = Visit::Done(nesting);
+        Ok(nesting)
     }
 }
 

@@ -14,9 +14,10 @@ use super::{
 /// What a text stands for, such as `5` or `true`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Typing {
-    /// The string: the schema never gives the member the type that the text spells.
+    /// The text is a string, because the schema never gives the member the type that the text
+    /// spells.
     Text,
-    /// The number or the boolean: no string would pass.
+    /// The text is a number or a boolean, because no string would pass.
     Literal,
     /// Only validation can tell.
     Either,
@@ -67,9 +68,9 @@ impl JsonSchema {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Follow {
-    /// Only to what always applies.
+    /// Follow only the subschemas that always apply.
     AllOf,
-    /// Also to what may apply.
+    /// Follow the subschemas that may apply, too.
     Choices,
 }
 

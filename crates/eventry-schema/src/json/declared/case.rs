@@ -2,24 +2,24 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 
-use super::Place;
+use super::Position;
 use crate::json::{
     budget::{Budget, Exhausted},
     graph::{Choice, Graph, Id, Keyword, Subschema, Types},
     pattern::Pattern,
 };
 
-/// A place whose references, `allOf`s and settled choices are all followed.
+/// A position whose references, `allOf`s and decided choices have all been followed.
 #[derive(Clone)]
 pub struct Case<'g> {
     pub graph: &'g Graph,
     pub applied: BTreeSet<Id>,
     pub mentioned: BTreeSet<Id>,
-    /// The choices that were not settled. Their subschemas count as mentioned.
-    pub open: Vec<&'g Choice>,
+    /// The choices that were left undecided. Their subschemas count as mentioned.
+    pub undecided: Vec<&'g Choice>,
 }
 
-/// From a value to some of its members or elements.
+/// A step from a value to some of its members or elements.
 #[derive(Clone, Copy)]
 pub enum Step<'a> {
     Key(&'a str),
@@ -33,7 +33,7 @@ pub enum Step<'a> {
 impl<'g> Case<'g> {
     pub fn new(graph: &'g Graph) -> Self {
         let (applied, mentioned) = Default::default();
-        Self { graph, applied, mentioned, open: Vec::new() }
+        Self { graph, applied, mentioned, undecided: Vec::new() }
     }
 
     pub fn applied(&self) -> impl Iterator<Item = &'g Subschema> {
@@ -44,7 +44,8 @@ impl<'g> Case<'g> {
         self.mentioned.iter().map(|id| &self.graph[*id])
     }
 
-    /// Adds subschemas that only declare names, with all that they hold in place.
+    /// Adds subschemas that only declare names, and all those that look at the same value through
+    /// them.
     pub fn mention(
         &mut self,
         ids: impl IntoIterator<Item = Id>,
@@ -108,15 +109,15 @@ impl<'g> Case<'g> {
 
     /// Whether an object here holds only declared keys. Any other object is a map.
     pub fn is_record(&self) -> bool {
-        let lists_keys = |it: &Subschema| it.properties.len() + it.pattern_properties.len() > 0;
+        let lists_keys =
+            |schema: &Subschema| schema.properties.len() + schema.pattern_properties.len() > 0;
         let least = self.applied().map(min_properties).max().unwrap_or(0);
         self.applied().any(lists_keys)
             && !self.applied().any(|schema| self.describes_other_keys(schema))
             && (least == 0 || least <= self.names().len() || !self.patterns().is_empty())
     }
 
-    /// Whether it is a record also if some of the mentioned subschemas turn out to apply, and the
-    /// rest to declare nothing.
+    /// Whether an object here is a record whichever of the mentioned subschemas turn out to apply.
     pub fn is_surely_record(&self) -> bool {
         let least = self.all().map(min_properties).max().unwrap_or(0);
         self.is_record()
@@ -127,15 +128,15 @@ impl<'g> Case<'g> {
                 || self.applied().any(|schema| !schema.pattern_properties.is_empty()))
     }
 
-    /// The place that a step leads to. A subschema that may not apply there is only mentioned.
-    pub fn child(&self, step: Step<'_>) -> Place {
-        let mut child = Place::default();
+    /// The position that a step leads to. A subschema that may not apply there is only mentioned.
+    pub fn child(&self, step: Step<'_>) -> Position {
+        let mut child = Position::default();
         for schema in self.applied() {
-            give(schema, step, &mut child);
+            add_child_schemas(schema, step, &mut child);
         }
         let applied = std::mem::take(&mut child.applied);
         for schema in self.mentioned() {
-            give(schema, step, &mut child);
+            add_child_schemas(schema, step, &mut child);
         }
         child.mentioned.append(&mut child.applied);
         child.applied = applied;
@@ -146,10 +147,12 @@ impl<'g> Case<'g> {
         };
         let mut fallbacks = BTreeSet::from_iter(self.all().filter_map(unevaluated));
         // An `anyOf` branch that holds evaluates its keys even where it is not applied.
-        let has_any_of =
-            |schema: &Subschema| schema.choices.iter().any(|it| matches!(it, Choice::AnyOf(_)));
-        let unrivalled = child.is_empty() && fallbacks.len() == 1 && !self.all().any(has_any_of);
-        if unrivalled && self.applied().any(|schema| unevaluated(schema).is_some()) {
+        let has_any_of = |schema: &Subschema| {
+            schema.choices.iter().any(|choice| matches!(choice, Choice::AnyOf(_)))
+        };
+        let is_only_candidate =
+            child.is_empty() && fallbacks.len() == 1 && !self.all().any(has_any_of);
+        if is_only_candidate && self.applied().any(|schema| unevaluated(schema).is_some()) {
             child.applied = fallbacks;
         } else {
             child.mentioned.append(&mut fallbacks);
@@ -184,7 +187,7 @@ impl<'g> Case<'g> {
 }
 
 /// Adds what one subschema gives the members or elements that a step leads to.
-fn give(schema: &Subschema, step: Step<'_>, child: &mut Place) {
+fn add_child_schemas(schema: &Subschema, step: Step<'_>, child: &mut Position) {
     match step {
         Step::Key(key) => {
             let mut declared = schema.declared_for(key).peekable();
@@ -213,6 +216,7 @@ fn give(schema: &Subschema, step: Step<'_>, child: &mut Place) {
 }
 
 fn min_properties(schema: &Subschema) -> usize {
-    let least = schema.assertion(Keyword::MinProperties).and_then(|it| it.value.as_u64());
+    let least =
+        schema.assertion(Keyword::MinProperties).and_then(|assertion| assertion.value.as_u64());
     least.unwrap_or(0) as usize
 }
