@@ -37,6 +37,8 @@ pub enum Origin {
 pub struct SentSchema {
     pub source: Arc<Source>,
     pub normalize: bool,
+    /// False for a file of a catalog, every part of which is meant, whatever Confluent would drop.
+    pub via_confluent_api: bool,
 }
 
 impl Identity {

@@ -124,6 +124,7 @@ impl SchemaRequest {
             metadata,
             rule_set,
             normalize: params.flag("normalize"),
+            via_confluent_api: true,
         })
     }
 

@@ -309,6 +309,38 @@ fn a_file_is_unchanged_if_its_subject_holds_another_spelling_of_it() {
 }
 
 #[test]
+fn an_edit_that_confluent_would_drop_is_a_change_in_a_file() {
+    let record = |field: Value| json!({"type": "record", "name": "R", "fields": [field]});
+    let field = json!({"name": "a", "type": ["null", "string"]});
+    let api = servers().next().unwrap();
+    import(&api, "r", 100, &avro_body(record(field.clone())));
+    api.put_mode("r", "READWRITE").gives(200);
+    api.configure("r", json!({"normalize": true}));
+    let edited = record(field.with("/default", "x"));
+    assert_eq!(found(&api, "r", &avro_body(&edited), true), Some(100));
+
+    let workspace = Workspace::empty();
+    workspace.write("catalog/subjects/r.avsc", edited);
+    workspace.eventry("apply catalog").on(&api).exits(0).mentions("1 changed");
+}
+
+#[test]
+fn the_order_of_a_wrappers_public_imports_counts() {
+    let api = servers().next().unwrap();
+    for name in ["A", "B"] {
+        api.register_body(name, protobuf_body(format!("message {name} {{}}"))).gives(200);
+    }
+    let wrapper = |[first, second]: [&str; 2]| {
+        let references =
+            ["A", "B"].map(|name| json!({"name": name, "subject": name, "version": 1}));
+        protobuf_body(format!(r#"import public "{first}"; import public "{second}";"#))
+            .with("/references", json!(references))
+    };
+    api.register_body("w", wrapper(["A", "B"])).gives(200);
+    api.look_up_body("w", wrapper(["B", "A"])).fails(40403);
+}
+
+#[test]
 fn a_copy_of_a_registry_knows_which_versions_came_from_confluent() {
     let (source, case) = (server_with_rules(), Case::named("proto-option-scalar-path"));
     source.register_body("new", case.stored_for("descriptor")).gives(200);

@@ -61,7 +61,8 @@ fn corpus(name: &str) -> Vec<String> {
 }
 
 fn protobuf_files() -> [String; 2] {
-    ["shop", "legacy"].map(|name| file(&format!("src/schema/protobuf/tests/{name}.proto")))
+    ["shop", "legacy"]
+        .map(|name| file(&format!("crates/eventry-schema/src/protobuf/tests/{name}.proto")))
 }
 
 fn protobuf_corpus() -> Vec<String> {

@@ -2,6 +2,8 @@
 
 use std::{collections::HashSet, sync::Arc};
 
+use eventry_schema::MatchKey;
+
 use super::{
     Candidate, Checks, Content, Metadata, Registry, RegistryError, Requested, StoredSchema,
     Subject, Submission, Version, Visibility,
@@ -141,7 +143,10 @@ impl Registry {
             let identity = checks.identity(self.source(&version.schema))?;
             identified.extend(identity.map(|identity| (version, identity)));
         }
-        let keys = checks.keys(&candidate.sent, &candidate.source)?;
+        let mut keys = checks.keys(&candidate.sent, &candidate.source)?;
+        keys.retain(|key| {
+            candidate.sent.via_confluent_api || !matches!(key, MatchKey::InConfluent(_))
+        });
         let own = checks.identity(&candidate.source)?;
         let found = keys.into_iter().find_map(|key| {
             (identified.iter())

@@ -60,7 +60,11 @@ impl Registry {
             Some(latest) => {
                 let StoredSchema { content, hash, .. } = &*latest.schema;
                 let source = self.source(&latest.schema).clone();
-                let sent = SentSchema { source: source.clone(), normalize: false };
+                let sent = SentSchema {
+                    source: source.clone(),
+                    normalize: false,
+                    via_confluent_api: true,
+                };
                 let same = Candidate { content: content.clone(), hash: *hash, source, sent };
                 same.with_contract(submission.metadata.clone(), submission.rule_set.clone())
             }

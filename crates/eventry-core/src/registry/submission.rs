@@ -23,13 +23,23 @@ pub struct Submission {
     pub rule_set: Option<RuleSet>,
     /// The caller asks for normalization. Config can switch it on too.
     pub normalize: bool,
+    /// Whether it came by a route that Confluent has too.
+    pub via_confluent_api: bool,
 }
 
 impl Submission {
     /// A schema and nothing else, to be stored as it is written.
     pub fn plain(format: Format, text: impl Into<Arc<str>>) -> Self {
         let (references, metadata, rule_set) = Default::default();
-        Self { format, text: text.into(), references, metadata, rule_set, normalize: false }
+        Self {
+            format,
+            text: text.into(),
+            references,
+            metadata,
+            rule_set,
+            normalize: false,
+            via_confluent_api: false,
+        }
     }
 
     pub fn is_blank(&self) -> bool {
@@ -137,7 +147,11 @@ impl Registry {
             (submission.metadata.clone().map(Box::new), submission.rule_set.clone().map(Box::new));
         let content =
             Content { format, text: source.text().clone(), references, metadata, rule_set };
-        let sent = SentSchema { source: submitted, normalize };
+        let sent = SentSchema {
+            source: submitted,
+            normalize,
+            via_confluent_api: submission.via_confluent_api,
+        };
         Ok(Candidate { hash: content.hash_after(digest), content, source, sent })
     }
 

@@ -114,9 +114,14 @@ pub fn same_letter(one: char, other: char) -> bool {
     cases.iter().any(|range| (range.start()..=range.end()).contains(&other))
 }
 
+const JAVA_POSIX_NAMES: [&str; 8] =
+    ["Alnum", "Blank", "Cntrl", "Digit", "Graph", "Print", "Punct", "Space"];
+
 /// The characters of `\p{name}`: one of Unicode's properties, or a POSIX name as Java has them.
 pub fn property(name: &str) -> Option<ClassUnicode> {
     let spelled = match name.to_ascii_lowercase().as_str() {
+        // Only Java has these spellings, and reads them in ASCII.
+        lower if JAVA_POSIX_NAMES.contains(&name) => format!("[[:{lower}:]]"),
         "alnum" => r"[\p{Alphabetic}\p{Nd}]".to_owned(),
         "blank" => r"[\p{Zs}\t]".to_owned(),
         "graph" => r"[^\p{White_Space}\p{C}]".to_owned(),
@@ -124,8 +129,7 @@ pub fn property(name: &str) -> Option<ClassUnicode> {
         "word" => r"\w".to_owned(),
         "xdigit" => "[0-9A-Fa-f]".to_owned(),
         "cs" | "surrogate" => return Some(ClassUnicode::empty()),
-        // ECMA-262 has `punct`, without the ASCII symbols that Java's `Punct` holds.
-        _ if name == "Punct" => r"[\p{P}[:punct:]]".to_owned(),
+        "inbasiclatin" => "[[:ascii:]]".to_owned(),
         _ => format!(r"\p{{{name}}}"),
     };
     match regex_syntax::parse(&spelled).ok()?.into_kind() {

@@ -26,6 +26,7 @@ const CASES: &[(&str, &[&str], &[&str])] = &[
     (r"\Aa\z", &["a"], &["a\n", "b\na"]),
     (r"a\Z", &["a", "a\n", "a\r\n"], &["a\n\n"]),
     (r"^a\Rb$", &["a\r\nb", "a\nb"], &["a b"]),
+    (r"^\p{Digit}\p{Alnum}\p{InBasicLatin}$", &["1a~"], &["٣a~", "1é~", "1aé"]),
     (r"^\p{Alpha}\p{Alnum}\p{Punct}\p{XDigit}\pL\p{IsLatin}$", &["a1$Fбz"], &["11$Fбz", "a1$Gбz"]),
     (r"^a++b$", &["aab"], &["aa"]),
     (r"^a*+a$", &[], &["a", "aa"]),

@@ -38,8 +38,10 @@ impl Digester<'_> {
     pub fn file(&self, file: &FileDescriptorProto) -> Digest {
         let (scope, (plain, public)) = (file.package(), tree::imports(file));
         let extensions = Vec::from_iter(&file.extension);
+        // A file without types of its own has the messages of its public imports, in their order.
+        let is_wrapper = file.message_type.is_empty() && file.enum_type.is_empty();
         Ok(Fingerprint::of((
-            (self.is_proto3, scope),
+            (self.is_proto3, scope, is_wrapper.then(|| public.clone())),
             [plain, public].map(BTreeSet::from_iter),
             self.options(options_of!(file), scope)?,
             self.members(&extensions, &file.message_type, scope)?,
