@@ -8,9 +8,9 @@ use std::{
 
 use anyhow::{Context, ensure};
 use eventry_core::registry::{Config, Subject};
+use reqwest::{Method, StatusCode};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use ureq::http::{Method, StatusCode};
 
 use super::{
     Outcome,

@@ -1,21 +1,29 @@
 //! Calling a registry over HTTP.
 
-use std::{thread::sleep, time::Duration};
-
-use anyhow::{Context, anyhow, bail, ensure};
-use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::de::DeserializeOwned;
-use serde_json::Value;
-use ureq::{
-    Agent,
-    http::{Method, Request, StatusCode, Uri, header::RETRY_AFTER},
+use std::{
+    io::{self, Read},
+    thread::sleep,
+    time::Duration,
 };
 
-use crate::http::system_trust;
+use anyhow::{Context, anyhow, bail, ensure};
+use axum::http::{Method, Request, StatusCode, Uri, header::RETRY_AFTER};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use reqwest::blocking::{Client, ClientBuilder};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-const ATTEMPTS: u32 = 6;
+use crate::http::client_builder;
+
+const MAX_ATTEMPTS: u32 = 6;
+/// A server that is not there at all is reported sooner than one that is busy.
+const MAX_ATTEMPTS_IF_REFUSED: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(600);
+const MAX_RESPONSE_BYTES: u64 = 1 << 30;
 
 #[derive(clap::Args)]
 pub struct ServerOptions {
@@ -47,7 +55,7 @@ pub struct Remote {
 }
 
 enum Transport {
-    Http(Agent),
+    Http(Client),
     InProcess(Box<Handler>),
 }
 
@@ -65,9 +73,9 @@ impl Remote {
             .trim()
             .parse::<Uri>()
             .ok()
-            .filter(|it| matches!(it.scheme_str(), Some("http" | "https")));
+            .filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
         let uri = uri.context("a registry's URL starts with http:// or https://")?;
-        let authority = uri.authority().map_or("", |it| it.as_str());
+        let authority = uri.authority().map_or("", |authority| authority.as_str());
         let (in_url, host) = authority.rsplit_once('@').unwrap_or(("", authority));
         let in_url = percent_encoding::percent_decode_str(in_url).decode_utf8_lossy();
         let keys = [key.unwrap_or_default().trim(), &in_url];
@@ -79,16 +87,11 @@ impl Remote {
             false => format!("Bearer {key}"),
         });
 
-        let agent = Agent::config_builder()
-            .tls_config(system_trust())
-            .http_status_as_error(false)
-            // A redirect would turn a POST into a GET.
-            .max_redirects(0)
-            .timeout_connect(Some(Duration::from_secs(10)))
-            .timeout_global(Some(Duration::from_secs(600)));
+        let builder = client_builder().connect_timeout(CONNECT_TIMEOUT);
+        let client = ClientBuilder::from(builder).build()?;
         let scheme = uri.scheme_str().unwrap_or_default();
         let url = format!("{scheme}://{host}{}", uri.path().trim_end_matches('/'));
-        Ok(Self { transport: Transport::Http(agent.build().new_agent()), url, authorization })
+        Ok(Self { transport: Transport::Http(client), url, authorization })
     }
 
     /// A registry that a function answers for. Messages call it by `name`.
@@ -120,41 +123,32 @@ impl Remote {
         path: &str,
         body: Option<(&str, &[u8])>,
     ) -> anyhow::Result<Answer> {
-        let agent = match &self.transport {
-            Transport::Http(agent) => agent,
+        let client = match &self.transport {
+            Transport::Http(client) => client,
             Transport::InProcess(handler) => {
                 let (media_type, bytes) = body.unwrap_or(("application/json", &[]));
                 let request = Request::builder().method(method).uri(path);
                 return handler(request.header("content-type", media_type).body(bytes.to_vec())?);
             }
         };
-        let mut attempt = 0;
+        let mut attempt = 1;
         let answer = loop {
-            attempt += 1;
-            let outcome = self.send_once(agent, &method, path, body);
-            let asked_pause = match &outcome {
+            let outcome = self.send_once(client, &method, path, body);
+            let (max_attempts, retry_after) = match &outcome {
                 Ok((answer, pause)) if matches!(answer.status.as_u16(), 429 | 502..=504) => {
-                    Some(*pause)
+                    (MAX_ATTEMPTS, *pause)
                 }
-                // A server that is not there at all is reported sooner.
-                Err(ureq::Error::Io(cause))
-                    if cause.kind() == std::io::ErrorKind::ConnectionRefused =>
-                {
-                    (attempt < 3).then_some(Duration::ZERO)
-                }
-                Err(ureq::Error::Io(_)) => Some(Duration::ZERO),
-                _ => None,
+                Ok(_) => (1, Duration::ZERO),
+                Err(error) => (max_attempts_after(error), Duration::ZERO),
             };
-            match asked_pause.filter(|_| attempt < ATTEMPTS) {
-                Some(pause) => {
-                    sleep(pause.clamp(FIRST_PAUSE * (1 << (attempt - 1)), LONGEST_PAUSE))
-                }
-                None => {
-                    break outcome
-                        .map_err(|cause| anyhow!("{} is unreachable: {cause}", self.url))?
-                        .0;
+            if attempt >= max_attempts {
+                match outcome {
+                    Ok((answer, _)) => break answer,
+                    Err(error) => bail!("{} is unreachable: {}", self.url, error.root_cause()),
                 }
             }
+            sleep(retry_after.clamp(FIRST_PAUSE * (1 << (attempt - 1)), LONGEST_PAUSE));
+            attempt += 1;
         };
         match (answer.status, &self.authorization) {
             (StatusCode::UNAUTHORIZED, None) => {
@@ -167,31 +161,52 @@ impl Remote {
         }
     }
 
-    /// Also gives the pause that the server asks for.
+    /// Returns the response, and the pause that its `Retry-After` asks for.
     fn send_once(
         &self,
-        agent: &Agent,
+        client: &Client,
         method: &Method,
         path: &str,
         body: Option<(&str, &[u8])>,
-    ) -> Result<(Answer, Duration), ureq::Error> {
-        let mut request = Request::builder().method(method).uri(format!("{}{path}", self.url));
+    ) -> anyhow::Result<(Answer, Duration)> {
+        // A request's timeout covers the whole exchange, whereas a client's restarts at each read.
+        let url = format!("{}{path}", self.url);
+        let mut request = client.request(method.clone(), url).timeout(REQUEST_TIMEOUT);
         if let Some(authorization) = &self.authorization {
             request = request.header("authorization", authorization);
         }
-        let mut response = match body {
-            Some((media_type, bytes)) => {
-                agent.run(request.header("content-type", media_type).body(bytes)?)
-            }
-            None => agent.run(request.body(())?),
-        }?;
-        let pause =
-            response.headers().get(RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
-        let body = response.body_mut().with_config().limit(1 << 30).read_to_vec()?;
-        Ok((
-            Answer { status: response.status(), body },
-            Duration::from_secs(pause.unwrap_or_default()),
-        ))
+        if let Some((media_type, bytes)) = body {
+            request = request.header("content-type", media_type).body(bytes.to_vec());
+        }
+        let response = request.send()?;
+        let status = response.status();
+        let retry_after = response.headers().get(RETRY_AFTER);
+        let seconds = retry_after.and_then(|value| value.to_str().ok()?.parse().ok());
+
+        let mut body = Vec::new();
+        response.take(MAX_RESPONSE_BYTES + 1).read_to_end(&mut body).map_err(|error| {
+            error.downcast::<reqwest::Error>().map_or_else(anyhow::Error::new, anyhow::Error::new)
+        })?;
+        ensure!(
+            body.len() as u64 <= MAX_RESPONSE_BYTES,
+            "its answer is over {MAX_RESPONSE_BYTES} bytes"
+        );
+        Ok((Answer { status, body }, Duration::from_secs(seconds.unwrap_or_default())))
+    }
+}
+
+/// A broken connection is worth another try. A timeout, a request that cannot be made and an answer
+/// that is too large or is not HTTP would only happen again.
+fn max_attempts_after(error: &anyhow::Error) -> u32 {
+    let Some(failure) = error.downcast_ref::<reqwest::Error>() else { return 1 };
+    let cause = error.root_cause();
+    let is_not_http = cause.downcast_ref().is_some_and(hyper::Error::is_parse);
+    if failure.is_timeout() || failure.is_builder() || is_not_http {
+        return 1;
+    }
+    match cause.downcast_ref().map(io::Error::kind) {
+        Some(io::ErrorKind::ConnectionRefused) => MAX_ATTEMPTS_IF_REFUSED,
+        _ => MAX_ATTEMPTS,
     }
 }
 

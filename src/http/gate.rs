@@ -7,7 +7,7 @@ use axum::{
     Router,
     extract::Request,
     http::{
-        HeaderMap, HeaderName, HeaderValue, Uri,
+        HeaderMap, HeaderName, HeaderValue, Method, Uri,
         header::{ALLOW, CONTENT_TYPE},
     },
     response::{IntoResponse, Response},
@@ -18,7 +18,9 @@ use tower::ServiceExt;
 use uuid::Uuid;
 
 use super::{
-    ApiError, App, Area, Code, confluent,
+    ApiError, App, Area, Code,
+    compression::{AcceptEncoding, Compressor, is_list_route},
+    confluent,
     metrics::RouteMetrics,
     native::{self, PathInputs},
     ui,
@@ -32,7 +34,9 @@ pub struct Gate {
     pub app: Arc<App>,
     router: Router,
     routes: matchit::Router<Route>,
+    /// Stands for the pages, their assets, the API docs and every unknown path.
     other_routes: Route,
+    compressor: Compressor,
 }
 
 /// What the gate knows of a path before the router sees it.
@@ -40,6 +44,8 @@ struct Route {
     metrics: RouteMetrics,
     /// Empty outside the native API, since Confluent ignores what it does not know.
     inputs: PathInputs,
+    /// Whether the answer to a GET is compressed for a client that accepts it.
+    is_compressed: bool,
 }
 
 impl Gate {
@@ -51,13 +57,19 @@ impl Gate {
                 Area::Native => PathInputs::of(item),
                 _ => PathInputs::default(),
             };
-            routes
-                .insert(path, Route { metrics: RouteMetrics::new(path), inputs })
-                .expect("the router has taken the same path");
+            let route = Route {
+                metrics: RouteMetrics::new(path),
+                inputs,
+                is_compressed: is_list_route(path),
+            };
+            routes.insert(path, route).expect("the router has taken the same path");
         }
-        let other_routes =
-            Route { metrics: RouteMetrics::new("other"), inputs: PathInputs::default() };
-        Self { app, router, routes, other_routes }
+        let other_routes = Route {
+            metrics: RouteMetrics::new("other"),
+            inputs: PathInputs::default(),
+            is_compressed: true,
+        };
+        Self { app, router, routes, other_routes, compressor: Compressor::new() }
     }
 
     pub async fn pass(self: Arc<Self>, mut request: Request) -> Result<Response, Infallible> {
@@ -123,6 +135,8 @@ impl Gate {
         fault.map_or(Ok(()), Err)?;
         route.inputs.check(&mut request, limits).await?;
 
+        let is_compressed = route.is_compressed && request.method() == Method::GET;
+        let accepted = is_compressed.then(|| AcceptEncoding::of(request.headers()));
         let routed = AssertUnwindSafe(self.router.clone().oneshot(request)).catch_unwind().await;
         let Ok(response) = routed.map_err(|_| NodeError::internal("a handler panicked"))?;
         // The request may have brought the news that the node cannot follow, or that its key is revoked.
@@ -134,7 +148,11 @@ impl Gate {
         {
             return Err(Refusal::Unauthorized.into());
         }
-        Ok(response)
+        match accepted {
+            // The box keeps the future of every other request small.
+            Some(accepted) => Box::pin(self.compressor.compress(response, accepted)).await,
+            None => Ok(response),
+        }
     }
 }
 

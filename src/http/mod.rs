@@ -2,6 +2,8 @@
 
 mod access;
 mod body;
+mod client;
+mod compression;
 mod confluent;
 mod error;
 mod extract;
@@ -9,11 +11,12 @@ mod gate;
 mod health;
 mod json;
 mod limits;
+mod loopback;
 mod metrics;
 mod native;
 mod openapi;
 mod server;
-mod trust;
+
 mod ui;
 
 use std::sync::Arc;
@@ -23,10 +26,11 @@ use utoipa::openapi::OpenApi;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 pub use access::{Access, Oidc, OidcOptions};
+pub use client::client_builder;
 pub use gate::Gate;
 pub use limits::Limits;
+pub use loopback::is_loopback_host;
 pub use server::{Tls, serve};
-pub use trust::{is_loopback_host, system_trust};
 
 use self::{
     access::Author,

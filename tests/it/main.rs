@@ -11,6 +11,7 @@ mod backups;
 mod brokers;
 mod cli;
 mod comparisons;
+mod compression;
 mod confluent;
 mod consumers;
 mod database_url;

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
 use eventry_core::decide::Plan;
+use reqwest::Method;
 use serde_json::json;
-use ureq::http::Method;
 
 use self::show::show;
 use super::{

@@ -1,15 +1,20 @@
 //! The kinds of call that an import makes.
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::Method;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use ureq::http::Method;
 
 use crate::cli::remote::{Answer, Remote};
 
-/// A collection's path, or with a name that of its member.
+/// The path of a collection's member, or of the collection itself if the name is empty.
 pub fn path(collection: &str, name: &str) -> String {
-    if name.is_empty() { collection.to_owned() } else { format!("{collection}/{}", encoded(name)) }
+    match name {
+        "" => collection.to_owned(),
+        // A URL drops these segments even if they are encoded, so such a subject names its context.
+        "." | ".." => format!("{collection}/{}", encoded(&format!(":.:{name}"))),
+        _ => format!("{collection}/{}", encoded(name)),
+    }
 }
 
 pub fn encoded(name: &str) -> String {

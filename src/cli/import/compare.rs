@@ -5,9 +5,9 @@ use std::{borrow::Borrow, collections::HashMap};
 use eventry_core::registry::{Metadata, RuleSet};
 use eventry_schema::wording::first_of;
 use rayon::prelude::*;
+use reqwest::Method;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use ureq::http::Method;
 
 use super::{
     api::{call, path},

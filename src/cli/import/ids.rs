@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use anyhow::bail;
 use eventry_core::registry::{Context, Subject};
+use reqwest::Method;
 use serde_json::{Value, json};
-use ureq::http::Method;
 
 use super::{
     api::{call, delete, encoded, find, path},

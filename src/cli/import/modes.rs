@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Context as _;
 use eventry_core::registry::{Context, Mode, Subject};
 use rayon::prelude::*;
+use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use ureq::http::Method;
 
 use super::{
     api::{call, delete, find, path},

@@ -1,9 +1,9 @@
 //! What to know of the copied schemas before clients move. The target itself is asked.
 
 use rayon::prelude::*;
+use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use ureq::http::Method;
 
 use super::{
     api::{call, path},

@@ -2,8 +2,8 @@
 
 use eventry_core::registry::{Config, Subject};
 use rayon::prelude::*;
+use reqwest::Method;
 use serde_json::{Map, Value};
-use ureq::http::Method;
 
 use super::{
     adapt,

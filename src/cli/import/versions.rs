@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use rayon::prelude::*;
+use reqwest::Method;
 use serde_json::json;
-use ureq::http::Method;
 
 use super::{
     api::{call, delete, path, refusal},

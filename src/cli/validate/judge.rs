@@ -6,9 +6,9 @@ use eventry_core::{
     events::EventVersion,
     validate::{self, EventError, Options, Validator, read_event},
 };
+use reqwest::{Method, StatusCode};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ureq::http::{Method, StatusCode};
 
 use super::Args;
 use crate::cli::{offline::Offline, remote::Remote};

@@ -8,7 +8,7 @@ use axum::{
     },
 };
 
-use crate::http::{ApiError, Code, trust::is_loopback_host};
+use crate::http::{ApiError, Code, loopback::is_loopback_host};
 
 /// A form can post to any address, and a browser adds the password that it has remembered.
 pub(super) fn refuse_cross_site_write(request: &Request) -> Result<(), ApiError> {

@@ -8,7 +8,6 @@ mod error;
 mod media;
 mod modes;
 mod params;
-mod repeated;
 mod request;
 mod response;
 mod schemas;

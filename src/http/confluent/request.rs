@@ -1,9 +1,6 @@
 use std::sync::Arc;
 
-use axum::{
-    body::Bytes,
-    extract::{FromRequest, Request},
-};
+use axum::extract::{FromRequest, Request};
 use eventry_core::registry::{
     Guid, Metadata, Registration, RegistryError, RuleSet, SchemaId, Submission, SubmittedReference,
     Tagging, VersionSelector,
@@ -23,28 +20,25 @@ impl<T: DeserializeOwned + Send + 'static> FromRequest<Arc<App>> for Body<T> {
     type Rejection = ApiError;
 
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Self, ApiError> {
-        app.node.decode(json_body(request, app).await?, decode).await?.map(Self)
+        let (parts, body) = request.into_parts();
+        let body = read_body(body, app.limits.quoted_schema()).await?;
+        require_json_body(&parts.headers)?;
+        app.node.decode(body, decode).await?.map(Self)
     }
 }
 
-pub(super) async fn json_body(request: Request, app: &App) -> Result<Bytes, ApiError> {
-    let (parts, body) = request.into_parts();
-    let body = read_body(body, app.limits.quoted_schema()).await?;
-    require_json_body(&parts.headers).map(|()| body)
-}
-
-pub(super) fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
+fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
     let malformed = |fault| ApiError::new(Code::BadRequest, format!("Invalid body: {fault}."));
     match body.trim_ascii() {
         b"" | b"null" => Err(ApiError::new(Code::Unprocessable, "The request needs a body.")),
-        [b'{', ..] => serde_json::from_slice(body).map_err(|e| malformed(e.to_string())),
+        [b'{', ..] => serde_json::from_slice(body).map_err(|error| malformed(error.to_string())),
         _ => Err(malformed("it is not a JSON object".to_owned())),
     }
 }
 
 /// A schema to register, look up or check.
 #[serde_as]
-#[derive(Clone, Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 #[schema(example = json!({
     "schemaType": "JSON",
@@ -81,7 +75,7 @@ pub(super) struct SchemaRequest {
 }
 
 #[serde_as]
-#[derive(Clone, Deserialize, ToSchema)]
+#[derive(Deserialize, ToSchema)]
 struct ReferenceRequest {
     /// What a `$ref` calls the target.
     name: Option<String>,
@@ -92,15 +86,6 @@ struct ReferenceRequest {
 }
 
 impl SchemaRequest {
-    /// Whether it is little but the schema's text, and so takes about the memory that its body does.
-    pub fn is_plain(&self) -> bool {
-        self.metadata.is_none()
-            && self.rule_set.is_none()
-            && self.schema_tags_to_add.is_none()
-            && self.schema_tags_to_remove.is_none()
-            && self.references.as_ref().is_none_or(|all| all.len() <= 8)
-    }
-
     pub fn into_submission(self, params: &Params, limits: &Limits) -> Result<Submission, ApiError> {
         let text = self.schema.unwrap_or_default();
         if text.len() > limits.max_schema_bytes {

@@ -4,8 +4,7 @@ use eventry_core::registry::{Match, Prefix, Requested, VersionNumber, Visibility
 use super::{
     docs,
     params::{Params, UNLIMITED},
-    repeated::Repeated,
-    request::SchemaRequest,
+    request::{Body, SchemaRequest},
     response::{Presenter, SchemaResponse, in_java_order},
 };
 use crate::http::{ApiError, AppState, Author, extract::Path, json::Json};
@@ -46,7 +45,7 @@ pub(super) async fn look_up(
     app: AppState,
     Path(subject): Path<Requested>,
     params: Params,
-    Repeated(request): Repeated,
+    Body(request): Body<SchemaRequest>,
 ) -> Result<Response, ApiError> {
     let (submission, seen) = (request.into_submission(&params, &app.limits)?, params.visibility());
     let presenter = Presenter::new(&app, &params)?;

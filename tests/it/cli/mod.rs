@@ -2,6 +2,7 @@
 
 mod check;
 mod ci_jobs;
+mod connections;
 mod export;
 mod folder;
 mod import;
