@@ -11,7 +11,8 @@ use serde::Serialize;
 use strum::VariantNames;
 
 use super::{
-    Outcome, folder,
+    exit_status::ExitStatus,
+    folder,
     offline::MAX_FILE_BYTES,
     output::{BAD, Diagnostic, GOOD, Output, Severity},
 };
@@ -60,14 +61,14 @@ impl Args {
 
 /// What `--format json` writes.
 #[derive(Serialize)]
-struct Answer<'a> {
+struct CheckReport<'a> {
     file: &'a str,
     verdict: CompatibilityVerdict,
     findings: Vec<Finding>,
     warnings: Vec<Warning>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<Outcome> {
+pub fn run(args: Args) -> anyhow::Result<ExitStatus> {
     let old = folder::read_schema_file(&args.old, MAX_FILE_BYTES)?;
     let new = folder::read_schema_file(&args.new, MAX_FILE_BYTES)?;
     let (rule, output) = (args.rule(new.format())?, args.output);
@@ -91,16 +92,20 @@ pub fn run(args: Args) -> anyhow::Result<Outcome> {
     }
 
     let verdict = comparison.verdict();
-    let (outcome, style, word) = match verdict {
-        CompatibilityVerdict::Compatible => (Outcome::Fine, GOOD, "Compatible"),
-        CompatibilityVerdict::Incompatible => (Outcome::Refused, BAD, "Incompatible"),
-        CompatibilityVerdict::Unproven => (Outcome::Refused, BAD, "Not proven compatible"),
+    let (status, style, word) = match verdict {
+        CompatibilityVerdict::Compatible => (ExitStatus::Success, GOOD, "Compatible"),
+        CompatibilityVerdict::Incompatible => (ExitStatus::Refused, BAD, "Incompatible"),
+        CompatibilityVerdict::Unproven => (ExitStatus::Refused, BAD, "Not proven compatible"),
     };
     match rule {
-        Rule::Event => output.say(format_args!("{style}{word}{style:#} under the event rules")),
-        Rule::Level(level, _) => output.say(format_args!("{style}{word}{style:#} under {level}")),
+        Rule::Event => {
+            output.print_line(format_args!("{style}{word}{style:#} under the event rules"))
+        }
+        Rule::Level(level, _) => {
+            output.print_line(format_args!("{style}{word}{style:#} under {level}"))
+        }
     }
     let Comparison { findings, warnings, .. } = comparison;
-    output.json(&Answer { file, verdict, findings, warnings });
-    Ok(outcome)
+    output.json(&CheckReport { file, verdict, findings, warnings });
+    Ok(status)
 }

@@ -13,9 +13,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Outcome,
+    exit_status::ExitStatus,
     folder::{self, Snapshot, StoredSchema},
-    output::{Diagnostic, Output, Plain, Severity},
+    output::{Diagnostic, Escaped, Output, Severity},
     remote::{Remote, ServerOptions},
 };
 
@@ -31,8 +31,8 @@ pub struct Args {
     output: Output,
 }
 
-pub fn run(Args { dir, server, output }: Args) -> anyhow::Result<Outcome> {
-    require_room(&dir).with_context(|| dir.display().to_string())?;
+pub fn run(Args { dir, server, output }: Args) -> anyhow::Result<ExitStatus> {
+    require_empty(&dir).with_context(|| dir.display().to_string())?;
     let (snapshot, mut warnings) = read(&server.connect()?)?;
     folder::write(&dir, &snapshot)?;
 
@@ -43,16 +43,17 @@ pub fn run(Args { dir, server, output }: Args) -> anyhow::Result<Outcome> {
     }
     let (envelopes, types, schemas) =
         (snapshot.envelopes.len(), snapshot.event_types.len(), snapshot.schemas.len());
-    output.say(format_args!(
+    output.print_line(format_args!(
         "Exported to {}. Envelopes: {envelopes}, event types: {types}, schemas: {schemas}.",
-        Plain(file)
+        Escaped(file)
     ));
     output.json(&json!({"envelopes": envelopes, "eventTypes": types, "schemas": schemas, "warnings": warnings}));
-    Ok(Outcome::Fine)
+    Ok(ExitStatus::Success)
 }
 
-/// A fresh clone, with its `.git` and README, holds nothing that could mix with a catalog.
-fn require_room(dir: &Path) -> anyhow::Result<()> {
+/// Requires an empty directory. Hidden and Markdown files are allowed, so that a fresh clone will
+/// do.
+fn require_empty(dir: &Path) -> anyhow::Result<()> {
     let entries = match fs::read_dir(dir) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
         entries => entries?,
@@ -109,12 +110,14 @@ fn read(server: &Remote) -> anyhow::Result<(Snapshot, Vec<String>)> {
     Ok((Snapshot { envelopes, event_types, schemas }, warnings))
 }
 
-/// These tie the folder to this server, or to a copy of it.
+/// Warns of references to older versions, which tie the folder to this server or to a copy of it.
 fn pinned_references(snapshot: &Snapshot) -> Vec<String> {
     let mut warnings = Vec::new();
     for schema in snapshot.schemas.values() {
-        for pinned in
-            schema.references.iter().filter(|it| snapshot.newest_target(schema, it).is_none())
+        for pinned in schema
+            .references
+            .iter()
+            .filter(|reference| snapshot.newest_target(schema, reference).is_none())
         {
             let (subject, target, version) =
                 (&schema.subject, &pinned.subject, pinned.version.unwrap_or_default());

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::bail;
 
 use super::{
-    Outcome, folder,
-    output::{Output, OutputFormat, Plain},
+    exit_status::ExitStatus,
+    folder,
+    output::{Escaped, Output, OutputFormat},
 };
 
 const EXAMPLE: &str = "event-types/com.example.order.placed/examples/first-order.json";
@@ -84,7 +85,7 @@ pub struct Args {
     dir: PathBuf,
 }
 
-pub fn run(Args { dir }: Args) -> anyhow::Result<Outcome> {
+pub fn run(Args { dir }: Args) -> anyhow::Result<ExitStatus> {
     let output = Output { format: OutputFormat::Text };
     let files = FILES.map(|(file, text)| (dir.join(file), text));
     if let Some((file, _)) = files.iter().find(|(file, _)| file.symlink_metadata().is_ok()) {
@@ -92,14 +93,14 @@ pub fn run(Args { dir }: Args) -> anyhow::Result<Outcome> {
     }
     for (file, text) in &files {
         folder::create(file, text)?;
-        output.say(format_args!("Wrote {}", Plain(&file.to_string_lossy())));
+        output.print_line(format_args!("Wrote {}", Escaped(&file.to_string_lossy())));
     }
 
     let [dir, example] = [dir.clone(), dir.join(EXAMPLE)].map(|path| {
-        let path = Plain(&path.to_string_lossy()).to_string();
+        let path = Escaped(&path.to_string_lossy()).to_string();
         if path.contains(' ') { format!("\"{path}\"") } else { path }
     });
-    output.say(format_args!(
+    output.print_line(format_args!(
         "
 Next, check an event, with no server:
   eventry validate --catalog {dir} {example}
@@ -109,5 +110,5 @@ Edit the files, see what would change, and change it:
   eventry plan {dir}
   eventry apply {dir}"
     ));
-    Ok(Outcome::Fine)
+    Ok(ExitStatus::Success)
 }

@@ -6,7 +6,7 @@ use tracing_subscriber::{
     fmt::{self, format::debug_fn},
 };
 
-use super::plain::Plain;
+use super::escape::Escaped;
 
 /// Logs to standard error: as text on a terminal, and otherwise as one JSON object a line.
 pub fn init(filter: &str) -> anyhow::Result<()> {
@@ -17,23 +17,23 @@ pub fn init(filter: &str) -> anyhow::Result<()> {
     let logs = logs.with_env_filter(filter).with_target(false);
     if stderr().is_terminal() {
         let fields = debug_fn(|line, field, value| match (field.name(), format!("{value:?}")) {
-            ("message", text) => write!(line, "{}", Plain(&text)),
-            (name, text) => write!(line, "{name}={}", Plain(&text)),
+            ("message", text) => write!(line, "{}", Escaped(&text)),
+            (name, text) => write!(line, "{name}={}", Escaped(&text)),
         });
         logs.with_writer(stderr).fmt_fields(fields.delimited(" ")).init();
     } else {
-        logs.with_writer(|| PlainLines).json().flatten_event(true).init();
+        logs.with_writer(|| EscapedStderr).json().flatten_event(true).init();
     }
     Ok(())
 }
 
 /// Standard error, for a logger that writes each line whole.
-struct PlainLines;
+struct EscapedStderr;
 
-impl Write for PlainLines {
+impl Write for EscapedStderr {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        let plain = format!("{}\n", Plain(String::from_utf8_lossy(line).trim_end()));
-        stderr().write_all(plain.as_bytes()).map(|()| line.len())
+        let escaped = format!("{}\n", Escaped(String::from_utf8_lossy(line).trim_end()));
+        stderr().write_all(escaped.as_bytes()).map(|()| line.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

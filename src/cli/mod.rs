@@ -2,6 +2,8 @@
 
 mod apply;
 mod check;
+mod escape;
+mod exit_status;
 mod export;
 mod folder;
 mod import;
@@ -10,7 +12,6 @@ mod logging;
 mod offline;
 mod options;
 mod output;
-mod plain;
 mod remote;
 mod serve;
 mod settings;
@@ -30,7 +31,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, error::ContextKin
 use eventry_core::Refusal;
 use eventry_schema::STACK_BYTES;
 
-use self::{folder::FileFaults, output::print_error, plain::Plain};
+use self::{escape::Escaped, exit_status::ExitStatus, folder::FileFaults, output::print_error};
 use crate::node::NodeError;
 
 #[derive(Parser)]
@@ -65,20 +66,10 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// How a command ended. The number is the exit status.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
-    Fine = 0,
-    /// A breaking change or an invalid event.
-    Refused = 1,
-    /// Anything else, which the command has reported.
-    Failed = 2,
-}
-
 impl Command {
-    fn run(self) -> anyhow::Result<Outcome> {
+    fn run(self) -> anyhow::Result<ExitStatus> {
         match self {
-            Self::Serve(args) => serve::run(*args).map(|()| Outcome::Fine),
+            Self::Serve(args) => serve::run(*args).map(|()| ExitStatus::Success),
             Self::Init(args) => init::run(args),
             Self::Plan(args) => apply::plan(args),
             Self::Apply(args) => apply::apply(args),
@@ -90,14 +81,14 @@ impl Command {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "eventry", &mut script);
                 io::copy(&mut &script[..], &mut io::stdout()).ok();
-                Ok(Outcome::Fine)
+                Ok(ExitStatus::Success)
             }
         }
     }
 }
 
 pub fn run() -> ExitCode {
-    // For the clients, which take the provider of the process.
+    // The webhook and broker clients use the process's default provider of cryptography.
     tokio_rustls::rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
     // A library's panic may quote its input.
     panic::set_hook(Box::new(|panic| {
@@ -108,20 +99,20 @@ pub fn run() -> ExitCode {
         }
     }));
     let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| parse()?.run());
-    let outcome = match worker.map(|worker| worker.join()) {
-        Ok(Ok(Ok(outcome))) => outcome,
+    let status = match worker.map(|worker| worker.join()) {
+        Ok(Ok(Ok(status))) => status,
         Ok(Ok(Err(error))) => fail(error),
-        // A panic has had its say.
-        Ok(Err(_)) => Outcome::Failed,
+        // The panic hook has printed the message already.
+        Ok(Err(_)) => ExitStatus::Failed,
         Err(error) => fail(error.into()),
     };
-    ExitCode::from(outcome as u8)
+    ExitCode::from(status as u8)
 }
 
 fn parse() -> anyhow::Result<Command> {
     let matches = Cli::command().try_get_matches().map_err(|error| {
         // An argument may be the name of anyone's file, and clap quotes it as it is.
-        let is_plain = |text: String| Plain(&text).to_string() == text;
+        let is_plain = |text: String| Escaped(&text).to_string() == text;
         let mut quoted = error.context().filter(|(kind, _)| *kind != ContextKind::Usage);
         if quoted.all(|(_, value)| is_plain(value.to_string())) {
             error.exit()
@@ -132,9 +123,9 @@ fn parse() -> anyhow::Result<Command> {
     Ok(Cli::from_arg_matches(&matches)?.command)
 }
 
-fn fail(error: anyhow::Error) -> Outcome {
+fn fail(error: anyhow::Error) -> ExitStatus {
     let error = match error.downcast_ref() {
-        // A seed that is refused has a problem a line, like any other folder.
+        // A refused seed is reported with one line for each problem, like any other folder.
         Some(NodeError::Refused(Refusal::Blocked(plan))) => {
             anyhow!(FileFaults::from(&**plan)).context(error.to_string())
         }
@@ -144,5 +135,5 @@ fn fail(error: anyhow::Error) -> Outcome {
         faults.iter().for_each(print_error);
     }
     print_error(format_args!("{error:#}"));
-    Outcome::Failed
+    ExitStatus::Failed
 }

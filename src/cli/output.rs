@@ -1,4 +1,4 @@
-//! How commands speak: to people, to programs, or to GitHub's annotations.
+//! The output of commands, in the format for people, for programs or for GitHub's annotations.
 
 use std::{fmt::Display, io::Write};
 
@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use eventry_schema::Counterexample;
 use serde::Serialize;
 
-pub use super::plain::Plain;
+pub use super::escape::Escaped;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
@@ -47,7 +47,7 @@ impl Severity {
     }
 }
 
-/// Something wrong, at a place.
+/// An error or a warning, with its location.
 pub struct Diagnostic<'a> {
     pub severity: Severity,
     pub file: &'a str,
@@ -59,36 +59,41 @@ pub struct Diagnostic<'a> {
 }
 
 impl<'a> Diagnostic<'a> {
-    /// About the file as a whole.
+    /// A diagnostic about a file as a whole.
     pub fn of_file(severity: Severity, file: &'a str, message: &'a str) -> Self {
         Self { severity, file, line: None, path: "", message, example: None }
     }
 }
 
 impl Output {
-    /// A line for people. Users' text in it goes through [`Plain`].
-    pub fn say(self, line: impl Display) {
+    /// Prints a line, unless the format is JSON. The caller wraps users' text in [`Escaped`].
+    pub fn print_line(self, line: impl Display) {
         if self.format != OutputFormat::Json {
             print(line);
         }
     }
 
-    /// The whole answer, for programs.
+    /// Prints the command's whole result, if the format is JSON.
     pub fn json(self, answer: &impl Serialize) {
         if self.format == OutputFormat::Json {
             let text = serde_json::to_string_pretty(answer).expect("an answer serializes");
-            let lines: String = text.split('\n').map(|line| format!("{}\n", Plain(line))).collect();
+            let lines: String =
+                text.split('\n').map(|line| format!("{}\n", Escaped(line))).collect();
             std::io::stdout().write_all(lines.as_bytes()).ok();
         }
     }
 
-    /// A line for people about no file, which GitHub also shows among its annotations.
-    pub fn remark(self, severity: Severity, label: &str, message: &str) {
+    /// Prints an error or a warning that concerns no file. GitHub shows it among its annotations.
+    pub fn print_notice(self, severity: Severity, label: &str, message: &str) {
         match self.format {
             OutputFormat::Github => {
-                print(format_args!("::{severity}::{label} {}", escaped(message)))
+                print(format_args!("::{severity}::{label} {}", escape_for_github(message)))
             }
-            _ => self.say(format_args!("{0}{label}{0:#} {1}", severity.style(), Plain(message))),
+            _ => self.print_line(format_args!(
+                "{0}{label}{0:#} {1}",
+                severity.style(),
+                Escaped(message)
+            )),
         }
     }
 
@@ -105,39 +110,39 @@ impl Output {
                 let line = line.map(|line| format!(":{line}")).unwrap_or_default();
                 print(format_args!(
                     "{style}{severity}{style:#} {}{line}: {}",
-                    Plain(file),
-                    Plain(&message)
+                    Escaped(file),
+                    Escaped(&message)
                 ));
                 if let Some(example) = example {
                     print(format_args!(
                         "  {FAINT}example:{FAINT:#} {}",
-                        Plain(&example.to_string())
+                        Escaped(&example.to_string())
                     ));
                 }
             }
             OutputFormat::Github => {
-                let file = escaped(file).replace(':', "%3A").replace(',', "%2C");
+                let file = escape_for_github(file).replace(':', "%3A").replace(',', "%2C");
                 let line = line.map(|line| format!(",line={line}")).unwrap_or_default();
-                let example =
-                    example.map(|json| format!("%0AExample: {}", escaped(&json.to_string())));
-                let (message, example) = (escaped(&message), example.unwrap_or_default());
+                let example = example
+                    .map(|json| format!("%0AExample: {}", escape_for_github(&json.to_string())));
+                let (message, example) = (escape_for_github(&message), example.unwrap_or_default());
                 print(format_args!("::{severity} file={file}{line}::{message}{example}"));
             }
         }
     }
 }
 
-/// A reader that has gone, such as `head`, is no failure.
+/// Ignores a closed pipe, since a reader such as `head` may stop early.
 fn print(line: impl Display) {
     writeln!(anstream::stdout().lock(), "{line}").ok();
 }
 
 /// A line on standard error, whatever the format.
 pub fn print_error(message: impl Display) {
-    writeln!(std::io::stderr(), "error: {}", Plain(&message.to_string())).ok();
+    writeln!(std::io::stderr(), "error: {}", Escaped(&message.to_string())).ok();
 }
 
-/// Text within a command to GitHub, which decodes percent signs.
-fn escaped(text: &str) -> String {
-    Plain(text).to_string().replace('%', "%25")
+/// Escapes text for a GitHub workflow command, in which percent signs are decoded.
+fn escape_for_github(text: &str) -> String {
+    Escaped(text).to_string().replace('%', "%25")
 }

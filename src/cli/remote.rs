@@ -49,7 +49,7 @@ impl ServerOptions {
 
 pub struct Remote {
     transport: Transport,
-    /// Without credentials, so that it can be shown.
+    /// The base URL, without credentials so that it can be shown.
     url: String,
     authorization: Option<String>,
 }
@@ -59,9 +59,9 @@ enum Transport {
     InProcess(Box<Handler>),
 }
 
-type Handler = dyn Fn(Request<Vec<u8>>) -> anyhow::Result<Answer> + Send + Sync;
+type Handler = dyn Fn(Request<Vec<u8>>) -> anyhow::Result<RemoteResponse> + Send + Sync;
 
-pub struct Answer {
+pub struct RemoteResponse {
     pub status: StatusCode,
     pub body: Vec<u8>,
 }
@@ -97,7 +97,7 @@ impl Remote {
     /// A registry that a function answers for. Messages call it by `name`.
     pub fn in_process(
         name: &str,
-        handler: impl Fn(Request<Vec<u8>>) -> anyhow::Result<Answer> + Send + Sync + 'static,
+        handler: impl Fn(Request<Vec<u8>>) -> anyhow::Result<RemoteResponse> + Send + Sync + 'static,
     ) -> Self {
         Self {
             transport: Transport::InProcess(Box::new(handler)),
@@ -110,19 +110,20 @@ impl Remote {
         &self.url
     }
 
-    /// Any answer but a success is an error.
+    /// Fetches JSON. Any status but a success is an error.
     pub fn get<T: DeserializeOwned>(&self, path: &str) -> anyhow::Result<T> {
         self.send(Method::GET, path, None)?.success()
     }
 
-    /// The body has a media type. The call must be safe to repeat, since it is while the server is
-    /// busy or the connection breaks. A refused key is an error, and any other status an answer.
+    /// Sends a request, whose body is given with its media type. It is retried while the server is
+    /// busy or the connection breaks, so it must be safe to repeat. A 401 is an error, and any
+    /// other status is returned.
     pub fn send(
         &self,
         method: Method,
         path: &str,
         body: Option<(&str, &[u8])>,
-    ) -> anyhow::Result<Answer> {
+    ) -> anyhow::Result<RemoteResponse> {
         let client = match &self.transport {
             Transport::Http(client) => client,
             Transport::InProcess(handler) => {
@@ -168,7 +169,7 @@ impl Remote {
         method: &Method,
         path: &str,
         body: Option<(&str, &[u8])>,
-    ) -> anyhow::Result<(Answer, Duration)> {
+    ) -> anyhow::Result<(RemoteResponse, Duration)> {
         // A request's timeout covers the whole exchange, whereas a client's restarts at each read.
         let url = format!("{}{path}", self.url);
         let mut request = client.request(method.clone(), url).timeout(REQUEST_TIMEOUT);
@@ -191,7 +192,7 @@ impl Remote {
             body.len() as u64 <= MAX_RESPONSE_BYTES,
             "its answer is over {MAX_RESPONSE_BYTES} bytes"
         );
-        Ok((Answer { status, body }, Duration::from_secs(seconds.unwrap_or_default())))
+        Ok((RemoteResponse { status, body }, Duration::from_secs(seconds.unwrap_or_default())))
     }
 }
 
@@ -210,7 +211,7 @@ fn max_attempts_after(error: &anyhow::Error) -> u32 {
     }
 }
 
-impl Answer {
+impl RemoteResponse {
     pub fn json<T: DeserializeOwned>(&self) -> anyhow::Result<T> {
         serde_json::from_slice(&self.body).context("the answer is not a registry's: check the URL")
     }

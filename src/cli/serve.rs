@@ -90,12 +90,12 @@ pub struct Args {
 
 /// A filter takes a lone word that is no level for a module's name, and then logs nothing else.
 fn log_filter(filter: &str) -> Result<String, String> {
-    let is_stray = |word: &&str| {
+    let is_unknown_word = |word: &&str| {
         !word.contains(['=', ':', '[', ']'])
             && *word != "eventry"
             && word.parse::<LevelFilter>().is_err()
     };
-    match filter.split(',').find(is_stray) {
+    match filter.split(',').find(is_unknown_word) {
         Some(word) => Err(format!(
             "{word} is none of off, error, warn, info, debug and trace; for a module, write {word}=LEVEL"
         )),
@@ -145,17 +145,18 @@ impl Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let runtime =
         Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
-    // A thread of its own, so that no request and no commit waits behind a burst of deliveries.
-    let courier =
+    // The outbox has a thread of its own, so that no request or commit waits behind a burst of
+    // deliveries.
+    let outbox_runtime =
         Builder::new_multi_thread().worker_threads(1).thread_name("outbox").enable_all().build()?;
-    let served = runtime.block_on(runtime.spawn(serve(args, courier.handle().clone())));
-    // Whatever has not ended in good order by now has had its time.
-    courier.shutdown_background();
+    let served = runtime.block_on(runtime.spawn(serve(args, outbox_runtime.handle().clone())));
+    // The grace periods are over, so the remaining tasks are not waited for.
+    outbox_runtime.shutdown_background();
     runtime.shutdown_background();
     served?
 }
 
-async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
+async fn serve(args: Args, outbox_runtime: Handle) -> anyhow::Result<()> {
     logging::init(&args.log).context("invalid --log")?;
     variables::check_unread(&Args::augment_args(clap::Command::new("serve")))?;
     args.limits.check().map_err(anyhow::Error::msg)?;
@@ -184,8 +185,11 @@ async fn serve(args: Args, courier: Handle) -> anyhow::Result<()> {
     }
 
     let keep_delivered = Duration::from_secs(args.keep_delivered_seconds.into());
-    let mut deliveries =
-        courier.spawn(outbox::serve(node.outbox().clone(), node.snapshots(), keep_delivered));
+    let mut deliveries = outbox_runtime.spawn(outbox::serve(
+        node.outbox().clone(),
+        node.snapshots(),
+        keep_delivered,
+    ));
 
     let stop = signals::stop()?.shared();
     let (address, scheme) = (listener.local_addr()?, if tls.is_some() { "https" } else { "http" });

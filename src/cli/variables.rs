@@ -5,7 +5,7 @@ use std::env;
 use anyhow::bail;
 
 const PREFIX: &str = "EVENTRY_";
-/// A variable that starts so was meant to protect the server, whatever follows.
+/// A variable with one of these prefixes was meant to protect the server, whatever follows.
 const PROTECTIVE: [&str; 4] = ["ADMIN", "OIDC_", "TLS_", "MAX_"];
 
 /// Refuses a variable that was meant as one of the command's settings. The others are only logged,

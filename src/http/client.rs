@@ -4,7 +4,7 @@
 use std::{env, time::Duration};
 
 use reqwest::{ClientBuilder, Proxy, redirect};
-use tokio_rustls::rustls::{ClientConfig, RootCertStore};
+use tokio_rustls::rustls::{ClientConfig, RootCertStore, crypto::aws_lc_rs};
 
 /// The first of these that is set names the proxy, for both `http` and `https`.
 const PROXY_VARIABLES: [&str; 6] =
@@ -34,7 +34,11 @@ pub fn client_builder() -> ClientBuilder {
 fn tls_config() -> ClientConfig {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    ClientConfig::builder().with_root_certificates(roots).with_no_client_auth()
+    ClientConfig::builder_with_provider(aws_lc_rs::default_provider().into())
+        .with_safe_default_protocol_versions()
+        .expect("the provider supports the default versions")
+        .with_root_certificates(roots)
+        .with_no_client_auth()
 }
 
 /// A SOCKS proxy is not supported, so calls are then made directly.

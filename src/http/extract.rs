@@ -8,7 +8,10 @@ use axum::{
 };
 use eventry_schema::bom;
 use http_body_util::BodyExt;
-use serde::de::DeserializeOwned;
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, DeserializeOwned},
+};
 use tokio::{sync::OwnedSemaphorePermit, time::timeout};
 
 use super::{
@@ -17,8 +20,8 @@ use super::{
 };
 use crate::node::NodeError;
 
-/// A body up to this size takes no buffer room, and a larger one takes it in such steps.
-const STEP: usize = 64 << 10;
+/// A body up to this size needs no buffer reservation. A larger one reserves in steps of this size.
+const RESERVATION_STEP: usize = 64 << 10;
 
 /// The percent-decoded parameters of the path.
 pub(super) struct Path<T>(pub T);
@@ -49,6 +52,15 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     }
 }
 
+/// A boolean as clients write it: Python sends `True`, and people leave the value out.
+pub(super) fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    match String::deserialize(deserializer)?.to_ascii_lowercase().as_str() {
+        "true" | "1" | "" => Ok(true),
+        "false" | "0" => Ok(false),
+        _ => Err(de::Error::custom("give true or false")),
+    }
+}
+
 /// The `Content-Type` in lower case and without parameters, or nothing.
 pub(super) fn media_type(headers: &HeaderMap) -> String {
     let header = headers.get(CONTENT_TYPE).map(|header| header.as_bytes()).unwrap_or_default();
@@ -56,7 +68,7 @@ pub(super) fn media_type(headers: &HeaderMap) -> String {
     String::from_utf8_lossy(essence.trim_ascii()).to_ascii_lowercase()
 }
 
-/// The whole body, as text to be.
+/// Reads a whole body that should be text, and strips any byte order mark.
 pub(super) async fn read_body(body: Body, limit: SizeLimit<'_>) -> Result<Bytes, ApiError> {
     read_bytes(body, limit).await.map(|text| text.slice_ref(bom::strip_bytes(&text)))
 }
@@ -66,16 +78,16 @@ pub(super) async fn read_bytes(mut body: Body, limit: SizeLimit<'_>) -> Result<B
     if body.size_hint().lower() > limit.bytes as u64 {
         return Err(too_large());
     }
-    let collected = timeout(limit.all.client_timeout(), collect(&mut body, limit)).await;
+    let collected = timeout(limit.limits.client_timeout(), collect(&mut body, limit)).await;
     let message = "The body took too long to arrive (--client-timeout-seconds).";
     collected.map_err(|_| ApiError::new(Code::TooSlow, message))??.ok_or_else(too_large)
 }
 
-/// A large body, which holds its share of the server's buffer room for as long as it lives.
+/// A large body, which keeps its share of `--max-buffered-bytes` for as long as it lives.
 #[derive(Default)]
 struct Buffered<B> {
     bytes: B,
-    room: Vec<OwnedSemaphorePermit>,
+    permits: Vec<OwnedSemaphorePermit>,
 }
 
 impl<B: AsRef<[u8]>> AsRef<[u8]> for Buffered<B> {
@@ -84,19 +96,24 @@ impl<B: AsRef<[u8]>> AsRef<[u8]> for Buffered<B> {
     }
 }
 
-/// Makes a large answer hold room until it is sent, or unread ones would pile up without bound.
-pub(super) async fn hold_answer(answer: Response, limits: &Limits) -> Result<Response, ApiError> {
+/// Counts a large response against `--max-buffered-bytes` until it is sent. Unread responses would
+/// otherwise pile up without bound.
+pub(super) async fn reserve_for_response(
+    answer: Response,
+    limits: &Limits,
+) -> Result<Response, ApiError> {
     let length = answer.body().size_hint().lower() as usize;
-    if length <= STEP {
+    if length <= RESERVATION_STEP {
         return Ok(answer);
     }
-    let room = vec![limits.take_room(length)?];
+    let permits = vec![limits.reserve_buffer(length)?];
     let (parts, body) = answer.into_parts();
     let bytes = body.collect().await.map_err(NodeError::internal)?.to_bytes();
-    Ok(Response::from_parts(parts, Bytes::from_owner(Buffered { bytes, room }).into()))
+    Ok(Response::from_parts(parts, Bytes::from_owner(Buffered { bytes, permits }).into()))
 }
 
-/// `None` if it is over the limit. Small bodies take no room, so large ones cannot crowd them out.
+/// Returns `None` if the body is over the limit. Small bodies reserve nothing, so large ones cannot
+/// crowd them out.
 async fn collect(body: &mut Body, limit: SizeLimit<'_>) -> Result<Option<Bytes>, ApiError> {
     let mut buffered = Buffered::<Vec<u8>>::default();
     while let Some(frame) = body.frame().await {
@@ -107,14 +124,15 @@ async fn collect(body: &mut Body, limit: SizeLimit<'_>) -> Result<Option<Bytes>,
         if length > limit.bytes {
             return Ok(None);
         }
-        if length <= STEP && length == part.len() && body.is_end_stream() {
+        if length <= RESERVATION_STEP && length == part.len() && body.is_end_stream() {
             return Ok(Some(part));
         }
-        while (buffered.room.len() + 1) * STEP < length {
-            buffered.room.push(limit.all.take_room(STEP)?);
+        while (buffered.permits.len() + 1) * RESERVATION_STEP < length {
+            buffered.permits.push(limit.limits.reserve_buffer(RESERVATION_STEP)?);
         }
         if buffered.bytes.capacity() < length {
-            // Few steps up to the announced size, which is believed only as the bytes arrive.
+            // The buffer grows quickly, but never far past what has arrived: the length may be a
+            // lie.
             let announced = length.saturating_add(body.size_hint().lower() as usize);
             buffered.bytes.reserve(announced.min(8 * length) - buffered.bytes.len());
         }

@@ -23,6 +23,7 @@ use super::{
     confluent,
     metrics::RouteMetrics,
     native::{self, PathInputs},
+    router::router,
     ui,
 };
 use crate::node::NodeError;
@@ -42,7 +43,8 @@ pub struct Gate {
 /// What the gate knows of a path before the router sees it.
 struct Route {
     metrics: RouteMetrics,
-    /// Empty outside the native API, since Confluent ignores what it does not know.
+    /// The inputs that the path takes. Confluent's routes have none here, since they ignore unknown
+    /// ones.
     inputs: PathInputs,
     /// Whether the answer to a GET is compressed for a client that accepts it.
     is_compressed: bool,
@@ -51,7 +53,7 @@ struct Route {
 impl Gate {
     pub fn new(app: App) -> Self {
         let (app, mut routes) = (Arc::new(app), matchit::Router::new());
-        let (router, document) = super::router(app.clone());
+        let (router, document) = router(app.clone());
         for (path, item) in &document.paths.paths {
             let inputs = match Area::of(path) {
                 Area::Native => PathInputs::of(item),
@@ -72,30 +74,34 @@ impl Gate {
         Self { app, router, routes, other_routes, compressor: Compressor::new() }
     }
 
-    pub async fn pass(self: Arc<Self>, mut request: Request) -> Result<Response, Infallible> {
+    pub async fn handle(self: Arc<Self>, mut request: Request) -> Result<Response, Infallible> {
         let (started, method) = (Instant::now(), request.method().clone());
         let area = Area::of(request.uri().path());
         let request_id = request_id(request.headers());
         let media_type = (area == Area::Confluent).then(|| confluent::negotiate(request.headers()));
-        let tidied = match area {
-            Area::Native | Area::Confluent => tidy_path(request.uri_mut()),
+        let normalized = match area {
+            Area::Native | Area::Confluent => normalize_path(request.uri_mut()),
             Area::Pages | Area::Open => Ok(()),
         };
         let uri = request.uri().clone();
         let route = self.routes.at(uri.path()).map_or(&self.other_routes, |found| found.value);
 
-        let fault = tidied.and(media_type.clone().transpose()).err();
-        let answer = self.answer(request, area, route, fault).await;
+        let malformed = match (normalized, &media_type) {
+            (Err(error), _) => Some(error),
+            (Ok(()), Some(Err(error))) => Some(error.clone()),
+            (Ok(()), _) => None,
+        };
+        let answer = self.dispatch(request, area, route, malformed).await;
         let mut response = answer.unwrap_or_else(IntoResponse::into_response);
         if let Some(error) = ApiError::take_from(&mut response) {
-            let mut worded = match area {
+            let allowed_methods = response.headers_mut().remove(ALLOW);
+            response = match area {
                 Area::Confluent => confluent::error_response(&error),
                 Area::Pages => ui::error_response(&error, uri.path()),
                 Area::Native | Area::Open => native::problem_response(&error),
             };
-            worded.headers_mut().extend(error.headers());
-            worded.headers_mut().extend(response.headers_mut().remove(ALLOW).map(|v| (ALLOW, v)));
-            response = worded;
+            response.headers_mut().extend(error.headers());
+            response.headers_mut().extend(allowed_methods.map(|methods| (ALLOW, methods)));
         }
 
         let headers = response.headers_mut();
@@ -112,13 +118,14 @@ impl Gate {
         Ok(response)
     }
 
-    /// A fault in the request's form is told only to a caller who is let in.
-    async fn answer(
+    /// Authenticates the caller and runs the handler. `malformed` is reported only to a caller who
+    /// is let in.
+    async fn dispatch(
         &self,
         mut request: Request,
         area: Area,
         route: &Route,
-        fault: Option<ApiError>,
+        malformed: Option<ApiError>,
     ) -> Result<Response, ApiError> {
         if let Some(redirect) = ui::redirect(request.uri(), request.headers()) {
             return Ok(redirect);
@@ -132,14 +139,17 @@ impl Gate {
             reader = request.method().is_safe().then(|| caller.clone());
             request.extensions_mut().insert(caller);
         }
-        fault.map_or(Ok(()), Err)?;
+        if let Some(error) = malformed {
+            return Err(error);
+        }
         route.inputs.check(&mut request, limits).await?;
 
         let is_compressed = route.is_compressed && request.method() == Method::GET;
         let accepted = is_compressed.then(|| AcceptEncoding::of(request.headers()));
         let routed = AssertUnwindSafe(self.router.clone().oneshot(request)).catch_unwind().await;
         let Ok(response) = routed.map_err(|_| NodeError::internal("a handler panicked"))?;
-        // The request may have brought the news that the node cannot follow, or that its key is revoked.
+        // While it ran, the node may have learnt that it is out of service or that the key is
+        // revoked.
         if area != Area::Open {
             node.require_service()?;
         }
@@ -157,15 +167,15 @@ impl Gate {
 }
 
 /// Puts the path into the one form that the routes have.
-fn tidy_path(uri: &mut Uri) -> Result<(), ApiError> {
+fn normalize_path(uri: &mut Uri) -> Result<(), ApiError> {
     if uri.path().contains("//") {
         return Err(ApiError::new(Code::BadRequest, "The path has an empty segment."));
     }
-    if let Some(tidy) = without_trailing_slash(uri) {
-        *uri = tidy;
+    if let Some(normalized) = without_trailing_slash(uri) {
+        *uri = normalized;
     }
-    if let Some(tidy) = confluent::without_context_prefix(uri)? {
-        *uri = tidy;
+    if let Some(normalized) = confluent::without_context_prefix(uri)? {
+        *uri = normalized;
     }
     Ok(())
 }

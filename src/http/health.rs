@@ -1,19 +1,24 @@
-use axum::http::StatusCode;
+//! The probes and the metrics, which need no key.
+
+use axum::{
+    http::{StatusCode, header::CONTENT_TYPE},
+    response::IntoResponse,
+};
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::{AppState, Routes, json::Json};
+use super::{ApiError, AppState, Code, Routes, json::Json};
 use crate::node::Node;
 
 pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(live)).routes(routes!(ready))
+    Routes::new().routes(routes!(live)).routes(routes!(ready)).routes(routes!(scrape))
 }
 
 #[derive(Serialize, ToSchema)]
 struct Health {
     status: Status,
-    /// The number of the last change that this node has seen.
+    /// The sequence number of the last change that this node has seen.
     sequence: i64,
     /// Why the status is not `ok`.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,4 +70,13 @@ async fn ready(app: AppState) -> (StatusCode, Json<Health>) {
         Status::Failing => StatusCode::SERVICE_UNAVAILABLE,
     };
     (code, Json(health))
+}
+
+/// Prometheus metrics
+#[utoipa::path(get, path = "/metrics", tag = "Health",
+    responses((status = 200, description = "In the OpenMetrics text format", content_type = "application/openmetrics-text", body = String)))]
+async fn scrape(app: AppState) -> Result<impl IntoResponse, ApiError> {
+    let turned_off = || ApiError::new(Code::NoSuchRoute, "Metrics are turned off (--no-metrics).");
+    let text = app.metrics.as_ref().ok_or_else(turned_off)?.render(&app.node);
+    Ok(([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text))
 }

@@ -57,7 +57,7 @@ pub struct Limits {
     client_timeout_seconds: usize,
 
     #[arg(skip)]
-    buffer_room: OnceLock<Arc<Semaphore>>,
+    buffer_budget: OnceLock<Arc<Semaphore>>,
 }
 
 fn positive() -> RangedU64ValueParser<usize> {
@@ -67,7 +67,7 @@ fn positive() -> RangedU64ValueParser<usize> {
 /// A limit on a body, with the option that sets it.
 #[derive(Clone, Copy)]
 pub(super) struct SizeLimit<'a> {
-    pub all: &'a Limits,
+    pub limits: &'a Limits,
     pub bytes: usize,
     option: &'static str,
 }
@@ -76,7 +76,7 @@ impl Limits {
     /// Refuses limits that contradict each other.
     pub fn check(&self) -> Result<(), String> {
         let largest = self.largest();
-        match self.max_buffered_bytes.is_some_and(|room| room < largest.bytes) {
+        match self.max_buffered_bytes.is_some_and(|budget| budget < largest.bytes) {
             true => Err(format!("--max-buffered-bytes must hold one body up to {largest}")),
             false => Ok(()),
         }
@@ -91,12 +91,12 @@ impl Limits {
         Duration::from_secs(self.client_timeout_seconds as u64)
     }
 
-    /// Takes buffer room. There is always enough for one body of any size, if it is alone.
-    pub(super) fn take_room(&self, bytes: usize) -> Result<OwnedSemaphorePermit, ApiError> {
-        let all =
+    /// Reserves a part of `--max-buffered-bytes`. One body of any size always fits if it is alone.
+    pub(super) fn reserve_buffer(&self, bytes: usize) -> Result<OwnedSemaphorePermit, ApiError> {
+        let total =
             self.max_buffered_bytes.unwrap_or(DEFAULT_BUFFERED_BYTES.max(self.largest().bytes));
-        let room = self.buffer_room.get_or_init(|| Semaphore::new(all).into());
-        room.clone().try_acquire_many_owned(bytes.min(all) as u32).map_err(|_| {
+        let budget = self.buffer_budget.get_or_init(|| Semaphore::new(total).into());
+        budget.clone().try_acquire_many_owned(bytes.min(total) as u32).map_err(|_| {
             let message =
                 "The server holds too many large bodies (--max-buffered-bytes). Try again shortly.";
             ApiError::new(Code::Overloaded, message)
@@ -104,24 +104,24 @@ impl Limits {
     }
 
     pub(super) fn schema(&self) -> SizeLimit<'_> {
-        SizeLimit { all: self, bytes: self.max_schema_bytes, option: "--max-schema-bytes" }
+        SizeLimit { limits: self, bytes: self.max_schema_bytes, option: "--max-schema-bytes" }
     }
 
-    /// For a body that holds a schema as an escaped string, with its references.
+    /// The limit on a body that holds a schema as an escaped string, with its references.
     pub(super) fn quoted_schema(&self) -> SizeLimit<'_> {
         SizeLimit {
-            all: self,
+            limits: self,
             bytes: 3 * self.max_schema_bytes + 4096,
             option: "three times --max-schema-bytes",
         }
     }
 
     pub(super) fn event(&self) -> SizeLimit<'_> {
-        SizeLimit { all: self, bytes: self.max_event_bytes, option: "--max-event-bytes" }
+        SizeLimit { limits: self, bytes: self.max_event_bytes, option: "--max-event-bytes" }
     }
 
     pub(super) fn batch(&self) -> SizeLimit<'_> {
-        SizeLimit { all: self, bytes: self.max_batch_bytes, option: "--max-batch-bytes" }
+        SizeLimit { limits: self, bytes: self.max_batch_bytes, option: "--max-batch-bytes" }
     }
 
     pub(super) fn events_in_batch(&self) -> Limit<usize> {

@@ -9,10 +9,7 @@ use std::{
     time::Duration,
 };
 
-use axum::{
-    http::{Method, StatusCode, header::CONTENT_TYPE},
-    response::IntoResponse,
-};
+use axum::http::{Method, StatusCode};
 use eventry_core::{registry::Subject, validate::Outcome};
 use prometheus_client::{
     encoding::{EncodeLabelSet, EncodeLabelValue, LabelValueEncoder, text::encode},
@@ -20,8 +17,7 @@ use prometheus_client::{
     registry::Registry,
 };
 
-use super::{ApiError, AppState, Code};
-use crate::node::Trouble;
+use crate::node::{Node, Trouble};
 
 const BUCKETS: [f64; 12] =
     [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10.0];
@@ -29,10 +25,10 @@ const METHODS: [&str; 5] = ["GET", "POST", "PUT", "DELETE", "other"];
 
 pub struct Metrics {
     registry: Registry,
-    requests: Family<Answered, Counter>,
-    durations: Family<Asked, Histogram, fn() -> Histogram>,
-    verdicts: Family<Judged, Counter>,
-    deprecated: Family<Versioned, Counter>,
+    requests: Family<ResponseLabels, Counter>,
+    durations: Family<RouteLabels, Histogram, fn() -> Histogram>,
+    verdicts: Family<VerdictLabels, Counter>,
+    deprecated: Family<EventLabels, Counter>,
     deliveries: Family<[(&'static str, &'static str); 1], Counter>,
     sequence: Gauge,
     sequence_age: Gauge<f64, AtomicU64>,
@@ -42,36 +38,36 @@ pub struct Metrics {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
-struct Asked {
-    route: Text,
+struct RouteLabels {
+    route: Label,
     method: &'static str,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
-struct Answered {
+struct ResponseLabels {
     status: u16,
     #[prometheus(flatten)]
-    asked: Asked,
+    route_labels: RouteLabels,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
-struct Versioned {
-    event_type: Option<Text>,
+struct EventLabels {
+    event_type: Option<Label>,
     version: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
-struct Judged {
+struct VerdictLabels {
     verdict: &'static str,
     #[prometheus(flatten)]
-    of: Versioned,
+    event: EventLabels,
 }
 
-/// A name as a label. It is shared, since every request needs some.
+/// A label's value. Cloning it is cheap, which matters because every request needs some.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Text(Subject);
+struct Label(Subject);
 
-impl EncodeLabelValue for Text {
+impl EncodeLabelValue for Label {
     fn encode(&self, encoder: &mut LabelValueEncoder) -> fmt::Result {
         encoder.write_str(&self.0)
     }
@@ -83,7 +79,7 @@ impl Default for Metrics {
         let (requests, verdicts, deprecated, deliveries, sequence, sequence_age, database_up) =
             Default::default();
         let registry = Registry::with_prefix("eventry");
-        let mut all = Self {
+        let mut metrics = Self {
             registry,
             requests,
             durations,
@@ -96,54 +92,58 @@ impl Default for Metrics {
             database_writable: Gauge::default(),
             ready: Gauge::default(),
         };
-        let registry = &mut all.registry;
-        registry.register("http_requests", "Requests answered", all.requests.clone());
+        let registry = &mut metrics.registry;
+        registry.register("http_requests", "Requests answered", metrics.requests.clone());
         registry.register(
             "http_request_duration_seconds",
             "Time to an answer",
-            all.durations.clone(),
+            metrics.durations.clone(),
         );
-        registry.register("verdicts", "Events and payloads validated", all.verdicts.clone());
+        registry.register("verdicts", "Events and payloads validated", metrics.verdicts.clone());
         registry.register(
             "deprecated_events",
             "Events that a deprecation covers",
-            all.deprecated.clone(),
+            metrics.deprecated.clone(),
         );
         registry.register(
             "deliveries",
             "Attempts to deliver a change event",
-            all.deliveries.clone(),
+            metrics.deliveries.clone(),
         );
         registry.register(
             "sequence",
             "The last change that this node has seen",
-            all.sequence.clone(),
+            metrics.sequence.clone(),
         );
         registry.register(
             "sequence_age_seconds",
             "Time since the database confirmed it",
-            all.sequence_age.clone(),
+            metrics.sequence_age.clone(),
         );
-        registry.register("database_up", "1 while the database answers", all.database_up.clone());
+        registry.register(
+            "database_up",
+            "1 while the database answers",
+            metrics.database_up.clone(),
+        );
         registry.register(
             "database_writable",
             "0 while the database refuses writes",
-            all.database_writable.clone(),
+            metrics.database_writable.clone(),
         );
-        registry.register("ready", "1 while the node is in service", all.ready.clone());
-        all
+        registry.register("ready", "1 while the node is in service", metrics.ready.clone());
+        metrics
     }
 }
 
 /// One route's series, kept at hand since every request needs them.
 pub(super) struct RouteMetrics {
-    template: Text,
+    template: Label,
     by_method: [OnceLock<(Histogram, Counter)>; METHODS.len()],
 }
 
 impl RouteMetrics {
     pub fn new(template: &str) -> Self {
-        Self { template: Text(Subject::named(template)), by_method: Default::default() }
+        Self { template: Label(Subject::named(template)), by_method: Default::default() }
     }
 }
 
@@ -156,11 +156,13 @@ impl Metrics {
         took: Duration,
     ) {
         let at = METHODS.iter().position(|known| known == method).unwrap_or(METHODS.len() - 1);
-        let asked = || Asked { route: route.template.clone(), method: METHODS[at] };
-        let counter =
-            |status| self.requests.get_or_create_owned(&Answered { status, asked: asked() });
+        let route_labels = || RouteLabels { route: route.template.clone(), method: METHODS[at] };
+        let counter = |status| {
+            self.requests
+                .get_or_create_owned(&ResponseLabels { status, route_labels: route_labels() })
+        };
         let (durations, successes) = route.by_method[at]
-            .get_or_init(|| (self.durations.get_or_create_owned(&asked()), counter(200)));
+            .get_or_init(|| (self.durations.get_or_create_owned(&route_labels()), counter(200)));
         durations.observe(took.as_secs_f64());
         match status {
             StatusCode::OK => successes.inc(),
@@ -169,37 +171,32 @@ impl Metrics {
     }
 
     pub(super) fn count_verdicts(&self, outcome: Outcome, count: u64) {
-        let of = Versioned {
-            event_type: outcome.event_type.map(Text),
-            version: outcome.version.map(|it| it.0),
+        let event = EventLabels {
+            event_type: outcome.event_type.map(Label),
+            version: outcome.version.map(|version| version.0),
         };
         if outcome.deprecated {
-            self.deprecated.get_or_create(&of).inc_by(count);
+            self.deprecated.get_or_create(&event).inc_by(count);
         }
         let verdict = if outcome.valid { "valid" } else { "invalid" };
-        self.verdicts.get_or_create(&Judged { verdict, of }).inc_by(count);
+        self.verdicts.get_or_create(&VerdictLabels { verdict, event }).inc_by(count);
     }
-}
 
-/// Prometheus metrics
-#[utoipa::path(get, path = "/metrics", tag = "Health",
-    responses((status = 200, description = "In the OpenMetrics text format", content_type = "application/openmetrics-text", body = String)))]
-pub(super) async fn scrape(app: AppState) -> Result<impl IntoResponse, ApiError> {
-    let turned_off = || ApiError::new(Code::NoSuchRoute, "Metrics are turned off (--no-metrics).");
-    let (metrics, node) = (app.metrics.as_ref().ok_or_else(turned_off)?, &app.node);
-    metrics.sequence.set(node.sequence());
-    metrics.sequence_age.set(node.unconfirmed_for().as_secs_f64());
-    metrics.database_up.set((!matches!(node.trouble(), Some(Trouble::Unreachable(_)))).into());
-    metrics.database_writable.set(node.is_writable().into());
-    metrics.ready.set(node.require_service().is_ok().into());
-    for (outcome, count) in node.delivery_counts() {
-        metrics
-            .deliveries
-            .get_or_create(&[("outcome", outcome)])
-            .inner()
-            .store(count, Ordering::Relaxed);
+    /// Reads the node's gauges, and writes all the metrics in the OpenMetrics text format.
+    pub(super) fn render(&self, node: &Node) -> String {
+        self.sequence.set(node.sequence());
+        self.sequence_age.set(node.unconfirmed_for().as_secs_f64());
+        self.database_up.set((!matches!(node.trouble(), Some(Trouble::Unreachable(_)))).into());
+        self.database_writable.set(node.is_writable().into());
+        self.ready.set(node.require_service().is_ok().into());
+        for (outcome, count) in node.delivery_counts() {
+            self.deliveries
+                .get_or_create(&[("outcome", outcome)])
+                .inner()
+                .store(count, Ordering::Relaxed);
+        }
+        let mut text = String::new();
+        encode(&mut text, &self.registry).expect("a string takes any text");
+        text
     }
-    let mut text = String::new();
-    encode(&mut text, &metrics.registry).expect("a string takes any text");
-    Ok(([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text))
 }

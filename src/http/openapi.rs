@@ -25,7 +25,7 @@ const DOCUMENT_PATH: &str = "/openapi.json";
     ),
     servers((url = ".", description = "Where this document is, also behind a proxy's prefix")),
     tags(
-        (name = "Validation", description = "Valid is 200 and invalid is 422"),
+        (name = "Validation", description = "A valid event is answered with 200, and an invalid one with 422"),
         (name = "Event types"),
         (name = "Revisions", description = "The payload schemas of an event type"),
         (name = "Envelopes"),

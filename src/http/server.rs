@@ -29,7 +29,9 @@ use tokio_rustls::{
     },
 };
 
-use super::{App, body::Drained, gate::Gate};
+use super::{App, drain::DrainOnDrop, gate::Gate};
+
+const MAX_HANDSHAKE: Duration = Duration::from_secs(5);
 
 /// The server's certificate, ready for use.
 #[derive(Clone)]
@@ -60,19 +62,20 @@ pub async fn serve(
     app: App,
     stop: impl Future<Output = ()>,
 ) {
-    let places = Arc::new(Semaphore::new(app.limits.max_connections));
+    let slots = Arc::new(Semaphore::new(app.limits.max_connections));
     let (gate, graceful, mut stop) =
         (Arc::new(Gate::new(app)), GracefulShutdown::new(), pin!(stop));
     loop {
-        let next = async { (places.clone().acquire_owned().await, listener.accept().await) };
-        let (place, accepted) = tokio::select! {
+        let next = async { (slots.clone().acquire_owned().await, listener.accept().await) };
+        let (slot, accepted) = tokio::select! {
             next = next => next,
             () = &mut stop => break,
         };
         match accepted {
             Ok((stream, _)) => {
-                let connection = secure(stream, tls.clone(), gate.clone(), graceful.watcher());
-                tokio::spawn(async move { (connection.await, place) });
+                let connection =
+                    set_up_connection(stream, tls.clone(), gate.clone(), graceful.watcher());
+                tokio::spawn(async move { (connection.await, slot) });
             }
             // Most likely out of file descriptors, until some connection ends.
             Err(cause) => {
@@ -85,36 +88,37 @@ pub async fn serve(
     graceful.shutdown().await;
 }
 
-async fn secure(stream: TcpStream, tls: Option<Tls>, gate: Arc<Gate>, watcher: Watcher) {
-    let patience = gate.app.limits.client_timeout();
+/// Sets the socket's options, does the TLS handshake if there is one, and serves the connection.
+async fn set_up_connection(stream: TcpStream, tls: Option<Tls>, gate: Arc<Gate>, watcher: Watcher) {
+    let client_timeout = gate.app.limits.client_timeout();
     stream.set_nodelay(true).ok();
     let mut stream = TimeoutWriter::new(stream);
-    stream.set_timeout(Some(patience));
+    stream.set_timeout(Some(client_timeout));
     let stream = Box::pin(stream);
     match tls {
-        // It joins a small answer's head and body, since one buffer is cheaper to send than two.
-        None => converse(BufWriter::new(stream), gate, watcher).await,
-        // A stop waits for a handshake, so it gets little time.
+        // The buffer joins a small answer's head and body, since one write is cheaper than two.
+        None => serve_connection(BufWriter::new(stream), gate, watcher).await,
+        // A shutdown waits for handshakes under way, so their timeout is short.
         Some(Tls(acceptor)) => {
-            if let Ok(Ok(stream)) =
-                timeout(patience.min(Duration::from_secs(5)), acceptor.accept(stream)).await
-            {
-                converse(stream, gate, watcher).await;
+            let handshake = timeout(client_timeout.min(MAX_HANDSHAKE), acceptor.accept(stream));
+            if let Ok(Ok(stream)) = handshake.await {
+                serve_connection(stream, gate, watcher).await;
             }
         }
     }
 }
 
-async fn converse(
+async fn serve_connection(
     stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
     gate: Arc<Gate>,
     watcher: Watcher,
 ) {
     let mut http = http1::Builder::new();
-    // The time for a request's head includes the wait for it, so it ends idle connections too.
+    // The header timeout includes the wait for a request, so it closes idle connections too.
     http.timer(TokioTimer::new()).header_read_timeout(gate.app.limits.client_timeout());
-    let service =
-        service_fn(move |request: Request<Incoming>| gate.clone().pass(Drained::wrap(request)));
-    // A client that goes away is no news.
+    let service = service_fn(move |request: Request<Incoming>| {
+        gate.clone().handle(DrainOnDrop::wrap(request))
+    });
+    // A connection that the client breaks off is not worth logging.
     watcher.watch(http.serve_connection(TokioIo::new(stream), service)).await.ok();
 }

@@ -9,9 +9,9 @@ use eventry_core::decide::Plan;
 use reqwest::Method;
 use serde_json::json;
 
-use self::show::show;
+use self::show::{RunMode, show};
 use super::{
-    Outcome,
+    exit_status::ExitStatus,
     folder::{FileFault, FileFaults, Folder},
     offline::{MAX_FILE_BYTES, Offline},
     output::{Diagnostic, Output, OutputFormat, Severity},
@@ -51,15 +51,9 @@ pub struct PlanArgs {
     deprecation_notice_days: u16,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Run {
-    Dry,
-    Real,
-}
-
 pub fn plan(
     PlanArgs { apply: args, against, deprecation_notice_days }: PlanArgs,
-) -> anyhow::Result<Outcome> {
+) -> anyhow::Result<ExitStatus> {
     let folder = args.read()?;
     let plan = match against {
         Some(old) => {
@@ -71,14 +65,14 @@ pub fn plan(
                 args.force.into(),
             )?
         }
-        None => args.send(folder, Run::Dry)?,
+        None => args.send(folder, RunMode::Dry)?,
     };
-    Ok(show(&plan, Run::Dry, args.output))
+    Ok(show(&plan, RunMode::Dry, args.output))
 }
 
-pub fn apply(args: ApplyArgs) -> anyhow::Result<Outcome> {
-    let plan = args.send(args.read()?, Run::Real)?;
-    Ok(show(&plan, Run::Real, args.output))
+pub fn apply(args: ApplyArgs) -> anyhow::Result<ExitStatus> {
+    let plan = args.send(args.read()?, RunMode::Real)?;
+    Ok(show(&plan, RunMode::Real, args.output))
 }
 
 impl ApplyArgs {
@@ -103,10 +97,10 @@ impl ApplyArgs {
         })
     }
 
-    fn send(&self, folder: Folder, run: Run) -> anyhow::Result<Plan> {
+    fn send(&self, folder: Folder, run: RunMode) -> anyhow::Result<Plan> {
         let server = self.server.connect()?;
         let bundle = folder.bundle_for(|| server.get("/subjects"))?;
-        let path = format!("/api/v1/apply?dryRun={}&force={}", run == Run::Dry, self.force);
+        let path = format!("/api/v1/apply?dryRun={}&force={}", run == RunMode::Dry, self.force);
         let body = serde_json::to_vec(&bundle)?;
         let answer = server.send(Method::POST, &path, Some(("application/json", &body)))?;
         // A refusal carries its plan too.

@@ -3,41 +3,47 @@
 use eventry_core::decide::{Cause, Item, Obstacle, Plan, PlannedChange, Status};
 use eventry_schema::{Difference, Edit};
 
-use super::Run;
 use crate::cli::{
-    Outcome,
-    output::{BAD, CAUTION, Diagnostic, FAINT, GOOD, Output, Plain, Severity},
+    exit_status::ExitStatus,
+    output::{BAD, CAUTION, Diagnostic, Escaped, FAINT, GOOD, Output, Severity},
 };
 
-/// Of a long list, people are shown this many. `--format json` has them all.
+/// How many entries of a long list are printed. `--format json` has them all.
 const SHOWN: usize = 20;
 
-pub(super) fn show(plan: &Plan, run: Run, output: Output) -> Outcome {
+/// Whether a plan was only made, or applied as well.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum RunMode {
+    Dry,
+    Real,
+}
+
+pub(super) fn show(plan: &Plan, run: RunMode, output: Output) -> ExitStatus {
     output.json(plan);
     plan.changes.iter().for_each(|change| show_change(change, output));
     show_absent(&plan.absent, output);
-    for of_one_item in plan
-        .problems
-        .chunk_by(|a, b| a.advice.is_some() && a.advice == b.advice && a.item.name == b.item.name)
-    {
+    let share_advice = |one: &Obstacle, next: &Obstacle| {
+        one.advice.is_some() && one.advice == next.advice && one.item.name == next.item.name
+    };
+    for of_one_item in plan.problems.chunk_by(share_advice) {
         of_one_item.iter().for_each(|problem| show_problem(problem, output));
         if let Some(advice) = &of_one_item[0].advice {
-            output.say(format_args!(
+            output.print_line(format_args!(
                 "  {FAINT}next:{FAINT:#} {}",
-                Plain(&for_the_command_line(advice))
+                Escaped(&for_the_command_line(advice))
             ));
         }
     }
-    output.say(summary(plan, run));
+    output.print_line(summary(plan, run));
     match plan.cause() {
-        None => Outcome::Fine,
-        Some(Cause::Breaking | Cause::InvalidExample) => Outcome::Refused,
-        Some(Cause::Invalid | Cause::Forbidden) => Outcome::Failed,
+        None => ExitStatus::Success,
+        Some(Cause::Breaking | Cause::InvalidExample) => ExitStatus::Refused,
+        Some(Cause::Invalid | Cause::Forbidden) => ExitStatus::Failed,
     }
 }
 
 fn show_change(change: &PlannedChange, output: Output) {
-    let place = match (&change.revision, change.version) {
+    let label = match (&change.revision, change.version) {
         (Some(revision), _) => format!("revision {revision}"),
         (None, Some(version)) => format!("version {version}"),
         (None, None) => String::new(),
@@ -48,20 +54,20 @@ fn show_change(change: &PlannedChange, output: Output) {
         Status::Unchanged => (FAINT, "unchanged"),
         Status::Older => (CAUTION, "older"),
     };
-    let (kind, name) = (change.item.kind.to_string(), Plain(&change.item.name));
-    output.say(format!("{style}{status:9}{style:#}  {kind:10}  {name}  {place}").trim_end());
+    let (kind, name) = (change.item.kind.to_string(), Escaped(&change.item.name));
+    output.print_line(format!("{style}{status:9}{style:#}  {kind:10}  {name}  {label}").trim_end());
     for Difference { path, change } in change.fields.iter().take(SHOWN) {
         let (style, sign) = match change {
             Edit::Added => (GOOD, '+'),
             Edit::Removed => (BAD, '-'),
             Edit::Changed => (CAUTION, '~'),
         };
-        output.say(format_args!("{:11}{style}{sign}{style:#} {}", "", Plain(path)));
+        output.print_line(format_args!("{:11}{style}{sign}{style:#} {}", "", Escaped(path)));
     }
     show_rest(change.fields.len(), output);
 
     let older = (change.status == Status::Older).then(|| {
-        format!("it equals the older {place}, so the newest stays in force: take the newer ones back, or change the file")
+        format!("it equals the older {label}, so the newest stays in force: take the newer ones back, or change the file")
     });
     let file = change.item.to_string();
     for message in change.warnings.iter().chain(&older) {
@@ -72,9 +78,9 @@ fn show_change(change: &PlannedChange, output: Output) {
 fn show_absent(absent: &[Item], output: Output) {
     for Item { kind, name, .. } in absent.iter().take(SHOWN) {
         let kind = kind.to_string();
-        output.say(format_args!(
+        output.print_line(format_args!(
             "{FAINT}absent     {kind:10}  {}  (not in the folder, and kept){FAINT:#}",
-            Plain(name)
+            Escaped(name)
         ));
     }
     show_rest(absent.len(), output);
@@ -82,7 +88,7 @@ fn show_absent(absent: &[Item], output: Output) {
 
 fn show_rest(count: usize, output: Output) {
     if count > SHOWN {
-        output.say(format_args!("{:11}{FAINT}and {} more{FAINT:#}", "", count - SHOWN));
+        output.print_line(format_args!("{:11}{FAINT}and {} more{FAINT:#}", "", count - SHOWN));
     }
 }
 
@@ -104,7 +110,7 @@ fn for_the_command_line(advice: &str) -> String {
         .replace("?force=true", "--force")
 }
 
-fn summary(plan: &Plan, run: Run) -> String {
+fn summary(plan: &Plan, run: RunMode) -> String {
     let count = |status| plan.changes.iter().filter(|change| change.status == status).count();
     let [new, changed, unchanged, older] =
         [Status::New, Status::Changed, Status::Unchanged, Status::Older].map(count);
@@ -113,8 +119,8 @@ fn summary(plan: &Plan, run: Run) -> String {
     let counts = format!("{new} new, {changed} changed, {unchanged} unchanged.{older}");
     match (plan.problems.len(), run) {
         (0, _) if new + changed == 0 => format!("{GOOD}No changes.{GOOD:#}{older}"),
-        (0, Run::Dry) => format!("{GOOD}Plan:{GOOD:#} {counts}"),
-        (0, Run::Real) => format!("{GOOD}Applied:{GOOD:#} {counts}"),
+        (0, RunMode::Dry) => format!("{GOOD}Plan:{GOOD:#} {counts}"),
+        (0, RunMode::Real) => format!("{GOOD}Applied:{GOOD:#} {counts}"),
         (1, _) => format!("{BAD}Refused:{BAD:#} 1 problem. Nothing was applied."),
         (problems, _) => format!("{BAD}Refused:{BAD:#} {problems} problems. Nothing was applied."),
     }

@@ -13,7 +13,7 @@ pub struct FileFault {
     pub message: String,
 }
 
-/// Several at once, so that one run shows them all.
+/// The faults of a whole folder, so that one run shows them all.
 #[derive(Debug, thiserror::Error)]
 pub struct FileFaults(pub Vec<FileFault>);
 

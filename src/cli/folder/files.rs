@@ -12,23 +12,28 @@ use eventry_schema::{Format, bom};
 
 use super::fault::FileFault;
 
-/// Takes paths that are relative to its root.
+/// Access to the files below one root. Its methods take paths that are relative to that root.
 pub struct Files {
     root: PathBuf,
-    /// Where the root really is, if reading must stay inside it.
-    fence: Option<PathBuf>,
+    /// The root with its links resolved, if reading must stay inside it.
+    canonical_root: Option<PathBuf>,
     max_bytes: usize,
     ignored: HashSet<PathBuf>,
 }
 
 impl Files {
     pub fn inside(root: &Path, max_bytes: usize) -> anyhow::Result<Self> {
-        let fence = root.canonicalize().with_context(|| root.display().to_string())?;
-        Ok(Self { root: root.to_owned(), fence: Some(fence), max_bytes, ignored: HashSet::new() })
+        let canonical_root = root.canonicalize().with_context(|| root.display().to_string())?;
+        Ok(Self {
+            root: root.to_owned(),
+            canonical_root: Some(canonical_root),
+            max_bytes,
+            ignored: HashSet::new(),
+        })
     }
 
     pub fn anywhere(max_bytes: usize) -> Self {
-        Self { root: PathBuf::new(), fence: None, max_bytes, ignored: HashSet::new() }
+        Self { root: PathBuf::new(), canonical_root: None, max_bytes, ignored: HashSet::new() }
     }
 
     /// Leaves these out of all lists, as if they were hidden.
@@ -47,7 +52,8 @@ impl Files {
 
     /// Whether a normalized path leads out by its spelling alone.
     pub fn is_outside(&self, path: &Path) -> bool {
-        self.fence.is_some() && !path.components().all(|it| matches!(it, Component::Normal(_)))
+        self.canonical_root.is_some()
+            && !path.components().all(|part| matches!(part, Component::Normal(_)))
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
@@ -70,7 +76,7 @@ impl Files {
 
     /// The path to the same file that goes through no link.
     pub fn without_links(&self, path: &Path) -> Option<PathBuf> {
-        Some(self.real(path).ok()?.strip_prefix(self.fence.as_ref()?).ok()?.to_owned())
+        Some(self.real(path).ok()?.strip_prefix(self.canonical_root.as_ref()?).ok()?.to_owned())
     }
 
     /// What a directory holds, sorted and without hidden files.
@@ -85,7 +91,8 @@ impl Files {
         Ok(paths)
     }
 
-    /// Without its byte order mark, and with line feeds if it has only carriage returns.
+    /// Reads a file's text, without a byte order mark, and with line feeds if it has only carriage
+    /// returns.
     pub fn text(&self, file: &Path) -> anyhow::Result<String> {
         let bytes = self.bytes(file).with_context(|| self.shown(file))?;
         let utf16 = |unit: fn([u8; 2]) -> u16| {
@@ -117,13 +124,16 @@ impl Files {
 
     pub fn real(&self, path: &Path) -> anyhow::Result<PathBuf> {
         let real = self.root.join(path).canonicalize()?;
-        let is_inside = self.fence.as_ref().is_none_or(|fence| real.starts_with(fence));
+        let is_inside = self
+            .canonical_root
+            .as_ref()
+            .is_none_or(|canonical_root| real.starts_with(canonical_root));
         ensure!(is_inside, "it is a link that leads outside the folder");
         Ok(real)
     }
 }
 
-/// Without `.`, and with `..` only at the start. As in a URI, links are not looked at.
+/// Removes `.` from a path, and `..` except at its start. As in a URI, links are not followed.
 pub fn normalized(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {
@@ -136,7 +146,7 @@ pub fn normalized(path: &Path) -> PathBuf {
     normal
 }
 
-/// The same on every system.
+/// A path with `/` as its separator on every system.
 pub fn with_slashes(path: &Path) -> String {
     path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
@@ -154,7 +164,7 @@ pub fn stem(file: &Path) -> String {
 }
 
 fn has_extension(file: &Path, extension: &str) -> bool {
-    file.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
+    file.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 pub fn is_yaml(file: &Path) -> bool {

@@ -15,7 +15,7 @@ pub const EXAMPLES: &str = "examples";
 pub const EVENT_TYPE: &str = "event-type";
 pub const OVERRIDES: &str = "overrides";
 
-/// 2 for `v2.schema.json`.
+/// The event version that a file's name gives, such as 2 for `v2.schema.json`.
 pub fn schema_version(file: &Path) -> Option<EventVersion> {
     let name = file_name(file).to_lowercase();
     let number = name.strip_prefix('v')?.strip_suffix(".schema.json")?.parse().ok()?;
@@ -26,19 +26,20 @@ pub fn decoded(name: &str) -> String {
     percent_decode_str(name).decode_utf8_lossy().into_owned()
 }
 
-/// `shop/v1/order.proto` for `subjects/shop/v1/order.proto`.
+/// A file's path within `subjects/`, such as `shop/v1/order.proto` for
+/// `subjects/shop/v1/order.proto`.
 pub fn name_in_tree(file: &Path) -> String {
     decoded(&with_slashes(&file.iter().skip(1).collect::<PathBuf>()))
 }
 
-/// The word of the layout that a name is, or is a slip of the pen away from.
+/// The layout's directory or file name that this name matches, allowing for a typo.
 pub fn nearest_word(name: &str) -> Option<&'static str> {
     let name = name.to_lowercase();
     let words = [ENVELOPES, EVENT_TYPES, SUBJECTS, EXAMPLES, OVERRIDES];
     words.into_iter().find(|word| strsim::damerau_levenshtein(&name, word) <= 2)
 }
 
-/// The word of the layout that a path starts with, rightly spelt or not.
+/// The layout's directory or file name that a path starts with, allowing for a typo.
 pub fn area(path: &Path) -> Option<&'static str> {
     nearest_word(&Path::new(path.iter().next()?).file_stem()?.to_string_lossy())
 }

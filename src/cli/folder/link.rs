@@ -16,8 +16,8 @@ use indexmap::IndexMap;
 use super::{
     fault::FileFault,
     files::{Files, normalized, parent, schema_format, with_slashes},
-    finder::Finder,
     overrides::Overrides,
+    resolver::Resolver,
 };
 
 /// The registry's own limit, which here bounds the recursion.
@@ -25,11 +25,11 @@ const MAX_CHAIN: usize = 100;
 
 pub struct Linker<'a> {
     files: &'a Files,
-    finder: Finder<'a>,
+    resolver: Resolver<'a>,
     overrides: &'a mut Overrides,
     /// The files that the layout names. The subject of any other is its path.
     subjects: HashMap<PathBuf, Subject>,
-    holders: HashMap<Subject, PathBuf>,
+    files_by_subject: HashMap<Subject, PathBuf>,
     /// The files being loaded, each of which refers to the next.
     chain: Vec<PathBuf>,
     pub loaded: IndexMap<PathBuf, Loaded>,
@@ -37,15 +37,16 @@ pub struct Linker<'a> {
 
 pub struct Loaded {
     pub schema: BundledSchema,
-    /// The references that were found in its text, each with its place among the loaded.
+    /// The references that were found in its text, each with its target's index among the loaded
+    /// files.
     pub imports: Vec<(String, usize)>,
     depth: usize,
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(files: &'a Files, finder: Finder<'a>, overrides: &'a mut Overrides) -> Self {
-        let (subjects, holders, chain, loaded) = Default::default();
-        Self { files, finder, overrides, subjects, holders, chain, loaded }
+    pub fn new(files: &'a Files, resolver: Resolver<'a>, overrides: &'a mut Overrides) -> Self {
+        let (subjects, files_by_subject, chain, loaded) = Default::default();
+        Self { files, resolver, overrides, subjects, files_by_subject, chain, loaded }
     }
 
     pub fn subject(&self, file: &Path) -> Option<&Subject> {
@@ -64,7 +65,7 @@ impl<'a> Linker<'a> {
     /// Gives a file its subject, before it is loaded.
     pub fn declare(&mut self, file: &Path, subject: &str) -> anyhow::Result<()> {
         let subject = Subject::named(subject);
-        if let Some(other) = self.holders.insert(subject.clone(), file.to_owned()) {
+        if let Some(other) = self.files_by_subject.insert(subject.clone(), file.to_owned()) {
             let fault = format!("{} is the subject '{subject}' already", self.files.shown(&other));
             bail!(self.files.fault(file, None, fault));
         }
@@ -72,10 +73,11 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
-    /// Gives the file's place among the loaded. `format` is for one whose extension tells none.
+    /// Loads a file and returns its index among the loaded ones. `format` applies if its extension
+    /// names none.
     pub fn load(&mut self, file: &Path, format: Format) -> anyhow::Result<usize> {
-        if let Some(place) = self.loaded.get_index_of(file) {
-            return Ok(place);
+        if let Some(index) = self.loaded.get_index_of(file) {
+            return Ok(index);
         }
         if !self.subjects.contains_key(file) {
             self.declare(file, &with_slashes(file))?;
@@ -87,32 +89,32 @@ impl<'a> Linker<'a> {
         self.chain.push(file.to_owned());
         let (mut references, mut imports) = (Vec::new(), Vec::new());
         if let Some(given) = self.overrides.take_references(file) {
-            for reference in given.iter().filter(|it| it.version.is_none()) {
-                if let Some(target) = self.holder(&subject.context().subject(&reference.subject)) {
+            for reference in given.iter().filter(|reference| reference.version.is_none()) {
+                if let Some(target) = self.file_of(&subject.context().subject(&reference.subject)) {
                     self.follow(&target, format, || None)?;
                 }
             }
             references = given;
         } else {
-            for target in self.finder.targets(file, format, &text)? {
-                let place = self.follow(&target.file, format, || target.line_in(&text))?;
+            for target in self.resolver.targets(file, format, &text)? {
+                let index = self.follow(&target.file, format, || target.line_in(&text))?;
                 let subject = as_seen_from(&subject, &self.subjects[&target.file]);
                 references.push(BundledReference {
                     name: target.name.clone(),
                     subject,
                     version: None,
                 });
-                imports.push((target.name, place));
+                imports.push((target.name, index));
             }
         }
         self.chain.pop();
 
         let depth =
-            imports.iter().map(|(_, place)| self.loaded[*place].depth + 1).max().unwrap_or(0);
+            imports.iter().map(|(_, index)| self.loaded[*index].depth + 1).max().unwrap_or(0);
         if depth > MAX_CHAIN {
             bail!(self.too_long(file));
         }
-        self.refuse_namesakes(file, &imports)?;
+        self.refuse_name_clashes(file, &imports)?;
         let schema = BundledSchema {
             subject: subject.to_string(),
             file: Some(self.files.shown(file)),
@@ -123,15 +125,18 @@ impl<'a> Linker<'a> {
         Ok(self.loaded.insert_full(file.to_owned(), Loaded { schema, imports, depth }).0)
     }
 
-    /// None for a subject that only the server has.
-    pub fn holder(&self, subject: &Subject) -> Option<PathBuf> {
+    /// The file that holds a subject, or `None` if only the server has it.
+    pub fn file_of(&self, subject: &Subject) -> Option<PathBuf> {
         let path = Path::new(&**subject);
         let is_its_path = || {
             schema_format(path).is_some()
                 && !self.subjects.contains_key(path)
                 && self.files.is_file(path)
         };
-        self.holders.get(subject).cloned().or_else(|| is_its_path().then(|| path.to_owned()))
+        self.files_by_subject
+            .get(subject)
+            .cloned()
+            .or_else(|| is_its_path().then(|| path.to_owned()))
     }
 
     /// Loads what the last file of the chain refers to, at that line.
@@ -163,28 +168,29 @@ impl<'a> Linker<'a> {
 
     /// A registry knows all that a schema reaches by name alone, and `..` cannot climb above a
     /// schema that has no address. Of two files with one name, it would take one for the other.
-    fn refuse_namesakes(&self, file: &Path, imports: &[(String, usize)]) -> anyhow::Result<()> {
+    fn refuse_name_clashes(&self, file: &Path, imports: &[(String, usize)]) -> anyhow::Result<()> {
         let (mut meanings, mut seen) = (HashMap::new(), HashSet::new());
         let mut unvisited = vec![(Path::new(""), imports)];
         while let Some((directory, imports)) = unvisited.pop() {
-            for (name, place) in imports {
+            for (name, index) in imports {
                 for path in [Path::new(name), &directory.join(name)] {
                     let address: PathBuf = normalized(path)
                         .components()
-                        .skip_while(|it| *it == Component::ParentDir)
+                        .skip_while(|part| *part == Component::ParentDir)
                         .collect();
-                    let first = *meanings.entry(address).or_insert(*place);
-                    if first != *place {
-                        let [one, other] = [first, *place]
-                            .map(|it| self.loaded[it].schema.file.as_deref().unwrap_or_default());
+                    let first = *meanings.entry(address).or_insert(*index);
+                    if first != *index {
+                        let [one, other] = [first, *index].map(|index| {
+                            self.loaded[index].schema.file.as_deref().unwrap_or_default()
+                        });
                         let fault = format!(
                             "it reaches both {one} and {other} as `{name}`: rename one of them"
                         );
                         bail!(self.files.fault(file, None, fault));
                     }
                 }
-                if seen.insert((name, place)) {
-                    let Loaded { schema, imports, .. } = &self.loaded[*place];
+                if seen.insert((name, index)) {
+                    let Loaded { schema, imports, .. } = &self.loaded[*index];
                     // Only a `$ref` is relative to the name of the schema that has it.
                     let base = if schema.schema_type == Format::Json { name } else { "" };
                     unvisited.push((parent(Path::new(base)), imports));

@@ -2,17 +2,17 @@
 //! references, and `write` goes the other way.
 
 mod fault;
+mod file_tree;
 mod files;
-mod finder;
 mod layout;
 mod link;
-mod mentions;
 mod overrides;
-mod places;
+mod paths;
 mod reader;
+mod reference_names;
+mod resolver;
 mod snapshot;
-mod strays;
-mod walk;
+mod unused;
 mod write;
 mod yaml;
 
@@ -24,38 +24,38 @@ use eventry_schema::{Import, Source};
 
 pub use fault::{FileFault, FileFaults};
 use files::{Files, normalized, parent, schema_format};
-use finder::Finder;
 use link::{Linker, as_seen_from};
 use overrides::Overrides;
-use reader::Reading;
+use reader::FolderContents;
+use resolver::Resolver;
 pub use snapshot::{Snapshot, StoredSchema};
 pub use write::{create, write};
 
-/// A catalog folder in which everything has its effect.
-pub struct Folder(Reading);
+/// A catalog folder in which no file, key or override is ignored.
+pub struct Folder(FolderContents);
 
 impl Folder {
-    /// Refuses one with a file, a key or an override that would be passed over.
+    /// Reads a folder, and refuses it if a file, a key or an override would be ignored.
     pub fn read(root: &Path, max_file_bytes: usize) -> anyhow::Result<Self> {
-        let reading = reader::read(root, max_file_bytes)?;
-        ensure!(reading.omissions.is_empty(), FileFaults(reading.omissions));
-        Ok(Self(reading))
+        let contents = reader::read(root, max_file_bytes)?;
+        ensure!(contents.omissions.is_empty(), FileFaults(contents.omissions));
+        Ok(Self(contents))
     }
 
     /// The bundle for a registry with these subjects. A file in a tree keeps the subject that it
     /// has there, and so its history, when a schema starts or stops referring to it.
     pub fn bundle_for(
         self,
-        held: impl FnOnce() -> anyhow::Result<HashSet<Subject>>,
+        existing: impl FnOnce() -> anyhow::Result<HashSet<Subject>>,
     ) -> anyhow::Result<Bundle> {
-        let Reading { mut bundle, other_subjects: mut kept, .. } = self.0;
+        let FolderContents { mut bundle, other_subjects: mut kept, .. } = self.0;
         if kept.is_empty() {
             return Ok(bundle);
         }
-        let held = held()?;
+        let existing = existing()?;
         let listed: HashSet<_> = bundle.schemas.iter().map(|schema| &*schema.subject).collect();
         kept.retain(|own, other| {
-            !held.contains(own) && held.contains(other) && !listed.contains(&**other)
+            !existing.contains(own) && existing.contains(other) && !listed.contains(&**other)
         });
         for schema in &mut bundle.schemas {
             let own = Subject::named(&schema.subject);
@@ -76,8 +76,8 @@ pub fn read(root: &Path, max_file_bytes: usize) -> anyhow::Result<Bundle> {
     Ok(Folder::read(root, max_file_bytes)?.0.bundle)
 }
 
-/// The folder that a change starts from. What that passes over is no fault of the change, which
-/// may be the one that mends it.
+/// Reads the folder that a change starts from. Ignored files are no fault here, since the change
+/// may be the one that fixes them.
 pub fn read_base(root: &Path, max_file_bytes: usize) -> anyhow::Result<Bundle> {
     Ok(reader::read(root, max_file_bytes)?.bundle)
 }
@@ -88,19 +88,20 @@ pub fn read_schema_file(file: &Path, max_file_bytes: usize) -> anyhow::Result<Ar
     let Some(format) = schema_format(&file) else {
         bail!("{}: a schema file ends in .json, .avsc or .proto", file.display());
     };
-    let finder = Finder::new(&files, parent(&file), files.list(parent(&file)).unwrap_or_default());
+    let resolver =
+        Resolver::new(&files, parent(&file), files.list(parent(&file)).unwrap_or_default());
     let mut overrides = Overrides::default();
-    let mut linker = Linker::new(&files, finder, &mut overrides);
-    let place = linker.load(&file, format)?;
+    let mut linker = Linker::new(&files, resolver, &mut overrides);
+    let index = linker.load(&file, format)?;
     let mut sources: Vec<Arc<Source>> = Vec::new();
     for loaded in linker.loaded.into_values() {
         let imports = loaded
             .imports
             .into_iter()
-            .map(|(name, at)| Import { name, source: sources[at].clone() });
+            .map(|(name, target)| Import { name, source: sources[target].clone() });
         let source =
             Source::new(loaded.schema.schema_type, loaded.schema.schema, imports.collect());
         sources.push(Arc::new(source));
     }
-    Ok(sources.swap_remove(place))
+    Ok(sources.swap_remove(index))
 }

@@ -15,8 +15,8 @@ use super::{
     yaml,
 };
 
-/// By the path of a file or a directory. Reading a folder takes each part as it uses it, so what
-/// is left at the end had no effect.
+/// The overrides, by the path of a file or a directory. Reading a folder removes each part as it
+/// uses it, so whatever is left at the end had no effect.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Overrides(pub BTreeMap<String, Override>);
 
@@ -24,11 +24,11 @@ pub struct Overrides(pub BTreeMap<String, Override>);
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Override {
-    /// In place of the name that the path gives.
+    /// Replaces the name that the path gives.
     pub name: Option<String>,
-    /// In place of all that the text would give.
+    /// Replaces all the references that the schema's text gives.
     pub references: Option<Vec<BundledReference>>,
-    /// It is no part of the catalog, unless a schema refers to it.
+    /// Leaves the file out of the catalog, unless a schema refers to it.
     pub ignore: Option<bool>,
 }
 

@@ -17,21 +17,20 @@ use eventry_schema::Format;
 
 use super::{
     fault::FileFault,
+    file_tree::FileTree,
     files::{Files, file_name, is_json, is_yaml, parent, schema_format, stem, with_slashes},
-    finder::Finder,
     layout::{
         ENVELOPES, EVENT_TYPE, EVENT_TYPES, EXAMPLES, OVERRIDES, SUBJECTS, decoded, name_in_tree,
         schema_version,
     },
     link::Linker,
     overrides::Overrides,
-    strays,
-    walk::Walk,
-    yaml,
+    resolver::Resolver,
+    unused, yaml,
 };
 
 #[derive(Default)]
-pub struct Reading {
+pub struct FolderContents {
     pub bundle: Bundle,
     /// For the subject of each file in a tree, the other one that its path can give.
     pub other_subjects: HashMap<Subject, Subject>,
@@ -39,7 +38,7 @@ pub struct Reading {
     pub omissions: Vec<FileFault>,
 }
 
-pub fn read(root: &Path, max_file_bytes: usize) -> anyhow::Result<Reading> {
+pub fn read(root: &Path, max_file_bytes: usize) -> anyhow::Result<FolderContents> {
     let mut files = Files::inside(root, max_file_bytes)?;
     let overrides_file = yaml_called(&files, &files.list(Path::new(""))?, OVERRIDES)?;
     let overrides = overrides_file.as_ref().map(|file| Overrides::read(&files, file));
@@ -56,24 +55,24 @@ pub fn read(root: &Path, max_file_bytes: usize) -> anyhow::Result<Reading> {
         root.display()
     );
 
-    let walk = &Walk::through(files);
-    let (reading, schemas) = Default::default();
+    let file_tree = &FileTree::scan(files);
+    let (contents, schemas) = Default::default();
     let used = overrides_file.iter().cloned().collect();
-    let mut reader = Reader { files, walk, overrides, reading, schemas, used };
+    let mut reader = Reader { files, file_tree, overrides, contents, schemas, used };
     reader.each(envelopes.as_deref(), Reader::envelope)?;
     reader.each(subjects.as_deref(), Reader::subject)?;
     reader.each(event_types.as_deref(), Reader::event_type)?;
-    refuse_repeats(&reader.reading.bundle.envelopes)?;
-    refuse_repeats(&reader.reading.bundle.event_types)?;
+    refuse_repeats(&reader.contents.bundle.envelopes)?;
+    refuse_repeats(&reader.contents.bundle.event_types)?;
     reader.link(subjects.as_deref().unwrap_or(Path::new(SUBJECTS)))?;
     Ok(reader.finish(&overrides_file.unwrap_or_default()))
 }
 
 struct Reader<'a> {
     files: &'a Files,
-    walk: &'a Walk,
+    file_tree: &'a FileTree,
     overrides: Overrides,
-    reading: Reading,
+    contents: FolderContents,
     /// The payload schemas and the files directly in `subjects/`, with their subjects.
     schemas: Vec<(PathBuf, String)>,
     /// The files that have gone into the bundle.
@@ -99,7 +98,7 @@ impl Reader<'_> {
         if is_yaml(&file) {
             let name = self.name(&file, &stem(&file));
             let (envelope, _) = self.definition(file, name, Envelope::new)?;
-            self.reading.bundle.envelopes.push(envelope);
+            self.contents.bundle.envelopes.push(envelope);
         }
         Ok(())
     }
@@ -113,7 +112,7 @@ impl Reader<'_> {
     }
 
     fn event_type(&mut self, directory: PathBuf) -> anyhow::Result<()> {
-        let (files, walk) = (self.files, self.walk);
+        let (files, file_tree) = (self.files, self.file_tree);
         if !files.is_dir(&directory) {
             return Ok(());
         }
@@ -128,15 +127,17 @@ impl Reader<'_> {
         self.schemas
             .extend(payloads.map(|(file, version)| (file.clone(), event_type.subject(version))));
         let examples = directory_called(files, &entries, EXAMPLES)?;
-        for file in examples.iter().flat_map(|top| walk.below(top)).filter(|file| is_json(file)) {
-            self.reading.bundle.examples.push(BundledExample {
+        for file in
+            examples.iter().flat_map(|top| file_tree.below(top)).filter(|file| is_json(file))
+        {
+            self.contents.bundle.examples.push(BundledExample {
                 event_type: bundled.name.clone(),
                 file: Some(files.shown(file)),
                 event: files.text(file)?,
             });
             self.used.insert(file.clone());
         }
-        self.reading.bundle.event_types.push(bundled);
+        self.contents.bundle.event_types.push(bundled);
         Ok(())
     }
 
@@ -148,7 +149,7 @@ impl Reader<'_> {
     ) -> anyhow::Result<(BundledDefinition, T)> {
         let document = yaml::Document::read(self.files, &file)?;
         let checked = document.check(|definition| check(&name, definition))?;
-        self.reading.omissions.extend(document.omissions::<D>(&name));
+        self.contents.omissions.extend(document.omissions::<D>(&name));
         let (definition, shown) = (document.into_definition(), Some(self.files.shown(&file)));
         self.used.insert(file);
         Ok((BundledDefinition { name, file: shown, definition }, checked))
@@ -157,12 +158,12 @@ impl Reader<'_> {
     /// Loads the schemas. Those of the layout come first, since a file in a tree that they reach by
     /// its path has that whole path as its subject. Registries hold such subjects, so the rule stays.
     fn link(&mut self, subjects: &Path) -> anyhow::Result<()> {
-        let shared = self.walk.below(subjects).filter(|file| schema_format(file).is_some());
+        let shared = self.file_tree.below(subjects).filter(|file| schema_format(file).is_some());
         let shared: Vec<_> = shared.cloned().collect();
         let named = self.overrides.paths_where(|entry| entry.name.is_some());
         let followed: HashSet<_> = self.overrides.followed_subjects().map(Subject::named).collect();
-        let finder = Finder::new(self.files, subjects, shared.clone());
-        let mut linker = Linker::new(self.files, finder, &mut self.overrides);
+        let resolver = Resolver::new(self.files, subjects, shared.clone());
+        let mut linker = Linker::new(self.files, resolver, &mut self.overrides);
         self.schemas.iter().try_for_each(|(file, subject)| linker.declare(file, subject))?;
         named.iter().try_for_each(|file| linker.declare_by_override(file))?;
 
@@ -175,7 +176,7 @@ impl Reader<'_> {
         for (file, [short, long]) in &choices {
             let is_reached_by_name =
                 schema_format(file) == Some(Format::Avro) || followed.contains(short);
-            if is_reached_by_name && !followed.contains(long) && linker.holder(short).is_none() {
+            if is_reached_by_name && !followed.contains(long) && linker.file_of(short).is_none() {
                 linker.declare(file, short)?;
             }
         }
@@ -187,7 +188,7 @@ impl Reader<'_> {
             }
             let (own, other) =
                 if linker.subject(file) == Some(&short) { (short, long) } else { (long, short) };
-            self.reading.other_subjects.insert(own, other);
+            self.contents.other_subjects.insert(own, other);
         }
         tree.iter().try_for_each(|file| linker.load(file, Format::Json).map(drop))?;
 
@@ -195,23 +196,23 @@ impl Reader<'_> {
             // Text that is no JSON is Protobuf, or is reported when it is parsed.
             let fields = serde_json::from_str::<UniqueFields>(&loaded.schema.schema);
             if let Some(error) = fields.err().filter(serde_json::Error::is_data) {
-                self.reading.omissions.push(self.files.fault(&file, Some(error.line()), error));
+                self.contents.omissions.push(self.files.fault(&file, Some(error.line()), error));
             }
-            self.reading.bundle.schemas.push(loaded.schema);
+            self.contents.bundle.schemas.push(loaded.schema);
             self.used.insert(file);
         }
         Ok(())
     }
 
-    fn finish(self, overrides_file: &Path) -> Reading {
-        let Self { files, walk, overrides, mut reading, mut used, .. } = self;
+    fn finish(self, overrides_file: &Path) -> FolderContents {
+        let Self { files, file_tree, overrides, mut contents, mut used, .. } = self;
         // A file that was read through a link is used in its own place too.
         let targets: Vec<_> = used.iter().filter_map(|file| files.without_links(file)).collect();
         used.extend(targets);
-        let strays = walk.files.iter().filter(|file| !used.contains(*file));
-        let strays = strays
-            .filter_map(|file| Some(files.fault(file, None, strays::complaint(files, file)?)));
-        reading.omissions.extend(walk.faults.iter().cloned().chain(strays));
+        let unused = file_tree.files.iter().filter(|file| !used.contains(*file));
+        let unused = unused
+            .filter_map(|file| Some(files.fault(file, None, unused::fault_for(files, file)?)));
+        contents.omissions.extend(file_tree.faults.iter().cloned().chain(unused));
 
         for (path, entry) in &overrides.0 {
             let fault = match (&entry.name, &entry.references) {
@@ -219,9 +220,9 @@ impl Reader<'_> {
                 (_, Some(_)) => "`references` is for a schema of the catalog",
                 _ => continue,
             };
-            reading.omissions.push(files.fault(overrides_file, None, format!("{path}: {fault}")));
+            contents.omissions.push(files.fault(overrides_file, None, format!("{path}: {fault}")));
         }
-        reading
+        contents
     }
 }
 

@@ -13,11 +13,11 @@ use serde_json::{Map, Value, json};
 
 use super::{
     files::Files,
-    finder::{Finder, Target},
     layout::{EVENT_TYPES, OVERRIDES, SUBJECTS},
     link::as_seen_from,
     overrides::Overrides,
-    places::Places,
+    paths::ExportPaths,
+    resolver::{Resolver, Target},
     snapshot::{Snapshot, StoredSchema},
     yaml,
 };
@@ -29,22 +29,23 @@ pub fn write(root: &Path, snapshot: &Snapshot) -> anyhow::Result<()> {
     // An empty catalog is a catalog folder too.
     fs::create_dir_all(root.join(EVENT_TYPES)).with_context(|| root.display().to_string())?;
     let mut overrides = Overrides::default();
-    let places = Places::choose(snapshot, &mut overrides);
+    let paths = ExportPaths::choose(snapshot, &mut overrides);
     for (name, definition) in &snapshot.envelopes {
-        create(&root.join(&places.envelopes[&**name]), &yaml::write(&json!(definition)))?;
+        create(&root.join(&paths.envelopes[&**name]), &yaml::write(&json!(definition)))?;
     }
     let defaults = json!(EventTypeDefinition::from_document(json!({}))?);
     for (name, definition) in &snapshot.event_types {
-        let file = root.join(&places.event_types[&**name]).join("event-type.yaml");
-        create(&file, &yaml::write(&without_noise(definition, &defaults)))?;
+        let file = root.join(&paths.event_types[&**name]).join("event-type.yaml");
+        create(&file, &yaml::write(&without_defaults(definition, &defaults)))?;
     }
     for StoredSchema { subject, schema_type, schema, .. } in snapshot.schemas.values() {
         let indented = (*schema_type != Format::Protobuf).then(|| indented(schema));
-        let text = indented.as_ref().filter(|it| it.len() <= MAX_INDENTED_BYTES).unwrap_or(schema);
-        create(&root.join(&places.subjects[&**subject]), text)?;
+        let text =
+            indented.as_ref().filter(|text| text.len() <= MAX_INDENTED_BYTES).unwrap_or(schema);
+        create(&root.join(&paths.subjects[&**subject]), text)?;
     }
 
-    override_references(&Files::inside(root, usize::MAX)?, snapshot, &places, &mut overrides);
+    override_references(&Files::inside(root, usize::MAX)?, snapshot, &paths, &mut overrides);
     if !overrides.0.is_empty() {
         let heading =
             "# What paths cannot say. A file that has `references` here has those and no others.";
@@ -56,7 +57,7 @@ pub fn write(root: &Path, snapshot: &Snapshot) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Never overwrites.
+/// Creates a file and its directories. It fails if the file exists.
 pub fn create(file: &Path, text: &str) -> anyhow::Result<()> {
     let directory = file.parent().map_or(Ok(()), fs::create_dir_all);
     let written = directory.and_then(|()| File::create_new(file)?.write_all(text.as_bytes()));
@@ -67,37 +68,39 @@ pub fn create(file: &Path, text: &str) -> anyhow::Result<()> {
 fn override_references(
     files: &Files,
     snapshot: &Snapshot,
-    places: &Places<'_>,
+    paths: &ExportPaths<'_>,
     overrides: &mut Overrides,
 ) {
     let shared =
-        places.subjects.values().map(PathBuf::from).filter(|file| file.starts_with(SUBJECTS));
-    let finder = Finder::new(files, Path::new(SUBJECTS), shared.collect());
+        paths.subjects.values().map(PathBuf::from).filter(|file| file.starts_with(SUBJECTS));
+    let resolver = Resolver::new(files, Path::new(SUBJECTS), shared.collect());
     for schema in snapshot.schemas.values() {
         let is_same = |(found, stored): (&Target, &BundledReference)| {
             snapshot.newest_target(schema, stored).is_some_and(|target| {
                 found.name == stored.name
-                    && found.file == Path::new(&places.subjects[&**target])
+                    && found.file == Path::new(&paths.subjects[&**target])
                     && stored.subject == as_seen_from(&schema.subject, target)
             })
         };
-        let (file, stored) = (&places.subjects[&*schema.subject], &schema.references);
-        let found = finder.targets(Path::new(file), schema.schema_type, &schema.schema);
+        let (file, stored) = (&paths.subjects[&*schema.subject], &schema.references);
+        let found = resolver.targets(Path::new(file), schema.schema_type, &schema.schema);
         if !found
             .is_ok_and(|found| found.len() == stored.len() && found.iter().zip(stored).all(is_same))
         {
-            let references = stored.iter().map(|it| BundledReference {
-                name: it.name.clone(),
-                subject: it.subject.clone(),
-                version: it.version.filter(|_| snapshot.newest_target(schema, it).is_none()),
+            let references = stored.iter().map(|reference| BundledReference {
+                name: reference.name.clone(),
+                subject: reference.subject.clone(),
+                version: reference
+                    .version
+                    .filter(|_| snapshot.newest_target(schema, reference).is_none()),
             });
             overrides.0.entry(file.clone()).or_default().references = Some(references.collect());
         }
     }
 }
 
-/// Without defaults, and without what the server sets.
-fn without_noise(definition: &Map<String, Value>, defaults: &Value) -> Value {
+/// A definition without its default values and without the fields that the server sets.
+fn without_defaults(definition: &Map<String, Value>, defaults: &Value) -> Value {
     let mut definition = definition.clone();
     definition.retain(|field, value| defaults[field] != *value);
     let deprecations = definition.get_mut("deprecations").and_then(Value::as_array_mut);
@@ -107,7 +110,7 @@ fn without_noise(definition: &Map<String, Value>, defaults: &Value) -> Value {
     definition.into()
 }
 
-/// Works on the text, since a parsed number would lose its spelling, which is part of a schema's
+/// Indents JSON as text, since a parsed number would lose its spelling, which is part of a schema's
 /// identity.
 fn indented(compact: &str) -> String {
     let (mut out, mut depth) = (String::new(), 0_usize);

@@ -50,7 +50,7 @@ impl<'a> Document<'a> {
         faults
     }
 
-    /// As an apply takes it, where the name stands beside it.
+    /// The definition without its `name`, since an apply takes the name separately.
     pub fn into_definition(mut self) -> Value {
         self.value.as_object_mut().and_then(|fields| fields.shift_remove("name"));
         self.value
@@ -87,7 +87,7 @@ fn collect_doubles(value: &Value, doubles: &mut Vec<f64>) {
     }
 }
 
-/// An empty file holds nothing.
+/// Parses a file's text, and returns `None` if it is empty.
 pub fn read<T: DeserializeOwned>(
     files: &Files,
     file: &Path,
@@ -125,7 +125,7 @@ fn line_of(message: &str, text: &str) -> Option<usize> {
     for step in message.split([':', ' ']).next()?.split('.') {
         let key = step.split('[').next()?;
         let has_key = |line: &str| {
-            line.split_once(':').is_some_and(|it| it.0.trim_matches(['"', '\'', ' ']) == key)
+            line.split_once(':').is_some_and(|(name, _)| name.trim_matches(['"', '\'', ' ']) == key)
         };
         let Some((line, _)) = lines.find(|(_, line)| has_key(line)) else { break };
         found = Some(line);

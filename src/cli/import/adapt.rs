@@ -16,7 +16,7 @@ const LATEST: i32 = -1;
 pub fn versions(contents: &mut Contents) -> Vec<String> {
     let latest = contents.latest_versions().into_iter();
     let latest: BTreeMap<_, _> =
-        latest.map(|(subject, row)| (subject.clone(), row.version)).collect();
+        latest.map(|(subject, record)| (subject.clone(), record.version)).collect();
     let mut notes = Vec::new();
     let mut renamed = BTreeMap::new();
     for subject in &contents.subjects {
@@ -29,9 +29,9 @@ pub fn versions(contents: &mut Contents) -> Vec<String> {
 
     let rename = |subject: Subject| renamed.get(&subject).cloned().unwrap_or(subject);
     contents.subjects = std::mem::take(&mut contents.subjects).into_iter().map(rename).collect();
-    for mut row in std::mem::take(&mut contents.versions).into_values() {
-        let (name, context) = (row.name(), row.subject.context());
-        for reference in row.references.iter_mut().flatten() {
+    for mut record in std::mem::take(&mut contents.versions).into_values() {
+        let (name, context) = (record.name(), record.subject.context());
+        for reference in record.references.iter_mut().flatten() {
             let target = context.subject(&reference.subject);
             if let Some(&number) = latest.get(&target).filter(|_| reference.version == LATEST) {
                 notes.push(format!(
@@ -43,8 +43,8 @@ pub fn versions(contents: &mut Contents) -> Vec<String> {
                 reference.subject = target.to_string();
             }
         }
-        row.subject = rename(row.subject);
-        contents.versions.insert(row.place(), row);
+        record.subject = rename(record.subject);
+        contents.versions.insert(record.key(), record);
     }
     notes
 }

@@ -5,7 +5,7 @@ use reqwest::Method;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::cli::remote::{Answer, Remote};
+use crate::cli::remote::{Remote, RemoteResponse};
 
 /// The path of a collection's member, or of the collection itself if the name is empty.
 pub fn path(collection: &str, name: &str) -> String {
@@ -21,7 +21,7 @@ pub fn encoded(name: &str) -> String {
     utf8_percent_encode(name, NON_ALPHANUMERIC).to_string()
 }
 
-/// Gives nothing where the registry lacks the thing, or the whole route.
+/// Fetches JSON, or returns `None` if the registry lacks the resource or the whole route.
 pub fn find<T: DeserializeOwned>(remote: &Remote, path: &str) -> anyhow::Result<Option<T>> {
     let answer = remote.send(Method::GET, path, None)?;
     match answer.status.as_u16() {
@@ -30,12 +30,18 @@ pub fn find<T: DeserializeOwned>(remote: &Remote, path: &str) -> anyhow::Result<
     }
 }
 
-pub fn call(remote: &Remote, method: Method, path: &str, body: &Value) -> anyhow::Result<Answer> {
+pub fn call(
+    remote: &Remote,
+    method: Method,
+    path: &str,
+    body: &Value,
+) -> anyhow::Result<RemoteResponse> {
     remote.send(method, path, Some(("application/json", body.to_string().as_bytes())))
 }
 
-/// Why one write was refused, if it was. What would befall every write is an error.
-pub fn refusal(answer: &Answer) -> anyhow::Result<Option<String>> {
+/// Returns the reason if this one write was refused. A failure that every write would meet is an
+/// error.
+pub fn refusal(answer: &RemoteResponse) -> anyhow::Result<Option<String>> {
     match answer.status.as_u16() {
         200..300 => Ok(None),
         400 | 404 | 409 | 413 | 422 => Ok(Some(answer.error().to_string())),
@@ -43,7 +49,8 @@ pub fn refusal(answer: &Answer) -> anyhow::Result<Option<String>> {
     }
 }
 
-/// What is gone already counts as deleted, since the call may be a repeat.
+/// Deletes, and returns the reason if that is refused. A 404 counts as deleted, since the call may
+/// be a retry.
 pub fn delete(remote: &Remote, path: &str) -> anyhow::Result<Option<String>> {
     let answer = remote.send(Method::DELETE, path, None)?;
     if answer.status == 404 { Ok(None) } else { refusal(&answer) }

@@ -14,19 +14,19 @@ use serde_with::skip_serializing_none;
 
 use super::{
     api::{find, path},
-    paging::{PAGE, all_pages},
+    paging::{PAGE_SIZE, all_pages},
     report::spinner,
 };
 use crate::cli::remote::Remote;
 
 /// A subject and a version number.
-pub type Place = (Subject, i32);
+pub type VersionKey = (Subject, i32);
 
 /// A version as it is listed, which is also the request that imports it.
 #[skip_serializing_none]
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Row {
+pub struct VersionRecord {
     #[serde(skip_serializing)]
     pub subject: Subject,
     pub version: i32,
@@ -55,8 +55,8 @@ pub struct Reference {
     pub version: i32,
 }
 
-impl Row {
-    pub fn place(&self) -> Place {
+impl VersionRecord {
+    pub fn key(&self) -> VersionKey {
         (self.subject.clone(), self.version)
     }
 
@@ -68,9 +68,18 @@ impl Row {
         self.deleted == Some(true)
     }
 
-    pub fn needs(&self) -> impl Iterator<Item = Place> {
+    fn aliases(&self) -> impl Iterator<Item = Subject> {
         let context = self.subject.context();
-        self.references.iter().flatten().map(move |it| (context.subject(&it.subject), it.version))
+        self.aliases.iter().flatten().map(move |alias| context.subject(alias))
+    }
+
+    /// The versions that this one refers to.
+    pub fn dependencies(&self) -> impl Iterator<Item = VersionKey> {
+        let context = self.subject.context();
+        self.references
+            .iter()
+            .flatten()
+            .map(move |reference| (context.subject(&reference.subject), reference.version))
     }
 }
 
@@ -78,12 +87,12 @@ pub struct Contents {
     pub contexts: BTreeSet<Context>,
     pub subjects: BTreeSet<Subject>,
     pub aliases: BTreeSet<Subject>,
-    pub versions: BTreeMap<Place, Row>,
-    /// Only an Eventry has one.
+    pub versions: BTreeMap<VersionKey, VersionRecord>,
+    /// The envelopes and event types, which only an Eventry has.
     pub catalog: Option<Catalog>,
     /// Each scope's own settings, from a registry that lists them.
     pub configs: Option<Configs>,
-    /// The size of the largest schema that it takes, from a registry that tells.
+    /// The size of the largest schema that the registry accepts, if it says.
     pub max_schema_bytes: Option<usize>,
 }
 
@@ -95,7 +104,7 @@ pub type Configs = BTreeMap<Subject, Map<String, Value>>;
 struct Export {
     envelopes: Vec<Value>,
     event_types: Vec<Value>,
-    schemas: Vec<Row>,
+    schemas: Vec<VersionRecord>,
     contexts: BTreeSet<Context>,
     configs: Configs,
     max_schema_bytes: usize,
@@ -112,7 +121,8 @@ impl Contents {
         Self::read_with(remote, "history=true")
     }
 
-    /// With the reason for each version that cannot be analysed, which takes parsing them all.
+    /// Reads the contents, with the reason for each version that cannot be analysed. The registry
+    /// has to parse every schema for that.
     pub fn read_analysed(remote: &Remote) -> anyhow::Result<Self> {
         Self::read_with(remote, "history=true&analyse=true")
     }
@@ -128,7 +138,7 @@ impl Contents {
     fn of_export(
         Export { envelopes, event_types, schemas, mut contexts, configs, max_schema_bytes }: Export,
     ) -> Self {
-        let subjects: BTreeSet<_> = schemas.iter().map(|row| row.subject.clone()).collect();
+        let subjects: BTreeSet<_> = schemas.iter().map(|record| record.subject.clone()).collect();
         contexts.extend(subjects.iter().map(Subject::context).chain([Context::default()]));
         let is_alias = |config: &Map<_, _>| config.get("alias").is_some_and(|target| target != "");
         let aliases = configs.iter().filter(|(_, config)| is_alias(config));
@@ -138,52 +148,54 @@ impl Contents {
             contexts,
             subjects,
             aliases: aliases.map(|(alias, _)| alias.clone()).collect(),
-            versions: schemas.into_iter().map(|row| (row.place(), row)).collect(),
+            versions: schemas.into_iter().map(|record| (record.key(), record)).collect(),
             catalog: Some(Catalog { envelopes, types }),
             configs: Some(configs),
             max_schema_bytes: Some(max_schema_bytes),
         }
     }
 
-    /// Writes may land between these calls. The comparison that ends an import finds those.
+    /// Reads the contents through Confluent's lists. Writes may land between the calls, and the
+    /// comparison at the end of an import finds those.
     fn read_lists(remote: &Remote) -> anyhow::Result<Self> {
         let contexts: Option<BTreeSet<Context>> = find(remote, "/contexts")?;
         let everywhere = if contexts.is_some() { "subjectPrefix=%3A*%3A&" } else { "" };
         let subjects = format!("/subjects?{everywhere}deleted=true");
         let subjects = list(remote, &subjects, Subject::clone)?.context("it lists no subjects")?;
         let schemas = format!("/schemas?{everywhere}aliases=true&revisions=true&deleted=true");
-        let mut versions = list(remote, &schemas, Row::place)?.unwrap_or_default();
+        let mut versions = list(remote, &schemas, VersionRecord::key)?.unwrap_or_default();
 
         // What `/schemas` leaves out, or does not mark as live or deleted, is read by subject.
         let mut subjects: BTreeSet<_> = subjects.into_keys().collect();
         subjects.extend(versions.keys().map(|(subject, _)| subject.clone()));
         let listed: BTreeSet<_> = versions.keys().map(|(subject, _)| subject.clone()).collect();
         // Just one full page may be the work of a server that caps the list and ignores the offset.
-        let may_be_cut = versions.len() == PAGE;
-        let unlisted = subjects.par_iter().filter(|it| may_be_cut || !listed.contains(*it));
-        let rows = unlisted.map(|it| read_subject(remote, it)).collect::<anyhow::Result<Vec<_>>>();
-        for row in rows?.into_iter().flatten() {
-            versions.entry(row.place()).or_insert(row);
+        let may_be_cut = versions.len() == PAGE_SIZE;
+        let unlisted =
+            subjects.par_iter().filter(|subject| may_be_cut || !listed.contains(*subject));
+        let records = unlisted
+            .map(|subject| read_subject(remote, subject))
+            .collect::<anyhow::Result<Vec<_>>>();
+        for record in records?.into_iter().flatten() {
+            versions.entry(record.key()).or_insert(record);
         }
         let mut unmarked: Vec<_> =
-            versions.values_mut().filter(|it| it.deleted.is_none()).collect();
-        unmarked.par_chunk_by_mut(|a, b| a.subject == b.subject).try_for_each(|rows| {
-            let live = numbers(remote, &rows[0].subject, Visibility::Live)?;
-            rows.iter_mut().for_each(|row| row.deleted = Some(!live.contains(&row.version)));
+            versions.values_mut().filter(|record| record.deleted.is_none()).collect();
+        unmarked.par_chunk_by_mut(|a, b| a.subject == b.subject).try_for_each(|records| {
+            let live = numbers(remote, &records[0].subject, Visibility::Live)?;
+            records
+                .iter_mut()
+                .for_each(|record| record.deleted = Some(!live.contains(&record.version)));
             anyhow::Ok(())
         })?;
 
         let mut contexts = contexts.unwrap_or_default();
         contexts.extend(subjects.iter().map(Subject::context).chain([Context::default()]));
-        let aliases = (versions.values())
-            .flat_map(|row| {
-                row.aliases.iter().flatten().map(|it| row.subject.context().subject(it))
-            })
-            .collect();
+        let aliases = versions.values().flat_map(VersionRecord::aliases).collect();
         let catalog = Catalog::read(remote)?;
         // An Eventry without the export does not say what it has imported.
         if catalog.is_some() {
-            versions.values_mut().for_each(|row| row.imported = Some(false));
+            versions.values_mut().for_each(|record| record.imported = Some(false));
         }
         Ok(Self {
             contexts,
@@ -197,9 +209,9 @@ impl Contents {
     }
 
     /// Each subject's highest live version.
-    pub fn latest_versions(&self) -> BTreeMap<&Subject, &Row> {
-        let live = self.versions.values().filter(|row| !row.is_deleted());
-        live.map(|row| (&row.subject, row)).collect()
+    pub fn latest_versions(&self) -> BTreeMap<&Subject, &VersionRecord> {
+        let live = self.versions.values().filter(|record| !record.is_deleted());
+        live.map(|record| (&record.subject, record)).collect()
     }
 
     /// The event type and version that a subject belongs to.
@@ -209,10 +221,15 @@ impl Contents {
         self.catalog.as_ref()?.types.contains_key(name).then_some((name, version))
     }
 
-    /// Where a config or a mode may be. Confluent has no route that lists them.
+    /// Every subject and context that may have a config or a mode. Confluent has no route that
+    /// lists them.
     pub fn scopes(&self) -> BTreeSet<Subject> {
         let contexts = self.contexts.iter().map(|context| context.subject(""));
-        let types = self.catalog.iter().flat_map(|it| it.types.keys()).map(|it| Subject::named(it));
+        let types = self
+            .catalog
+            .iter()
+            .flat_map(|catalog| catalog.types.keys())
+            .map(|name| Subject::named(name));
         let configured = self.configs.iter().flat_map(Configs::keys);
         let subjects = self.subjects.union(&self.aliases).chain(configured).cloned();
         subjects.chain(contexts).chain(types).chain([Subject::everywhere()]).collect()
@@ -233,7 +250,7 @@ impl Catalog {
     }
 }
 
-/// Leaves out the dates that each server sets for itself.
+/// Pairs a definition with its name, and drops the dates that each server sets for itself.
 fn by_name(mut definition: Value) -> (String, Value) {
     let deprecations = definition.get_mut("deprecations").and_then(Value::as_array_mut);
     for deprecation in deprecations.into_iter().flatten().filter_map(Value::as_object_mut) {
@@ -266,7 +283,7 @@ fn numbers(
     Ok(list(remote, &path, |number: &i32| *number)?.unwrap_or_default().into_keys().collect())
 }
 
-fn read_subject(remote: &Remote, subject: &str) -> anyhow::Result<Vec<Row>> {
+fn read_subject(remote: &Remote, subject: &str) -> anyhow::Result<Vec<VersionRecord>> {
     let path = subject_path(subject);
     let read = |number| remote.get(&format!("{path}/versions/{number}?deleted=true"));
     numbers(remote, subject, Visibility::All)?.into_iter().map(read).collect()

@@ -17,22 +17,22 @@ use crate::cli::remote::Remote;
 /// An id is reserved by importing a schema with it into this subject, and erasing that again.
 pub const PLACEHOLDER: &str = "__eventry_import_placeholder";
 
-type LastIds = BTreeMap<Context, i64>;
+type HighestIds = BTreeMap<Context, i64>;
 
 /// The highest id that each context with a version has given out.
-pub fn last(remote: &Remote, contents: &Contents) -> anyhow::Result<LastIds> {
-    let mut last = LastIds::new();
-    for row in contents.versions.values() {
-        let id = last.entry(row.subject.context()).or_default();
-        *id = i64::from(row.id).max(*id);
+pub fn highest(remote: &Remote, contents: &Contents) -> anyhow::Result<HighestIds> {
+    let mut highest = HighestIds::new();
+    for record in contents.versions.values() {
+        let id = highest.entry(record.subject.context()).or_default();
+        *id = i64::from(record.id).max(*id);
     }
-    for (context, id) in &mut last {
+    for (context, id) in &mut highest {
         *id = max_id(remote, context, *id)?.unwrap_or(*id);
     }
-    Ok(last)
+    Ok(highest)
 }
 
-/// The counter of a context, which is told with any schema in it.
+/// The highest id that a context has given out, which the registry reports with any schema in it.
 fn max_id(remote: &Remote, context: &Context, id: i64) -> anyhow::Result<Option<i64>> {
     let hint = encoded(&context.subject(""));
     let found =
@@ -40,14 +40,18 @@ fn max_id(remote: &Remote, context: &Context, id: i64) -> anyhow::Result<Option<
     Ok(found.map(|schema| schema["maxId"].as_i64().unwrap_or(id).max(id)))
 }
 
-pub fn are_reserved(target: &Remote, held: &Contents, wanted: &LastIds) -> anyhow::Result<bool> {
-    let held = last(target, held)?;
-    Ok(wanted.iter().all(|(context, id)| held.get(context) >= Some(id)))
+pub fn are_reserved(
+    target: &Remote,
+    current: &Contents,
+    desired: &HighestIds,
+) -> anyhow::Result<bool> {
+    let current = highest(target, current)?;
+    Ok(desired.iter().all(|(context, id)| current.get(context) >= Some(id)))
 }
 
-pub fn reserve(target: &Remote, held: &Contents, wanted: &LastIds) -> anyhow::Result<()> {
-    let held = last(target, held)?;
-    for (context, id) in wanted.iter().filter(|(context, id)| held.get(context) < Some(id)) {
+pub fn reserve(target: &Remote, current: &Contents, desired: &HighestIds) -> anyhow::Result<()> {
+    let current = highest(target, current)?;
+    for (context, id) in desired.iter().filter(|(context, id)| current.get(context) < Some(id)) {
         let subject = context.subject(PLACEHOLDER);
         let body = json!({"id": id, "schema": r#""null""#});
         let path = format!("{}/versions", path("/subjects", &subject));
@@ -57,9 +61,13 @@ pub fn reserve(target: &Remote, held: &Contents, wanted: &LastIds) -> anyhow::Re
     Ok(())
 }
 
-/// Those that a run left which was cut short.
-pub fn remove_placeholders(target: &Remote, held: &Contents) -> anyhow::Result<()> {
-    held.subjects.iter().filter(|it| it.name() == PLACEHOLDER).try_for_each(|it| erase(target, it))
+/// Removes the placeholders that an interrupted run left behind.
+pub fn remove_placeholders(target: &Remote, current: &Contents) -> anyhow::Result<()> {
+    current
+        .subjects
+        .iter()
+        .filter(|subject| subject.name() == PLACEHOLDER)
+        .try_for_each(|subject| erase(target, subject))
 }
 
 fn erase(target: &Remote, placeholder: &Subject) -> anyhow::Result<()> {

@@ -1,15 +1,18 @@
 //! `eventry import`: copying another registry through the two sides' APIs.
+//!
+//! Throughout, `desired` is what the source holds and `current` is what the target holds.
 
 mod adapt;
 mod api;
 mod compare;
 mod contents;
+mod equivalence;
 mod ids;
+mod in_memory;
 mod modes;
-mod outlook;
 mod paging;
+mod readiness;
 mod report;
-mod scratch;
 mod settings;
 mod versions;
 
@@ -18,7 +21,7 @@ use clap::builder::BoolishValueParser;
 
 use self::{contents::Contents, modes::Modes, report::Report};
 use super::{
-    Outcome,
+    exit_status::ExitStatus,
     output::Output,
     remote::{Remote, ServerOptions},
 };
@@ -51,53 +54,61 @@ pub struct Args {
     output: Output,
 }
 
-pub fn run(args: Args) -> anyhow::Result<Outcome> {
+pub fn run(args: Args) -> anyhow::Result<ExitStatus> {
     let source = Remote::new(&args.from, args.from_key.as_deref())?;
     let target = args.server.connect()?;
     ensure!(source.url() != target.url(), "--from and --url name the same registry");
     let pool = rayon::ThreadPoolBuilder::new().num_threads(CALLS_AT_ONCE).build()?;
     let report = pool.install(|| import(&source, &target, &args))?;
     report.print(args.output);
-    Ok(if report.agree { Outcome::Fine } else { Outcome::Failed })
+    Ok(if report.agree { ExitStatus::Success } else { ExitStatus::Failed })
 }
 
 fn import(source: &Remote, target: &Remote, args: &Args) -> anyhow::Result<Report> {
-    let (wanted, _) = read_source(source)?;
-    let held = Contents::read(target).context("reading the target")?;
-    ensure!(held.catalog.is_some(), "{} is not an Eventry: check --url", target.url());
-    let conflicts = compare::conflicts(target, &wanted, &held)?;
-    let (dry_run, keep_import_mode) = (args.dry_run, args.keep_import_mode);
-    if conflicts.is_empty() && !dry_run {
-        return copy(source, target, &wanted, &held, keep_import_mode)
-            .context("the import stopped, maybe leaving IMPORT mode on; run it again to resume");
+    let (desired, _) = read_source(source)?;
+    let current = Contents::read(target).context("reading the target")?;
+    ensure!(current.catalog.is_some(), "{} is not an Eventry: check --url", target.url());
+    let conflicts = compare::conflicts(target, &desired, &current)?;
+    let keep_import_mode = args.keep_import_mode;
+    if !conflicts.is_empty() {
+        // An import into an empty registry shows what else would stand in the way.
+        let empty = in_memory::start(current.max_schema_bytes)?;
+        let Report { versions, refused, unanalysable, blocked, .. } =
+            copy(source, &empty, &desired, &Contents::read(&empty)?, keep_import_mode)?;
+        let report = Report { dry_run: args.dry_run, conflicts, ..Report::default() };
+        return Ok(Report { versions, refused, unanalysable, blocked, ..report });
     }
-
-    // With conflicts, what else there is to know comes from an import into an empty registry.
-    let scratch = scratch::start(held.max_schema_bytes)?;
-    if conflicts.is_empty() {
-        let mut seeding = Report::default();
-        let empty = Contents::read(&scratch)?;
-        write(target, &scratch, &held, &empty, true, &mut seeding)?;
-        ensure!(
-            seeding.refused.is_empty(),
-            "cannot copy the target into memory: {}",
-            compare::some_of(&seeding.refused)
-        );
-        modes::mirror(
-            target,
-            &scratch,
-            wanted.scopes().into_iter().chain(held.scopes()).collect(),
-        )?;
+    if args.dry_run {
+        let replica = replicate_in_memory(target, &desired, &current)?;
+        let report =
+            copy(source, &replica, &desired, &Contents::read(&replica)?, keep_import_mode)?;
+        return Ok(Report { dry_run: true, ..report });
     }
-    let report = copy(source, &scratch, &wanted, &Contents::read(&scratch)?, keep_import_mode)?;
-    if conflicts.is_empty() {
-        return Ok(Report { dry_run, ..report });
-    }
-    let Report { versions, refused, unanalysable, blocked, .. } = report;
-    Ok(Report { dry_run, versions, conflicts, refused, unanalysable, blocked, ..Report::default() })
+    copy(source, target, &desired, &current, keep_import_mode)
+        .context("the import stopped, maybe leaving IMPORT mode on; run it again to resume")
 }
 
-/// What the source holds, in the form that an Eventry can, and a note for each thing that that changed.
+/// A registry in memory with the target's contents and modes, for a dry run to write to.
+fn replicate_in_memory(
+    target: &Remote,
+    desired: &Contents,
+    current: &Contents,
+) -> anyhow::Result<Remote> {
+    let replica = in_memory::start(current.max_schema_bytes)?;
+    let mut report = Report::default();
+    write(target, &replica, current, &Contents::read(&replica)?, true, &mut report)?;
+    ensure!(
+        report.refused.is_empty(),
+        "cannot copy the target into memory: {}",
+        compare::abbreviate(&report.refused)
+    );
+    let scopes = desired.scopes().into_iter().chain(current.scopes()).collect();
+    modes::mirror(target, &replica, scopes)?;
+    Ok(replica)
+}
+
+/// Reads the source and adapts it to what an Eventry can hold. Also returns a note for each
+/// adaptation.
 fn read_source(source: &Remote) -> anyhow::Result<(Contents, Vec<String>)> {
     let mut contents = Contents::read(source).context("reading the source")?;
     let notes = adapt::versions(&mut contents);
@@ -108,51 +119,51 @@ fn read_source(source: &Remote) -> anyhow::Result<(Contents, Vec<String>)> {
 fn copy(
     source: &Remote,
     target: &Remote,
-    wanted: &Contents,
-    held: &Contents,
+    desired: &Contents,
+    current: &Contents,
     keep_import_mode: bool,
 ) -> anyhow::Result<Report> {
-    let present = wanted.versions.keys().filter(|place| held.versions.contains_key(*place)).count();
+    let present = desired.versions.keys().filter(|key| current.versions.contains_key(*key)).count();
     let mut report = Report { present, ..Report::default() };
-    let modes = write(source, target, wanted, held, keep_import_mode, &mut report)?;
+    let modes = write(source, target, desired, current, keep_import_mode, &mut report)?;
 
-    let (wanted, adaptations) = read_source(source)?;
-    let held = Contents::read_analysed(target).context("reading the target")?;
-    report.versions = wanted.versions.len();
-    report.differences = compare::differences(source, target, &wanted, &held)?;
+    let (desired, adaptations) = read_source(source)?;
+    let current = Contents::read_analysed(target).context("reading the target")?;
+    report.versions = desired.versions.len();
+    report.differences = compare::differences(source, target, &desired, &current)?;
     report.agree = report.differences.is_empty();
-    report.unanalysable = outlook::unanalysable(&wanted, &held);
-    report.blocked = outlook::blocked(target, &wanted, &held)?;
+    report.unanalysable = readiness::unanalysable(&desired, &current);
+    report.blocked = readiness::blocked(target, &desired, &current)?;
     report.notes.extend(adaptations);
-    report.notes.extend(compare::only_on_target(&wanted, &held));
-    report.notes.extend(modes::not_copied(source, &wanted));
-    if wanted.catalog.is_some() {
+    report.notes.extend(compare::only_on_target(&desired, &current));
+    report.notes.extend(modes::note_on_source(source, &desired));
+    if desired.catalog.is_some() {
         report.notes.push("keys, the change log and timestamps are not copied".to_owned());
     }
-    report.modes = modes.settle(keep_import_mode, report.agree)?;
+    report.modes = modes.restore(keep_import_mode, report.agree)?;
     Ok(report)
 }
 
-/// Writes what the target lacks. Gives its modes as they were before.
+/// Writes what the target lacks, and returns the modes that it had before.
 fn write<'a>(
     source: &Remote,
     target: &'a Remote,
-    wanted: &Contents,
-    held: &Contents,
+    desired: &Contents,
+    current: &Contents,
     keep_import_mode: bool,
     report: &mut Report,
 ) -> anyhow::Result<Modes<'a>> {
-    let work = versions::Work::between(wanted, held);
-    let last_ids = ids::last(source, wanted)?;
-    let modes = Modes::read(target, &wanted.contexts)?;
-    if keep_import_mode || !work.is_empty() || !ids::are_reserved(target, held, &last_ids)? {
+    let sync = versions::VersionSync::between(desired, current);
+    let highest_ids = ids::highest(source, desired)?;
+    let modes = Modes::read(target, &desired.contexts)?;
+    if keep_import_mode || !sync.is_empty() || !ids::are_reserved(target, current, &highest_ids)? {
         modes.enter_import()?;
     }
-    ids::remove_placeholders(target, held)?;
-    work.run(target, report)?;
-    let held = Contents::read(target)?;
-    ids::reserve(target, &held, &last_ids)?;
-    settings::copy_config(source, target, wanted, &held, report)?;
-    settings::copy_catalog(target, wanted, &held, report)?;
+    ids::remove_placeholders(target, current)?;
+    sync.run(target, report)?;
+    let current = Contents::read(target)?;
+    ids::reserve(target, &current, &highest_ids)?;
+    settings::copy_config(source, target, desired, &current, report)?;
+    settings::copy_catalog(target, desired, &current, report)?;
     Ok(modes)
 }

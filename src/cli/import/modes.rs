@@ -12,13 +12,13 @@ use serde_json::{Value, json};
 
 use super::{
     api::{call, delete, find, path},
-    compare::some_of,
+    compare::abbreviate,
     contents::Contents,
     report::scope_name,
 };
 use crate::cli::remote::Remote;
 
-/// The source's may be one that Eventry does not have.
+/// The mode is text here, since the source may have one that Eventry does not know.
 #[derive(Deserialize)]
 struct ModeBody {
     mode: String,
@@ -26,13 +26,14 @@ struct ModeBody {
 
 pub struct Modes<'a> {
     target: &'a Remote,
-    /// What was in force in each context.
+    /// The mode that was in force in each context before the import.
     before: BTreeMap<Context, Mode>,
 }
 
 impl<'a> Modes<'a> {
     pub fn read(target: &'a Remote, contexts: &BTreeSet<Context>) -> anyhow::Result<Self> {
-        let before = contexts.iter().map(|it| Ok((it.clone(), in_force(target, it)?)));
+        let before =
+            contexts.iter().map(|context| Ok((context.clone(), in_force(target, context)?)));
         Ok(Self { target, before: before.collect::<anyhow::Result<_>>()? })
     }
 
@@ -41,7 +42,7 @@ impl<'a> Modes<'a> {
     }
 
     /// Puts each mode back, but ends an earlier run's `IMPORT` once the two sides agree.
-    pub fn settle(
+    pub fn restore(
         &self,
         keep_import: bool,
         agree: bool,
@@ -95,11 +96,11 @@ pub fn mirror(original: &Remote, copy: &Remote, scopes: BTreeSet<Subject>) -> an
 }
 
 /// A note on the source's modes, if it has set any. A key may well be barred from reading them.
-pub fn not_copied(source: &Remote, wanted: &Contents) -> Option<String> {
-    let set = wanted.scopes().into_par_iter().filter_map(|scope| {
+pub fn note_on_source(source: &Remote, desired: &Contents) -> Option<String> {
+    let set = desired.scopes().into_par_iter().filter_map(|scope| {
         let ModeBody { mode } = find(source, &path("/mode", &scope)).ok()??;
         (mode.parse() != Ok(Mode::Readwrite)).then(|| format!("{} is {mode}", scope_name(&scope)))
     });
     let set: Vec<_> = set.collect();
-    (!set.is_empty()).then(|| format!("the source's modes are not copied: {}", some_of(&set)))
+    (!set.is_empty()).then(|| format!("the source's modes are not copied: {}", abbreviate(&set)))
 }

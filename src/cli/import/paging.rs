@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 /// The most that a list of schemas gives at once.
-pub const PAGE: usize = 1000;
+pub const PAGE_SIZE: usize = 1000;
 
 /// The whole list by key, or nothing if `get` finds none. `get` takes a page's query parameters.
 /// A short page need not be the last, since a server may cap it at any length.
@@ -13,7 +13,9 @@ pub fn all_pages<K: Ord, T>(
 ) -> anyhow::Result<Option<BTreeMap<K, T>>> {
     let (mut all, mut offset) = (BTreeMap::new(), 0);
     loop {
-        let Some(page) = get(&format!("offset={offset}&limit={PAGE}"))? else { return Ok(None) };
+        let Some(page) = get(&format!("offset={offset}&limit={PAGE_SIZE}"))? else {
+            return Ok(None);
+        };
         let known = all.len();
         offset += page.len();
         all.extend(page.into_iter().map(|item| (key(&item), item)));

@@ -1,4 +1,4 @@
-//! What an import says, while it runs and at its end.
+//! An import's progress bars and its final report.
 
 use std::{collections::BTreeMap, time::Duration};
 
@@ -6,20 +6,21 @@ use eventry_core::registry::{Context, Mode, Subject};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::cli::output::{BAD, GOOD, Output, Plain, Severity};
+use crate::cli::output::{BAD, Escaped, GOOD, Output, Severity};
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
-    /// Then nothing was written, and the rest says what would have come of it.
+    /// In a dry run nothing is written, and the other fields say what an import would do.
     pub dry_run: bool,
     pub agree: bool,
-    /// How many the source has.
+    /// The number of versions that the source has.
     pub versions: usize,
-    /// How many of those the target had before.
+    /// The number of the source's versions that the target had before the import.
     pub present: usize,
     pub copied: Copied,
-    /// With any of these, nothing is written.
+    /// The ids and versions that mean something else on the target. If there are any, nothing is
+    /// written.
     pub conflicts: Vec<String>,
     pub refused: Vec<String>,
     pub differences: Vec<String>,
@@ -28,14 +29,14 @@ pub struct Report {
     /// Subjects whose next version needs a setting, or force.
     pub blocked: Vec<String>,
     pub notes: Vec<String>,
-    /// The target's, at the end.
+    /// The mode of each of the target's contexts after the import.
     pub modes: BTreeMap<Context, Mode>,
 }
 
 #[derive(Default, Serialize)]
 pub struct Copied {
     pub versions: usize,
-    /// Of versions that an earlier run copied.
+    /// The versions that an earlier run copied, and that the source has deleted since.
     pub deletes: usize,
     pub configs: usize,
     /// Envelopes and event types.
@@ -43,7 +44,8 @@ pub struct Copied {
 }
 
 impl Report {
-    /// Takes the name of each write and why it was refused, and counts those that were not.
+    /// Records the refused writes, each given by its name and reason, and returns how many
+    /// succeeded.
     pub fn count(&mut self, outcomes: Vec<(String, Option<String>)>) -> usize {
         let made = outcomes.iter().filter(|(_, refusal)| refusal.is_none()).count();
         let refused =
@@ -62,25 +64,25 @@ impl Report {
             (Severity::Warning, "blocked", &self.blocked),
             (Severity::Warning, "note", &self.notes),
         ] {
-            lines.iter().for_each(|line| output.remark(severity, label, line));
+            lines.iter().for_each(|line| output.print_notice(severity, label, line));
         }
         if !self.conflicts.is_empty() {
             return output
-                .say("Nothing was copied. Import into an empty registry, or erase these.");
+                .print_line("Nothing was copied. Import into an empty registry, or erase these.");
         }
         let Copied { versions, deletes, configs, definitions } = self.copied;
         let [copied, stays] =
             if self.dry_run { ["Would copy", "would stay"] } else { ["Copied", "stays"] };
-        output.say(format!(
+        output.print_line(format!(
             "{copied}: versions {versions}, later deletes {deletes}, configs {configs}, \
              envelopes and event types {definitions}. Versions there already: {}.",
             self.present
         ));
         for (context, mode) in self.modes.iter().filter(|(_, mode)| **mode != Mode::Readwrite) {
-            let context = Plain(context.as_str());
-            output.say(format!("The target's context '{context}' {stays} in {mode} mode."));
+            let context = Escaped(context.as_str());
+            output.print_line(format!("The target's context '{context}' {stays} in {mode} mode."));
         }
-        output.say(match (self.dry_run, self.agree) {
+        output.print_line(match (self.dry_run, self.agree) {
             (true, true) => format!("{GOOD}Both sides would agree{GOOD:#}. Nothing was written."),
             (true, false) => format!("{BAD}The sides would differ{BAD:#}. Nothing was written."),
             (false, true) => {
@@ -97,14 +99,16 @@ pub fn scope_name(scope: &Subject) -> &str {
     if scope.is_empty() { "the default context" } else { scope }
 }
 
-/// Both kinds are drawn only on a terminal, and cleared when they are dropped.
-pub fn bar(doing: &'static str, steps: usize) -> ProgressBar {
+/// A progress bar. Like a spinner, it is drawn only on a terminal and cleared when it is dropped.
+pub fn progress_bar(message: &'static str, steps: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left");
-    ProgressBar::new(steps as u64).with_message(doing).with_style(style.expect("a valid template"))
+    ProgressBar::new(steps as u64)
+        .with_message(message)
+        .with_style(style.expect("a valid template"))
 }
 
-pub fn spinner(doing: String) -> ProgressBar {
-    let spinner = ProgressBar::new_spinner().with_message(doing);
+pub fn spinner(message: String) -> ProgressBar {
+    let spinner = ProgressBar::new_spinner().with_message(message);
     spinner.enable_steady_tick(Duration::from_millis(100));
     spinner
 }

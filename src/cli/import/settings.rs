@@ -8,24 +8,24 @@ use serde_json::{Map, Value};
 use super::{
     adapt,
     api::{call, delete, find, path, refusal},
-    compare::mean_the_same,
     contents::Contents,
+    equivalence::are_equivalent,
     report::{Report, scope_name, spinner},
 };
 use crate::cli::remote::Remote;
 
 /// A write that makes one thing on the target like the source's.
-pub struct Change {
+pub struct Update {
     pub name: String,
     path: String,
-    /// With none, the target's is removed.
+    /// The body to PUT. With `None`, the target's setting is deleted.
     body: Option<Value>,
-    /// Where the body differs from what the source has.
+    /// Notes on where the body had to differ from what the source has.
     notes: Vec<&'static str>,
 }
 
-impl Change {
-    fn make(self, target: &Remote) -> anyhow::Result<(String, Option<String>)> {
+impl Update {
+    fn send(self, target: &Remote) -> anyhow::Result<(String, Option<String>)> {
         let refusal = match &self.body {
             Some(body) => refusal(&call(target, Method::PUT, &self.path, body)?)?,
             None => delete(target, &self.path)?,
@@ -37,21 +37,24 @@ impl Change {
 pub fn copy_config(
     source: &Remote,
     target: &Remote,
-    wanted: &Contents,
-    held: &Contents,
+    desired: &Contents,
+    current: &Contents,
     report: &mut Report,
 ) -> anyhow::Result<()> {
     let _spinner = spinner("Copying config".to_owned());
-    // From the top down, so that a level which is only inherited stays so.
-    let (top, rest) = wanted.scopes().into_iter().partition(|it| *it == Subject::everywhere());
+    // The registry-wide config goes first, so that a level that is only inherited stays inherited.
+    let (top, rest) =
+        desired.scopes().into_iter().partition(|scope| *scope == Subject::everywhere());
     let scopes: [Vec<_>; 2] = [top, rest];
     for scopes in scopes {
-        let changes = changed_configs([source, target], [wanted, held], &scopes)?;
-        for Change { name, notes, .. } in &changes {
+        let changes = changed_configs([source, target], [desired, current], &scopes)?;
+        for Update { name, notes, .. } in &changes {
             report.notes.extend(notes.iter().map(|note| format!("{name}: {note}")));
         }
-        let outcomes =
-            changes.into_par_iter().map(|it| it.make(target)).collect::<anyhow::Result<_>>()?;
+        let outcomes = changes
+            .into_par_iter()
+            .map(|change| change.send(target))
+            .collect::<anyhow::Result<_>>()?;
         report.copied.configs += report.count(outcomes);
     }
     Ok(())
@@ -59,35 +62,37 @@ pub fn copy_config(
 
 pub fn changed_configs(
     [source, target]: [&Remote; 2],
-    [wanted, held]: [&Contents; 2],
+    [desired, current]: [&Contents; 2],
     scopes: &[Subject],
-) -> anyhow::Result<Vec<Change>> {
+) -> anyhow::Result<Vec<Update>> {
     // Confluent's route adds the inherited level, so both sides are read in the same way.
-    let listed = wanted.configs.as_ref().zip(held.configs.as_ref());
+    let listed = desired.configs.as_ref().zip(current.configs.as_ref());
     let change = |scope: &Subject| {
         let path = path("/config", scope);
         let mut configs = match listed {
-            Some((wanted, held)) => (wanted.get(scope).cloned(), held.get(scope).cloned()),
+            Some((desired, current)) => (desired.get(scope).cloned(), current.get(scope).cloned()),
             None => (config(source, &path)?, config(target, &path)?),
         };
-        let notes = configs.0.as_mut().map_or_else(Vec::new, |wanted| adapt::config(scope, wanted));
+        let notes =
+            configs.0.as_mut().map_or_else(Vec::new, |desired| adapt::config(scope, desired));
         let is_global = scope.is_empty() || *scope == Subject::everywhere();
         let body = match configs {
             (None, None) => return Ok(None),
-            // The route always gives these, so the source does not know them.
+            // The route always has a global config, so a source without one lacks the route.
             (None, _) if is_global && listed.is_none() => return Ok(None),
             (None, Some(_)) => None,
-            (Some(wanted), held) => {
-                let cleared = held.iter().flatten().map(|(name, _)| (name.clone(), Value::Null));
-                let patch = Value::Object(cleared.chain(wanted).collect());
-                if held.is_some_and(|held| mean_the_same::<Config>(&patch, &held.into())) {
+            (Some(desired), current) => {
+                let cleared = current.iter().flatten().map(|(name, _)| (name.clone(), Value::Null));
+                let patch = Value::Object(cleared.chain(desired).collect());
+                if current.is_some_and(|current| are_equivalent::<Config>(&patch, &current.into()))
+                {
                     return Ok(None);
                 }
                 Some(patch)
             }
         };
         let scope = scope_name(scope);
-        Ok(Some(Change { name: format!("the config of {scope}"), path, body, notes }))
+        Ok(Some(Update { name: format!("the config of {scope}"), path, body, notes }))
     };
     scopes.par_iter().filter_map(|scope| change(scope).transpose()).collect()
 }
@@ -101,33 +106,35 @@ fn config(remote: &Remote, path: &str) -> anyhow::Result<Option<Map<String, Valu
     }))
 }
 
-/// It comes after the versions, so that a new type takes over a history that it need not judge.
+/// Copies the envelopes and event types. They follow the versions, so that a new type adopts its
+/// history without checking it.
 pub fn copy_catalog(
     target: &Remote,
-    wanted: &Contents,
-    held: &Contents,
+    desired: &Contents,
+    current: &Contents,
     report: &mut Report,
 ) -> anyhow::Result<()> {
     let _spinner = spinner("Copying the catalog".to_owned());
-    for changes in changed_definitions(wanted, held) {
-        let outcomes = changes.into_par_iter().map(|it| it.make(target));
+    for changes in changed_definitions(desired, current) {
+        let outcomes = changes.into_par_iter().map(|change| change.send(target));
         report.copied.definitions += report.count(outcomes.collect::<anyhow::Result<_>>()?);
     }
     Ok(())
 }
 
-/// The envelopes, then the types that need them. They are forced, since the source let each through.
-pub fn changed_definitions(wanted: &Contents, held: &Contents) -> [Vec<Change>; 2] {
-    let (Some(wanted), Some(held)) = (&wanted.catalog, &held.catalog) else {
+/// The changed envelopes, then the changed types, which need them. The writes are forced, since the
+/// source has accepted each.
+pub fn changed_definitions(desired: &Contents, current: &Contents) -> [Vec<Update>; 2] {
+    let (Some(desired), Some(current)) = (&desired.catalog, &current.catalog) else {
         return Default::default();
     };
     let kinds = [
-        ("envelope", "/api/v1/envelopes", &wanted.envelopes, &held.envelopes),
-        ("event type", "/api/v1/event-types", &wanted.types, &held.types),
+        ("envelope", "/api/v1/envelopes", &desired.envelopes, &current.envelopes),
+        ("event type", "/api/v1/event-types", &desired.types, &current.types),
     ];
-    kinds.map(|(kind, collection, wanted, held)| {
-        let changed = wanted.iter().filter(|(name, body)| held.get(*name) != Some(body));
-        let change = |(name, body): (&String, &Value)| Change {
+    kinds.map(|(kind, collection, desired, current)| {
+        let changed = desired.iter().filter(|(name, body)| current.get(*name) != Some(body));
+        let change = |(name, body): (&String, &Value)| Update {
             name: format!("the {kind} {name}"),
             path: format!("{}?force=true", path(collection, name)),
             body: Some(body.clone()),

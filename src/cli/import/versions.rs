@@ -8,29 +8,29 @@ use serde_json::json;
 
 use super::{
     api::{call, delete, path, refusal},
-    contents::{Contents, Row},
-    report::{Report, bar},
+    contents::{Contents, VersionRecord},
+    report::{Report, progress_bar},
 };
 use crate::cli::remote::Remote;
 
-/// What the target lacks.
-pub struct Work<'a> {
-    held: &'a Contents,
-    to_add: Vec<&'a Row>,
-    to_delete: Vec<&'a Row>,
+/// The versions to add to the target and to delete from it, to make it like the source.
+pub struct VersionSync<'a> {
+    current: &'a Contents,
+    to_add: Vec<&'a VersionRecord>,
+    to_delete: Vec<&'a VersionRecord>,
 }
 
-impl<'a> Work<'a> {
-    pub fn between(wanted: &'a Contents, held: &'a Contents) -> Self {
-        let mut work = Self { held, to_add: Vec::new(), to_delete: Vec::new() };
-        for (place, row) in &wanted.versions {
-            match (row.is_deleted(), held.versions.get(place).map(Row::is_deleted)) {
-                (_, None) | (false, Some(true)) => work.to_add.push(row),
-                (true, Some(false)) => work.to_delete.push(row),
+impl<'a> VersionSync<'a> {
+    pub fn between(desired: &'a Contents, current: &'a Contents) -> Self {
+        let mut sync = Self { current, to_add: Vec::new(), to_delete: Vec::new() };
+        for (key, record) in &desired.versions {
+            match (record.is_deleted(), current.versions.get(key).map(VersionRecord::is_deleted)) {
+                (_, None) | (false, Some(true)) => sync.to_add.push(record),
+                (true, Some(false)) => sync.to_delete.push(record),
                 _ => {}
             }
         }
-        work
+        sync
     }
 
     pub fn is_empty(&self) -> bool {
@@ -39,81 +39,87 @@ impl<'a> Work<'a> {
 
     /// Deletes come first, since a new revision need not fit one that was taken back.
     pub fn run(&self, target: &Remote, report: &mut Report) -> anyhow::Result<()> {
-        let bar = bar("Copying versions", self.to_add.len() + self.to_delete.len());
-        let run = |wave: &[&Row], write: fn(&Self, &Remote, &Row) -> Written| {
-            let subjects = wave.par_chunk_by(|a, b| a.subject == b.subject);
-            let outcomes = subjects.flat_map_iter(|rows| rows.iter()).map(|row| {
+        let bar = progress_bar("Copying versions", self.to_add.len() + self.to_delete.len());
+        let run = |batch: &[&VersionRecord],
+                   write: fn(&Self, &Remote, &VersionRecord) -> WriteResult| {
+            let subjects = batch.par_chunk_by(|a, b| a.subject == b.subject);
+            let outcomes = subjects.flat_map_iter(|records| records.iter()).map(|record| {
                 bar.inc(1);
-                Ok((row.name(), write(self, target, row)?))
+                Ok((record.name(), write(self, target, record)?))
             });
             outcomes.collect::<anyhow::Result<Vec<_>>>()
         };
-        for wave in waves(&self.to_delete).iter().rev() {
-            report.copied.deletes += report.count(run(wave, Self::delete)?);
+        for batch in dependency_batches(&self.to_delete).iter().rev() {
+            report.copied.deletes += report.count(run(batch, Self::delete)?);
         }
-        for wave in waves(&self.to_add) {
-            report.copied.versions += report.count(run(&wave, Self::add)?);
+        for batch in dependency_batches(&self.to_add) {
+            report.copied.versions += report.count(run(&batch, Self::add)?);
         }
         Ok(())
     }
 
-    /// A deleted version is deleted at once: what refers to it can still be imported.
-    fn add(&self, target: &Remote, row: &Row) -> Written {
-        if self.held.aliases.contains(&row.subject) {
-            return Ok(Some(HIDDEN.to_owned()));
+    /// Imports a version. One that the source has soft-deleted is deleted at once, since what
+    /// refers to it can still be imported.
+    fn add(&self, target: &Remote, record: &VersionRecord) -> WriteResult {
+        if self.current.aliases.contains(&record.subject) {
+            return Ok(Some(SUBJECT_IS_ALIAS.to_owned()));
         }
-        let path = format!("{}/versions", path("/subjects", &row.subject));
-        match refusal(&call(target, Method::POST, &path, &json!(row))?)? {
-            None if row.is_deleted() => self.delete(target, row),
+        let path = format!("{}/versions", path("/subjects", &record.subject));
+        match refusal(&call(target, Method::POST, &path, &json!(record))?)? {
+            None if record.is_deleted() => self.delete(target, record),
             outcome => Ok(outcome),
         }
     }
 
-    fn delete(&self, target: &Remote, row: &Row) -> Written {
-        if self.held.aliases.contains(&row.subject) {
-            return Ok(Some(HIDDEN.to_owned()));
+    fn delete(&self, target: &Remote, record: &VersionRecord) -> WriteResult {
+        if self.current.aliases.contains(&record.subject) {
+            return Ok(Some(SUBJECT_IS_ALIAS.to_owned()));
         }
-        let revision = &self.held.versions.get(&row.place()).unwrap_or(row).revision;
-        let path = match self.held.owner(&row.subject).zip(revision.as_ref()) {
+        let revision = &self.current.versions.get(&record.key()).unwrap_or(record).revision;
+        let path = match self.current.owner(&record.subject).zip(revision.as_ref()) {
             Some(((name, n), revision)) => {
                 // The source has taken it back, even if it was its version's only one.
                 let event_type = path("/api/v1/event-types", name);
                 format!("{event_type}/versions/{n}/schemas/{revision}?force=true")
             }
-            None => format!("{}/versions/{}", path("/subjects", &row.subject), row.version),
+            None => format!("{}/versions/{}", path("/subjects", &record.subject), record.version),
         };
         delete(target, &path)
     }
 }
 
-/// Why the target refused, if it did.
-type Written = anyhow::Result<Option<String>>;
+/// The reason why the target refused a write, or `None` if it accepted it.
+type WriteResult = anyhow::Result<Option<String>>;
 
-const HIDDEN: &str = "the subject is an alias on the target, so the write would go to another";
+const SUBJECT_IS_ALIAS: &str =
+    "the subject is an alias on the target, so the write would go to another";
 
-/// Each row comes in a later wave than what it refers to, and not before its subject's older rows.
-fn waves<'a>(rows: &[&'a Row]) -> Vec<Vec<&'a Row>> {
-    let (mut waves, mut rest) = (Vec::new(), rows.to_vec());
+/// Orders versions into batches. Each is in a later batch than those that it refers to, and in none
+/// before its subject's older versions.
+fn dependency_batches<'a>(records: &[&'a VersionRecord]) -> Vec<Vec<&'a VersionRecord>> {
+    let (mut batches, mut rest) = (Vec::new(), records.to_vec());
     while !rest.is_empty() {
-        let waiting: HashSet<_> = rest.iter().map(|row| row.place()).collect();
-        let is_free = |row: &Row| !row.needs().any(|place| waiting.contains(&place));
+        let waiting: HashSet<_> = rest.iter().map(|record| record.key()).collect();
+        let is_ready =
+            |record: &VersionRecord| !record.dependencies().any(|key| waiting.contains(&key));
         let mut blocked = None;
-        let (mut wave, mut later): (Vec<&Row>, Vec<_>) = rest.iter().partition(|row| {
-            if !is_free(row) {
-                blocked = Some(row.subject.clone());
-            }
-            blocked.as_ref() != Some(&row.subject)
-        });
+        let (mut batch, mut later): (Vec<&VersionRecord>, Vec<_>) =
+            rest.iter().partition(|record| {
+                if !is_ready(record) {
+                    blocked = Some(record.subject.clone());
+                }
+                blocked.as_ref() != Some(&record.subject)
+            });
         // An earlier import can have left a version that refers to a newer one.
-        if wave.is_empty() {
-            (wave, later) = rest.iter().partition(|row| is_free(row));
+        if batch.is_empty() {
+            (batch, later) = rest.iter().partition(|record| is_ready(record));
         }
         // A cycle, which the target will refuse.
-        if wave.is_empty() {
-            wave.append(&mut later);
+        if batch.is_empty() {
+            batch.append(&mut later);
         }
-        waves.push(wave);
+        batches.push(batch);
         rest = later;
     }
-    waves
+    batches
 }

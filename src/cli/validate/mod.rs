@@ -1,6 +1,7 @@
 //! `eventry validate`: events are read in chunks, judged on all cores, and reported in order.
 
-mod judge;
+mod args;
+mod backend;
 mod report;
 mod split;
 
@@ -13,109 +14,70 @@ use std::{
 };
 
 use anyhow::ensure;
-use clap::builder::{BoolishValueParser, RangedU64ValueParser};
-use eventry_core::validate::DEFAULT_MAX_EVENT_BYTES;
 use eventry_schema::STACK_BYTES;
 use indicatif::{ProgressBar, ProgressStyle};
 
+pub use self::args::Args;
 use self::{
-    judge::{Judge, Verdict},
+    backend::{Backend, EventResult},
     report::Report,
-    split::{Chunk, Place, Splitter},
+    split::{Chunk, Position, Splitter},
 };
-use super::{
-    Outcome,
-    output::{Output, OutputFormat},
-    remote::ServerOptions,
-};
+use super::{exit_status::ExitStatus, output::OutputFormat};
 
 /// More calls at once would only queue on a server.
 const MAX_CALLS: usize = 8;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Events as JSON, a JSON array or JSON Lines; `-` is standard input
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-
-    /// Validate against this catalog folder, and call no server
-    #[arg(long, env = "EVENTRY_CATALOG", value_name = "DIR")]
-    catalog: Option<PathBuf>,
-
-    /// Refuse payload fields that the schema does not declare
-    #[arg(long, env = "EVENTRY_STRICT", value_parser = BoolishValueParser::new())]
-    strict: bool,
-
-    /// Find each event's type by this envelope's pointer, and not at /type
-    #[arg(long, env = "EVENTRY_ENVELOPE", value_name = "NAME")]
-    envelope: Option<String>,
-
-    /// The size of one event
-    #[arg(long, env = "EVENTRY_MAX_EVENT_BYTES", value_name = "N", default_value_t = DEFAULT_MAX_EVENT_BYTES)]
-    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=1 << 30))]
-    max_event_bytes: usize,
-
-    #[command(flatten)]
-    server: ServerOptions,
-
-    #[command(flatten)]
-    output: Output,
-}
-
-impl Args {
-    fn envelope(&self) -> Option<&str> {
-        self.envelope.as_deref().filter(|name| !name.is_empty())
-    }
-}
-
 /// What is yet to be reported of a file.
 enum Pending {
-    Chunk(Receiver<anyhow::Result<(Vec<Place>, Vec<Verdict>)>>),
+    Chunk(Receiver<anyhow::Result<(Vec<Position>, Vec<EventResult>)>>),
     Unreadable(anyhow::Error),
 }
 
-pub fn run(args: Args) -> anyhow::Result<Outcome> {
-    let (args, judge) = (&args, &Judge::new(&args)?);
+pub fn run(args: Args) -> anyhow::Result<ExitStatus> {
+    let (args, backend) = (&args, &Backend::new(&args)?);
     // A wrong URL, key or envelope shows before anything is read or printed.
-    judge.verdicts(&[], args)?;
-    let threads = match (std::thread::available_parallelism().map_or(1, usize::from), judge) {
-        (cores, Judge::Folder(_)) => cores,
-        (cores, Judge::Server(_)) => cores.min(MAX_CALLS),
+    backend.verdicts(&[], args)?;
+    let threads = match (std::thread::available_parallelism().map_or(1, usize::from), backend) {
+        (cores, Backend::Folder(_)) => cores,
+        (cores, Backend::Server(_)) => cores.min(MAX_CALLS),
     };
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()?;
     let names = Vec::from_iter(args.files.iter().map(|file| name(file)));
     let (progress, mut report) = (progress_bar(args), Report::new(args.output));
 
-    // Gives the file and the cause, if the verdicts stop coming.
-    let ending = pool.in_place_scope(|scope| {
+    // This fails, with the file and the cause, if the verdicts stop coming.
+    let reported = pool.in_place_scope(|scope| {
         let mut queue = VecDeque::new();
         for (file, name) in args.files.iter().zip(&names) {
             for chunk in chunks(file, &progress, args.max_event_bytes) {
                 let pending = chunk.map_or_else(Pending::Unreadable, |chunk| {
                     let (sender, receiver) = mpsc::channel();
                     scope.spawn(move |_| {
-                        let verdicts = judge.verdicts(&chunk.texts(), args);
-                        sender.send(verdicts.map(|verdicts| (chunk.places, verdicts))).ok();
+                        let verdicts = backend.verdicts(&chunk.texts(), args);
+                        sender.send(verdicts.map(|verdicts| (chunk.positions, verdicts))).ok();
                     });
                     Pending::Chunk(receiver)
                 });
                 queue.push_back((name.as_str(), pending));
                 // This bounds the memory: reading waits for the oldest chunk to be reported.
                 let excess = queue.len().saturating_sub(2 * threads);
-                queue.drain(..excess).try_for_each(|it| tell(it, &mut report, &progress))?;
+                queue
+                    .drain(..excess)
+                    .try_for_each(|entry| report_pending(entry, &mut report, &progress))?;
             }
         }
-        queue.into_iter().try_for_each(|it| tell(it, &mut report, &progress))
+        queue.into_iter().try_for_each(|entry| report_pending(entry, &mut report, &progress))
     });
     progress.finish_and_clear();
-    if let Err((file, error)) = ending {
+    if let Err((file, error)) = reported {
         report.fail(file, &error.context("validation stopped here"));
     }
     Ok(report.finish())
 }
 
-fn tell<'a>(
+fn report_pending<'a>(
     (file, pending): (&'a str, Pending),
     report: &mut Report<'a>,
     progress: &ProgressBar,
@@ -124,10 +86,10 @@ fn tell<'a>(
         Pending::Unreadable(error) => progress.suspend(|| report.fail(file, &error)),
         Pending::Chunk(receiver) => {
             let judged = receiver.recv().unwrap_or_else(|gone| Err(gone.into()));
-            let (places, verdicts) = judged.map_err(|error| (file, error))?;
+            let (positions, verdicts) = judged.map_err(|error| (file, error))?;
             match verdicts.iter().all(|verdict| verdict.valid) {
-                true => report.add(file, &places, verdicts),
-                false => progress.suspend(|| report.add(file, &places, verdicts)),
+                true => report.add(file, &positions, verdicts),
+                false => progress.suspend(|| report.add(file, &positions, verdicts)),
             }
         }
     }
@@ -165,12 +127,13 @@ fn name(file: &Path) -> String {
     if is_stdin(file) { "stdin".to_owned() } else { file.display().to_string() }
 }
 
-/// It is drawn on standard error, and only if that is a terminal.
+/// The bar is drawn on standard error, and only if that is a terminal.
 fn progress_bar(args: &Args) -> ProgressBar {
     if args.output.format == OutputFormat::Json && io::stdout().is_terminal() {
         return ProgressBar::hidden();
     }
-    let size = |file: &PathBuf| Some(fs::metadata(file).ok().filter(|it| it.is_file())?.len());
+    let size =
+        |file: &PathBuf| Some(fs::metadata(file).ok().filter(|metadata| metadata.is_file())?.len());
     let (bar, template) = match args.files.iter().map(size).sum() {
         Some(bytes) => (ProgressBar::new(bytes), "{wide_bar} {bytes}/{total_bytes}, {eta} left"),
         None => (ProgressBar::no_length(), "{spinner} {bytes}, {bytes_per_sec}"),

@@ -1,4 +1,4 @@
-//! Telling the verdicts as they come, and keeping only what the summary needs.
+//! Printing the verdicts as they arrive, and keeping only what the summary needs.
 
 use std::io::{self, BufWriter, Stdout, Write};
 
@@ -9,28 +9,28 @@ use serde_json::json;
 use serde_with::skip_serializing_none;
 
 use super::{
-    judge::{Verdict, Warning},
-    split::Place,
+    backend::{EventResult, EventWarning},
+    split::Position,
 };
 use crate::cli::{
-    Outcome,
-    output::{BAD, Diagnostic, GOOD, Output, OutputFormat, Plain, Severity},
+    exit_status::ExitStatus,
+    output::{BAD, Diagnostic, Escaped, GOOD, Output, OutputFormat, Severity},
 };
 
 pub struct Report<'a> {
     output: Output,
-    /// For the JSON answer, whose `results` could not be held until the end.
+    /// The JSON result is streamed to this, since its `results` may be too many to hold.
     stdout: BufWriter<Stdout>,
     total: u64,
     invalid: u64,
     /// A warning is about the catalog, so there are few distinct ones, however many events.
-    warnings: IndexMap<Warning, Occurrences<'a>>,
+    warnings: IndexMap<EventWarning, Occurrences<'a>>,
     failures: Vec<Failure<'a>>,
 }
 
 struct Occurrences<'a> {
     file: &'a str,
-    /// Of the first.
+    /// The line of the first event that has the warning.
     line: u64,
     events: u64,
 }
@@ -44,12 +44,12 @@ struct Failure<'a> {
 
 #[skip_serializing_none]
 #[derive(Serialize)]
-struct Invalid<'a> {
+struct InvalidEvent<'a> {
     file: &'a str,
     line: u64,
     index: Option<u64>,
     #[serde(flatten)]
-    verdict: &'a Verdict,
+    verdict: &'a EventResult,
 }
 
 impl<'a> Report<'a> {
@@ -61,40 +61,40 @@ impl<'a> Report<'a> {
         report
     }
 
-    pub fn add(&mut self, file: &'a str, places: &[Place], verdicts: Vec<Verdict>) {
-        self.total += places.len() as u64;
+    pub fn add(&mut self, file: &'a str, positions: &[Position], verdicts: Vec<EventResult>) {
+        self.total += positions.len() as u64;
         for mut verdict in verdicts {
-            let mut place = places[verdict.index];
+            let mut position = positions[verdict.index];
             for warning in verdict.warnings.drain(..) {
-                let first = Occurrences { file, line: place.line, events: 0 };
+                let first = Occurrences { file, line: position.line, events: 0 };
                 self.warnings.entry(warning).or_insert(first).events += 1;
             }
             if let [EventError { code: ErrorCode::InvalidJson, message, .. }] =
                 &mut verdict.errors[..]
-                && let Some((line, reworded)) = locate(message, place)
+                && let Some((line, reworded)) = locate(message, position)
             {
-                (place.line, *message) = (line, reworded);
+                (position.line, *message) = (line, reworded);
             }
             if !verdict.valid {
-                self.tell(&Invalid {
+                self.print_invalid(&InvalidEvent {
                     file,
-                    line: place.line,
-                    index: place.index,
+                    line: position.line,
+                    index: position.index,
                     verdict: &verdict,
                 });
             }
         }
     }
 
-    fn tell(&mut self, invalid: &Invalid<'_>) {
+    fn print_invalid(&mut self, invalid: &InvalidEvent<'_>) {
         let separator = if self.invalid == 0 { "\n" } else { ",\n" };
         self.invalid += 1;
         if self.output.format == OutputFormat::Json {
             return self.write_json(|out| {
-                write!(out, "{separator}{}", Plain(&serde_json::to_string(invalid)?))
+                write!(out, "{separator}{}", Escaped(&serde_json::to_string(invalid)?))
             });
         }
-        let Invalid { file, line, index, verdict } = *invalid;
+        let InvalidEvent { file, line, index, verdict } = *invalid;
         // An array may be all on one line, so its paths start with the event's position.
         let base = index.map(|index| format!("/{index}")).unwrap_or_default();
         let errors = verdict.errors.iter().map(|error| (&*error.path, &*error.message));
@@ -111,32 +111,33 @@ impl<'a> Report<'a> {
         self.failures.push(Failure { file, message });
     }
 
-    pub fn finish(mut self) -> Outcome {
+    pub fn finish(mut self) -> ExitStatus {
         let mut warnings = Vec::new();
         for (warning, Occurrences { file, line, events }) in &self.warnings {
-            let Warning { code, message } = warning;
+            let EventWarning { code, message } = warning;
             warnings.push(json!({"code": code, "message": message, "file": file, "line": line, "events": events}));
             let all = if *events > 1 { format!(" (in {events} events)") } else { String::new() };
             self.diagnose(Severity::Warning, file, Some(*line), "", &format!("{message}{all}"));
         }
         let Self { total, invalid, .. } = self;
-        let (outcome, style, unchecked) = match self.failures.len() {
-            0 if invalid == 0 => (Outcome::Fine, GOOD, String::new()),
-            0 => (Outcome::Refused, BAD, String::new()),
-            1 => (Outcome::Failed, BAD, ", 1 file not checked".to_owned()),
-            files => (Outcome::Failed, BAD, format!(", {files} files not checked")),
+        let (status, style, unchecked) = match self.failures.len() {
+            0 if invalid == 0 => (ExitStatus::Success, GOOD, String::new()),
+            0 => (ExitStatus::Refused, BAD, String::new()),
+            1 => (ExitStatus::Failed, BAD, ", 1 file not checked".to_owned()),
+            files => (ExitStatus::Failed, BAD, format!(", {files} files not checked")),
         };
         let valid = total - invalid;
-        self.output
-            .say(format_args!("{style}{valid} valid, {invalid} invalid{unchecked}{style:#}"));
+        self.output.print_line(format_args!(
+            "{style}{valid} valid, {invalid} invalid{unchecked}{style:#}"
+        ));
         let rest = json!({
             "warnings": warnings, "failures": self.failures,
-            "valid": outcome == Outcome::Fine, "total": total, "invalid": invalid,
+            "valid": status == ExitStatus::Success, "total": total, "invalid": invalid,
         });
         self.write_json(|out| {
-            writeln!(out, "],\n{}", Plain(&rest.to_string()[1..])).and_then(|()| out.flush())
+            writeln!(out, "],\n{}", Escaped(&rest.to_string()[1..])).and_then(|()| out.flush())
         });
-        outcome
+        status
     }
 
     fn diagnose(
@@ -150,7 +151,7 @@ impl<'a> Report<'a> {
         self.output.report(Diagnostic { severity, file, line, path, message, example: None });
     }
 
-    /// A reader that has gone, such as `head`, is no failure.
+    /// Ignores a closed pipe, since a reader such as `head` may stop early.
     fn write_json(&mut self, write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) {
         if self.output.format == OutputFormat::Json {
             write(&mut self.stdout).ok();
@@ -159,9 +160,9 @@ impl<'a> Report<'a> {
 }
 
 /// The parser counts lines from the event's start. This gives the file's line, and a message for it.
-fn locate(message: &str, start: Place) -> Option<(u64, String)> {
-    let (cause, position) = message.rsplit_once(" at line ")?;
-    let (line, column) = position.split_once(" column ")?;
+fn locate(message: &str, start: Position) -> Option<(u64, String)> {
+    let (cause, location) = message.rsplit_once(" at line ")?;
+    let (line, column) = location.split_once(" column ")?;
     let lines_down = line.parse::<u64>().ok()?.checked_sub(1)?;
     let message = match (start.index, lines_down, column) {
         (Some(_), 0, "0") => "not JSON: the array has a stray comma, or is not closed".to_owned(),

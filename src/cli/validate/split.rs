@@ -14,9 +14,9 @@ const CHUNK_EVENTS: usize = 2000;
 
 /// Where an event starts.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Position {
     pub line: u64,
-    /// In an array: the position, from 0.
+    /// The event's index, from 0, if it is an element of an array.
     pub index: Option<u64>,
 }
 
@@ -25,7 +25,7 @@ pub struct Place {
 pub struct Chunk {
     bytes: Vec<u8>,
     ends: Vec<usize>,
-    pub places: Vec<Place>,
+    pub positions: Vec<Position>,
 }
 
 impl Chunk {
@@ -42,7 +42,7 @@ pub struct Splitter {
     /// Of a longer event only so many bytes are kept, which is enough to refuse it.
     kept_bytes: usize,
     line: u64,
-    /// Inside an array: the position of its next element.
+    /// The index of the next element, while the input is inside an array.
     index: Option<u64>,
 }
 
@@ -66,23 +66,23 @@ impl Splitter {
 
     pub fn next_chunk(&mut self) -> io::Result<Option<Chunk>> {
         let (mut chunk, mut text) = (Chunk::default(), Vec::new());
-        while chunk.bytes.len() < CHUNK_BYTES && chunk.places.len() < CHUNK_EVENTS {
-            let place = match self.is_lines {
+        while chunk.bytes.len() < CHUNK_BYTES && chunk.positions.len() < CHUNK_EVENTS {
+            let position = match self.is_lines {
                 true => self.next_line(&mut text)?,
                 false => self.next_value(&mut text)?,
             };
-            let Some(place) = place else { break };
+            let Some(position) = position else { break };
             let is_cut = text.len() >= self.kept_bytes;
             chunk.bytes.extend(if is_cut { &text } else { trimmed(&text) });
             chunk.ends.push(chunk.bytes.len());
-            chunk.places.push(place);
+            chunk.positions.push(position);
         }
-        Ok(Some(chunk).filter(|chunk| !chunk.places.is_empty()))
+        Ok(Some(chunk).filter(|chunk| !chunk.positions.is_empty()))
     }
 
-    fn next_line(&mut self, text: &mut Vec<u8>) -> io::Result<Option<Place>> {
+    fn next_line(&mut self, text: &mut Vec<u8>) -> io::Result<Option<Position>> {
         loop {
-            let place = Place { line: self.line, index: None };
+            let position = Position { line: self.line, index: None };
             self.line += 1;
             text.clear();
             if self.input.by_ref().take(self.kept_bytes as u64).read_until(b'\n', text)? == 0 {
@@ -90,16 +90,16 @@ impl Splitter {
             }
             if text.pop_if(|last| *last == b'\n').is_none() && text.len() == self.kept_bytes {
                 self.input.skip_until(b'\n')?;
-                return Ok(Some(place));
+                return Ok(Some(position));
             }
             if !trimmed(text).is_empty() {
-                return Ok(Some(place));
+                return Ok(Some(position));
             }
         }
     }
 
     /// The next element of an array, or else the next document.
-    fn next_value(&mut self, text: &mut Vec<u8>) -> io::Result<Option<Place>> {
+    fn next_value(&mut self, text: &mut Vec<u8>) -> io::Result<Option<Position>> {
         text.clear();
         loop {
             match (self.read_to(|byte| !byte.is_ascii_whitespace(), None)?, self.index) {
@@ -110,7 +110,7 @@ impl Splitter {
             }
             self.input.consume(1);
         }
-        let place = Place { line: self.line, index: self.index };
+        let position = Position { line: self.line, index: self.index };
         let mut nesting = Nesting::default();
         let Some(index) = self.index else {
             let mut was_closed = false;
@@ -120,7 +120,7 @@ impl Splitter {
                 was_closed = nesting.is_outside() && byte == b'}';
                 is_past
             };
-            return self.read_to(is_past, Some(text)).map(|_| Some(place));
+            return self.read_to(is_past, Some(text)).map(|_| Some(position));
         };
         let is_past = |byte| {
             let is_past = nesting.is_outside() && matches!(byte, b',' | b']');
@@ -133,7 +133,7 @@ impl Splitter {
         let is_open =
             end == Some(b',') || end.is_none() && nesting.is_outside() && !text.is_empty();
         self.index = is_open.then_some(index + 1);
-        Ok(Some(place))
+        Ok(Some(position))
     }
 
     /// Reads up to the first byte that is sought, and gives that byte without taking it.

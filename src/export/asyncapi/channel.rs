@@ -71,11 +71,13 @@ impl<'a> Channel<'a> {
             false => "application/json".into(),
         };
         let payload = revision.map(|_| Section::Schemas.reference(&self.key.payload()));
-        out["payload"] = event::schema(self, envelope, payload);
+        out["payload"] = event::schema(self.event_type, self.version, envelope, payload);
 
         // AsyncAPI 3.0 has no `deprecated` for a message, only for its schema.
         let deprecations = &self.event_type.definition.deprecations;
-        let covering = deprecations.iter().filter(|it| it.covers(Part::Version(self.version)));
+        let covering = deprecations
+            .iter()
+            .filter(|deprecation| deprecation.covers(Part::Version(self.version)));
         if covering.clone().next().is_some() {
             out["payload"]["deprecated"] = true.into();
         }
@@ -94,7 +96,7 @@ impl<'a> Channel<'a> {
         let EventType { name, definition } = self.event_type;
         let mut out = json!({ "title": self.title() });
         let notices = (definition.deprecations.iter())
-            .filter(|deprecation| deprecation.version.is_none_or(|it| it == self.version))
+            .filter(|deprecation| deprecation.version.is_none_or(|version| version == self.version))
             .map(|deprecation| format!("**Deprecated:** {}.", deprecation.notice(name)));
         let paragraphs: Vec<_> = definition.description.iter().cloned().chain(notices).collect();
         if !paragraphs.is_empty() {

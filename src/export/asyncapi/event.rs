@@ -1,14 +1,18 @@
 //! The schema of a whole event: its envelope, with the type, version and payload at their pointers.
 
-use eventry_core::events::{Envelope, EventVersion, Pointer};
+use eventry_core::events::{Envelope, EventType, EventVersion, Pointer};
 use eventry_schema::json::draft7::set_property;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::{Channel, Key, Section};
+use super::{Key, Section};
 
-pub fn schema(channel: &Channel, envelope: &Envelope, payload: Option<Value>) -> Value {
-    let Channel { event_type, version, .. } = channel;
+pub fn schema(
+    event_type: &EventType,
+    version: EventVersion,
+    envelope: &Envelope,
+    payload: Option<Value>,
+) -> Value {
     let layout = envelope.layout();
     let aliases = event_type.definition.aliases.iter().map(String::as_str);
     let spell = |name: &str| match layout.version {
@@ -21,9 +25,9 @@ pub fn schema(channel: &Channel, envelope: &Envelope, payload: Option<Value>) ->
         names => json!({ "enum": names }),
     };
 
-    let mut event = Place::default();
+    let mut event = SchemaNode::default();
     event.require(&layout.r#type, name);
-    match (&layout.version, *version) {
+    match (&layout.version, version) {
         (None, _) => {}
         (Some(pointer), EventVersion::FIRST) => event.allow(pointer, json!({ "enum": [1, null] })),
         (Some(pointer), later) => event.require(pointer, json!({ "const": later })),
@@ -36,25 +40,25 @@ pub fn schema(channel: &Channel, envelope: &Envelope, payload: Option<Value>) ->
 
 /// What is asked of one value in an event. Pointers may share a start, or lead through each other.
 #[derive(Default)]
-struct Place<'a> {
+struct SchemaNode<'a> {
     is_required: bool,
     schemas: Vec<Value>,
     members: IndexMap<&'a str, Self>,
 }
 
-impl<'a> Place<'a> {
+impl<'a> SchemaNode<'a> {
     fn allow(&mut self, pointer: &'a Pointer, schema: Value) {
-        let place = pointer.keys().iter().fold(self, |place, key| place.member(key));
-        place.schemas.push(schema);
+        let node = pointer.keys().iter().fold(self, |node, key| node.member(key));
+        node.schemas.push(schema);
     }
 
     fn require(&mut self, pointer: &'a Pointer, schema: Value) {
-        let mut place = self;
+        let mut node = self;
         for key in pointer.keys() {
-            place = place.member(key);
-            place.is_required = true;
+            node = node.member(key);
+            node.is_required = true;
         }
-        place.schemas.push(schema);
+        node.schemas.push(schema);
     }
 
     fn member(&mut self, key: &'a str) -> &mut Self {

@@ -6,11 +6,11 @@ use std::ops::Deref;
 use eventry_core::events::{Envelope, EventType, EventVersion};
 use eventry_schema::json::draft7::confuses_tools;
 
-/// Letters, digits, `.`, `-` and `_`. No two things in a section have the same one.
+/// A key of letters, digits, `.`, `-` and `_`. No two entries of a section have the same one.
 pub struct Key(String);
 
 impl Key {
-    /// For a channel and for its message.
+    /// The key of a channel, which its message has too.
     pub fn channel(event_type: &EventType, version: EventVersion) -> Self {
         Self(format!("{}.v{version}", escape(&event_type.name, b"-.")))
     }
@@ -25,12 +25,13 @@ impl Key {
         Self(if confuses_tools(&key) { key + "_" } else { key })
     }
 
-    /// For the payload schema of this channel.
+    /// The key of this channel's payload schema.
     pub fn payload(&self) -> Self {
         Self(format!("{}.payload", self.0))
     }
 
-    /// For an operation on this channel. The service keeps no dot, so the first one ends it.
+    /// The key of an operation on this channel. Dots in the service's name are escaped, so the
+    /// first dot ends it.
     pub fn operation(&self, service: &str, action: &str) -> Self {
         Self(format!("{}.{action}.{}", escape(service, b"-"), self.0))
     }

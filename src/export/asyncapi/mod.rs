@@ -52,7 +52,7 @@ struct Builder<'a> {
     state: &'a State,
     loader: &'a dyn Loader,
     document: AsyncApi,
-    /// Those whose schema is in the document.
+    /// The envelopes whose schema is in the document already.
     envelopes: HashSet<&'a str>,
 }
 

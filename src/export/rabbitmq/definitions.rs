@@ -16,8 +16,8 @@ const ENDLESS_DELIVERIES: i32 = i32::MAX;
 pub struct Definitions {
     #[serde(skip)]
     vhost: String,
-    /// RabbitMQ ignores them.
-    pub(super) warnings: Vec<Warning>,
+    /// Warnings for whoever reads the file. RabbitMQ ignores this field.
+    pub(super) warnings: Vec<TopologyWarning>,
     exchanges: Vec<Value>,
     queues: Vec<Value>,
     bindings: Vec<Value>,
@@ -25,7 +25,7 @@ pub struct Definitions {
 }
 
 #[derive(Serialize)]
-pub struct Warning {
+pub struct TopologyWarning {
     code: WarningCode,
     message: String,
 }
@@ -41,8 +41,8 @@ pub enum WarningCode {
 }
 
 impl WarningCode {
-    pub fn says(self, message: String) -> Warning {
-        Warning { code: self, message }
+    pub fn with_message(self, message: String) -> TopologyWarning {
+        TopologyWarning { code: self, message }
     }
 }
 
@@ -68,11 +68,11 @@ impl Definitions {
     }
 
     pub(super) fn add_consumer_queue(&mut self, name: &str, dead_letter_queue: &str) {
-        self.add_queue(name, passing_on_to(dead_letter_queue));
+        self.add_queue(name, dead_letter_to(dead_letter_queue));
     }
 
     pub(super) fn add_delay_queue(&mut self, name: &str, seconds: u32, consumer_queue: &str) {
-        let mut arguments = passing_on_to(consumer_queue);
+        let mut arguments = dead_letter_to(consumer_queue);
         arguments["x-message-ttl"] = milliseconds(seconds.into()).into();
         self.add_queue(name, arguments);
     }
@@ -110,7 +110,7 @@ impl Definitions {
 }
 
 /// The nameless exchange takes what expires or is rejected to this one queue.
-fn passing_on_to(queue: &str) -> Value {
+fn dead_letter_to(queue: &str) -> Value {
     json!({"x-dead-letter-exchange": "", "x-dead-letter-routing-key": queue})
 }
 

@@ -9,12 +9,12 @@ use eventry_core::events::{
 use indexmap::IndexSet;
 
 use super::{
-    definitions::{Definitions, MAX_TTL_SECONDS, Warning, WarningCode},
+    definitions::{Definitions, MAX_TTL_SECONDS, TopologyWarning, WarningCode},
     overlap,
     route::Route,
 };
 
-/// Of one type. Each is a queue for every consumer.
+/// The limit on one type's distinct retry delays, each of which needs a queue for every consumer.
 const MAX_DISTINCT_DELAYS: usize = 32;
 
 #[derive(Default)]
@@ -22,7 +22,7 @@ pub struct Exchange<'a> {
     routes: Vec<Route<'a>>,
     consumers: BTreeMap<String, Consumer>,
     routings: Vec<&'a Routing>,
-    warnings: Vec<Warning>,
+    warnings: Vec<TopologyWarning>,
 }
 
 #[derive(Default)]
@@ -38,14 +38,14 @@ impl<'a> Exchange<'a> {
             IndexSet::<u32>::from_iter(routing.retry_delays_seconds.iter().flatten().copied());
         if delays.len() > MAX_DISTINCT_DELAYS {
             delays.truncate(MAX_DISTINCT_DELAYS);
-            self.warnings.push(WarningCode::LeftOut.says(format!(
+            self.warnings.push(WarningCode::LeftOut.with_message(format!(
                 "only the first {MAX_DISTINCT_DELAYS} distinct delays of {name} have queues"
             )));
         }
         let retention = routing.dead_letter_days.map(days_in_seconds);
         let mut times = delays.iter().map(|delay| u64::from(*delay)).chain(retention);
         if times.any(|seconds| seconds > MAX_TTL_SECONDS) {
-            self.warnings.push(WarningCode::TooLong.says(format!(
+            self.warnings.push(WarningCode::TooLong.with_message(format!(
                 "a delay or the retention of {name} is cut to RabbitMQ's limit of ten years"
             )));
         }
@@ -59,7 +59,7 @@ impl<'a> Exchange<'a> {
         let key = route.pattern.binding_key();
         if key.len() > MAX_KEY_BYTES {
             if !route.readers.is_empty() {
-                self.warnings.push(WarningCode::LeftOut.says(format!(
+                self.warnings.push(WarningCode::LeftOut.with_message(format!(
                     "{route} has no binding, as its routing key has over {MAX_KEY_BYTES} bytes"
                 )));
             }
@@ -70,7 +70,7 @@ impl<'a> Exchange<'a> {
             consumer.binding_keys.insert(key.clone());
             consumer.delays.extend(delays);
             if route.version > route.event_type.definition.versions.min {
-                self.warnings.push(WarningCode::EarlierBinding.says(format!(
+                self.warnings.push(WarningCode::EarlierBinding.with_message(format!(
                     "{reader} reads {route}: an import removes nothing, so unbind its queue from \
                      any earlier version, or it gets each event twice"
                 )));

@@ -20,7 +20,7 @@ pub fn definitions(catalog: &Catalog, vhost: &str) -> Definitions {
         if can_be_topic_exchange(&routing.exchange) {
             exchanges.entry(&routing.exchange).or_default().add(event_type, routing);
         } else {
-            definitions.warnings.push(WarningCode::LeftOut.says(format!(
+            definitions.warnings.push(WarningCode::LeftOut.with_message(format!(
                 "{} is left out, as RabbitMQ can have no topic exchange called {:?}",
                 event_type.name, routing.exchange
             )));

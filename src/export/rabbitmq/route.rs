@@ -13,12 +13,12 @@ pub struct Route<'a> {
     pub event_type: &'a EventType,
     pub version: EventVersion,
     pub pattern: Pattern,
-    /// In lower case.
+    /// The names of the consumers that read this version, in lower case.
     pub readers: BTreeSet<String>,
 }
 
 impl<'a> Route<'a> {
-    /// One for each version that is accepted or read.
+    /// A route for each version of a type that is accepted or read.
     pub fn all_of(event_type: &'a EventType, routing: &Routing) -> Vec<Self> {
         let definition = &event_type.definition;
         let accepted = definition.versions.iter().map(|version| (version, BTreeSet::new()));

@@ -1,4 +1,4 @@
-//! What gives away a request that another site's page made a browser send.
+//! Refusing the requests that another site's page makes a browser send.
 
 use axum::{
     extract::Request,
@@ -30,8 +30,9 @@ pub(super) fn refuse_cross_site_write(request: &Request) -> Result<(), ApiError>
     }
 }
 
-/// A site can point its own name at 127.0.0.1, and then its pages count as ours.
-pub(super) fn foreign_host(request: &Request) -> Option<ApiError> {
+/// Detects DNS rebinding: a site can point its own name at 127.0.0.1, and its pages then count as
+/// ours.
+pub(super) fn foreign_host_error(request: &Request) -> Option<ApiError> {
     let header = request.headers().get(HOST)?.as_bytes();
     if header.strip_prefix(b"127.0.0.1:").is_some_and(|port| port.iter().all(u8::is_ascii_digit)) {
         return None;

@@ -57,7 +57,7 @@ impl Jwks {
     pub fn new(issuer: &str, url: Option<String>) -> Result<Self, String> {
         let discovery_url =
             format!("{}/.well-known/openid-configuration", issuer.trim_end_matches('/'));
-        require_safe(url.as_ref().unwrap_or(&discovery_url))?;
+        require_https(url.as_ref().unwrap_or(&discovery_url))?;
         let client =
             client_builder().timeout(TIMEOUT).build().map_err(|error| error.to_string())?;
         let current = ArcSwap::from_pointee(KeySet { keys: Vec::new(), fetched: Instant::now() });
@@ -88,8 +88,8 @@ impl Jwks {
         let asked = Instant::now();
         let mut last = self.0.last_fetch.clone().lock_owned().await;
         if last.is_none_or(|last| last.started < asked && (last.succeeded || last.ended < asked)) {
-            let rested = last.map_or(MIN_INTERVAL, |last| last.ended.elapsed());
-            tokio::time::sleep(MIN_INTERVAL.saturating_sub(rested)).await;
+            let idle = last.map_or(MIN_INTERVAL, |last| last.ended.elapsed());
+            tokio::time::sleep(MIN_INTERVAL.saturating_sub(idle)).await;
             // A task of its own records the fetch, so a caller that hangs up cannot evade the interval.
             let shared = self.0.clone();
             let fetching = tokio::spawn(async move {
@@ -124,7 +124,7 @@ impl Shared {
                 .context("no jwks_uri")?
                 .to_owned(),
         };
-        require_safe(&url).map_err(|fault| anyhow!(fault))?;
+        require_https(&url).map_err(|fault| anyhow!(fault))?;
         let set = self.get(&url).await?;
         // A key of a kind that is unknown here must not spoil the others.
         let keys = set["keys"].as_array().context("no keys")?;
@@ -144,7 +144,7 @@ impl Shared {
 }
 
 /// Whoever can change the keys on their way here can be an admin.
-fn require_safe(url: &str) -> Result<(), String> {
+fn require_https(url: &str) -> Result<(), String> {
     let parsed: Url = url.parse().map_err(|_| format!("{url} is not a URL"))?;
     match parsed.scheme() {
         "https" => Ok(()),

@@ -1,4 +1,4 @@
-//! Who a request is from.
+//! Authentication: finding out who a request is from.
 
 mod browser;
 mod jwks;
@@ -6,11 +6,9 @@ mod oidc;
 mod public_key;
 mod token;
 
-use std::sync::Arc;
-
 use axum::{
-    extract::{FromRequestParts, Request},
-    http::{HeaderMap, header::AUTHORIZATION, request::Parts},
+    extract::Request,
+    http::{HeaderMap, header::AUTHORIZATION},
 };
 use base64::prelude::{BASE64_STANDARD, Engine};
 use eventry_core::{
@@ -22,10 +20,10 @@ use subtle::ConstantTimeEq;
 
 pub use oidc::{Oidc, OidcOptions};
 
-use super::{ApiError, App, Code, native};
-use crate::node::{Decision, Node};
+use super::{ApiError, Code};
+use crate::node::Node;
 
-/// The ways in that the operator has set up, beside the keys in the registry.
+/// The means of authentication that the operator has configured, besides the keys in the registry.
 pub struct Access {
     admin: Option<(SecretHash, Caller)>,
     oidc: Option<Oidc>,
@@ -68,7 +66,7 @@ impl Access {
         }
     }
 
-    /// What to do about it, if the registry is closed and this node can let no one in.
+    /// Returns advice for the operator if the registry is closed and this node can let no one in.
     pub fn lockout(&self, node: &Node) -> Option<&'static str> {
         let has_lost_its_keys = node.read_unconfirmed(|state| {
             state.api_keys.is_registry_closed() && state.api_keys.is_empty()
@@ -93,7 +91,7 @@ impl Access {
         node: &Node,
     ) -> Result<(), ApiError> {
         browser::refuse_cross_site_write(request)?;
-        match browser::foreign_host(request) {
+        match browser::foreign_host_error(request) {
             Some(refusal) if self.is_open(node) => Err(refusal),
             _ => Ok(()),
         }
@@ -147,79 +145,5 @@ fn secret_in(header: &[u8]) -> Option<Vec<u8>> {
         pair.splitn(2, |byte| *byte == b':').nth(1).map(Vec::from)
     } else {
         None
-    }
-}
-
-/// The caller of a route that writes. What they may write is the decision's to say.
-pub(super) struct Author {
-    pub app: Arc<App>,
-    pub caller: Caller,
-    asks_for_dry_run: bool,
-}
-
-impl FromRequestParts<Arc<App>> for Author {
-    type Rejection = ApiError;
-
-    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, ApiError> {
-        let caller: Caller = parts.extensions.remove().ok_or(Refusal::Unauthorized)?;
-        let asks_for_dry_run = native::asks_for_dry_run(parts).await;
-        // A reader is told so before any body is read.
-        if !parts.method.is_safe() && !asks_for_dry_run {
-            caller.require(Role::Writer)?;
-        }
-        Ok(Self { app: app.clone(), caller, asks_for_dry_run })
-    }
-}
-
-impl Author {
-    pub async fn write<T: Send + 'static>(
-        &self,
-        target: &str,
-        decide: impl Decision<T>,
-    ) -> Result<T, ApiError> {
-        Ok(self.app.node.write(self.writer()?, target, decide).await?)
-    }
-
-    /// See [`Node::register`].
-    pub async fn register<T: Send + 'static>(
-        &self,
-        subject: &str,
-        decide: impl Decision<T>,
-    ) -> Result<T, ApiError> {
-        Ok(self.app.node.register(self.writer()?, subject, decide).await?)
-    }
-
-    /// Confluent's routes ignore unknown parameters, but ignoring this one would do harm.
-    fn writer(&self) -> Result<Caller, ApiError> {
-        if self.asks_for_dry_run {
-            self.caller.require(Role::Writer)?;
-            let message =
-                "This route has no dry run, so nothing was stored. Leave out dryRun to write.";
-            return Err(ApiError::new(Code::BadRequest, message));
-        }
-        Ok(self.caller.clone())
-    }
-
-    pub async fn dry_run<T: Send + 'static>(
-        &self,
-        decide: impl Decision<T>,
-    ) -> Result<T, ApiError> {
-        let outcome = self.app.node.dry_run_as(self.caller.for_dry_run(), decide).await;
-        self.require_unrevoked()?;
-        Ok(outcome?)
-    }
-
-    /// A read may have brought the news that the caller's key is revoked.
-    pub fn require_unrevoked(&self) -> Result<(), Refusal> {
-        let stands = self.app.node.read_unconfirmed(|state| self.caller.is_still_admitted(state));
-        if stands { Ok(()) } else { Err(Refusal::Unauthorized) }
-    }
-}
-
-impl std::ops::Deref for Author {
-    type Target = App;
-
-    fn deref(&self) -> &App {
-        &self.app
     }
 }

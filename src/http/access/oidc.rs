@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{
     jwks::{Jwks, KeySet},
-    token::{Parties, Token},
+    token::{ExpectedClaims, Token},
 };
 use crate::http::{ApiError, Code};
 
@@ -48,10 +48,11 @@ pub struct OidcOptions {
 }
 
 pub struct Oidc {
-    parties: Parties,
+    expected: ExpectedClaims,
     options: OidcOptions,
     jwks: Jwks,
-    /// A signature takes longer to check than a request takes to answer.
+    /// Verified tokens are cached, since checking a signature takes longer than answering a
+    /// request.
     verified: Cache<SecretHash, Verified>,
 }
 
@@ -72,7 +73,7 @@ impl Oidc {
         };
         let jwks = Jwks::new(&issuer, options.oidc_jwks_url.clone())?;
         Ok(Some(Self {
-            parties: Parties { issuer, audience },
+            expected: ExpectedClaims { issuer, audience },
             options,
             jwks,
             verified: Cache::new(4096),
@@ -104,7 +105,7 @@ impl Oidc {
         if keys.named(token.key_id()).next().is_none() {
             return Err(refused("its signing key is not the issuer's"));
         }
-        let claims = token.verify(keys.named(token.key_id()), &self.parties).map_err(refused)?;
+        let claims = token.verify(keys.named(token.key_id()), &self.expected).map_err(refused)?;
 
         let caller = self.caller(claims)?;
         let expires = claims["exp"].as_f64().unwrap_or_default() as i64;

@@ -25,8 +25,8 @@ struct Header {
     crit: Option<Value>,
 }
 
-/// Whom a token must be from, and for.
-pub(super) struct Parties {
+/// The issuer and the audience that a token must name.
+pub(super) struct ExpectedClaims {
     pub issuer: String,
     pub audience: String,
 }
@@ -52,7 +52,7 @@ impl<'a> Token<'a> {
     pub fn verify<'k>(
         &self,
         mut keys: impl Iterator<Item = &'k PublicKey>,
-        parties: &Parties,
+        expected: &ExpectedClaims,
     ) -> Result<&Value, &'static str> {
         let Self { header, claims, signed_part, signature } = self;
         let has_signed =
@@ -69,9 +69,9 @@ impl<'a> Token<'a> {
             Err("it has expired")
         } else if !claims["nbf"].is_null() && !claims["nbf"].as_f64().is_some_and(has_begun) {
             Err("it is not valid yet")
-        } else if !names(issuer, &parties.issuer) {
+        } else if !includes(issuer, &expected.issuer) {
             Err("it is from another issuer")
-        } else if !names(audience, &parties.audience) {
+        } else if !includes(audience, &expected.audience) {
             Err("it is for another audience")
         } else {
             Ok(claims)
@@ -79,7 +79,7 @@ impl<'a> Token<'a> {
     }
 }
 
-/// The claim is one name or a list of them.
-fn names(claim: &Value, name: &str) -> bool {
+/// Whether a claim, which is one name or a list of them, has this name.
+fn includes(claim: &Value, name: &str) -> bool {
     claim == name || claim.as_array().is_some_and(|list| list.iter().any(|listed| listed == name))
 }

@@ -19,7 +19,8 @@ const OLD_SCHEMA_CHARS: usize = 10_240;
 #[derive(Serialize, ToSchema)]
 pub(super) struct CheckResponse {
     is_compatible: bool,
-    /// With `verbose`: each break, then what to do next.
+    /// Each breaking change, followed by advice on what to do. It is present with `verbose=true`,
+    /// and when the schemas cannot be compared.
     #[serde(skip_serializing_if = "Option::is_none")]
     messages: Option<Vec<String>>,
 }
@@ -80,7 +81,8 @@ async fn check(
     }))
 }
 
-/// The findings and the advice, then what Confluent ends the list with. None if it is compatible.
+/// The findings, the advice, and the entries with which Confluent ends its list. A compatible
+/// schema has no messages.
 pub(super) fn messages(judgement: &Judgement) -> Vec<String> {
     if judgement.findings().is_empty() {
         return Vec::new();

@@ -15,16 +15,16 @@ const TAG: &str = "Confluent: config";
 type Fields = Map<String, Value>;
 
 fn patch(mut fields: Fields) -> Result<ConfigPatch, ApiError> {
-    spell_out::<Level>(&mut fields, "compatibility")?;
-    spell_out::<Policy>(&mut fields, "compatibilityPolicy")?;
+    normalize_name::<Level>(&mut fields, "compatibility")?;
+    normalize_name::<Policy>(&mut fields, "compatibilityPolicy")?;
     let (patch, alone) = ConfigPatch::new(fields)
         .map_err(|error| ApiError::new(Code::BadRequest, format!("Invalid body: {error}.")))?;
     alone.default_rule_set.iter().chain(&alone.override_rule_set).try_for_each(RuleSet::check)?;
     Ok(patch)
 }
 
-/// Takes a word in any letter case.
-fn spell_out<T: FromStr + ToString + VariantNames>(
+/// Rewrites a field that holds one of `T`'s names, in any letter case, to its standard spelling.
+fn normalize_name<T: FromStr + ToString + VariantNames>(
     fields: &mut Fields,
     name: &str,
 ) -> Result<(), ApiError> {
@@ -36,7 +36,8 @@ fn spell_out<T: FromStr + ToString + VariantNames>(
     Ok(())
 }
 
-/// Only a PUT calls the level `compatibility`. Here it has this name, and is always there.
+/// The settings of a subject or a context. The level is always present, as `compatibilityLevel`,
+/// although a PUT calls it `compatibility`.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct ConfigInForce {
@@ -45,9 +46,9 @@ pub(super) struct ConfigInForce {
     others: Config,
 }
 
-type Answer = Result<Json<ConfigInForce>, ApiError>;
+type ConfigResult = Result<Json<ConfigInForce>, ApiError>;
 
-fn in_force(mut config: Config) -> Answer {
+fn in_force(mut config: Config) -> ConfigResult {
     let compatibility_level = config.compatibility.take().unwrap_or_default();
     Ok(Json(ConfigInForce { compatibility_level, others: config }))
 }
@@ -55,14 +56,14 @@ fn in_force(mut config: Config) -> Answer {
 /// Get the default context's config
 #[utoipa::path(get, path = "/config", tag = TAG, params(docs::Inherited),
     responses((status = 200, description = "The settings", body = ConfigInForce)))]
-pub(super) async fn get_global(app: AppState, params: Params) -> Answer {
+pub(super) async fn get_global(app: AppState, params: Params) -> ConfigResult {
     get_config(app, Path(Subject::default()), params).await
 }
 
 /// Change the default context's config
 #[utoipa::path(put, path = "/config", tag = TAG,
     request_body(content = Config, example = json!({"compatibility": "BACKWARD"})),
-    responses((status = 200, description = "The whole stored record", body = Config)))]
+    responses((status = 200, description = "All the stored settings, after the change", body = Config)))]
 pub(super) async fn put_global(
     author: Author,
     body: Body<Fields>,
@@ -72,8 +73,8 @@ pub(super) async fn put_global(
 
 /// Reset the default context's config
 #[utoipa::path(delete, path = "/config", tag = TAG,
-    responses((status = 200, description = "The settings before", body = ConfigInForce)))]
-pub(super) async fn delete_global(author: Author) -> Answer {
+    responses((status = 200, description = "The settings that were removed", body = ConfigInForce)))]
+pub(super) async fn delete_global(author: Author) -> ConfigResult {
     delete_config(author, Path(Subject::default())).await
 }
 
@@ -84,7 +85,7 @@ pub(super) async fn get_config(
     app: AppState,
     Path(scope): Path<Subject>,
     params: Params,
-) -> Answer {
+) -> ConfigResult {
     let config = app.node.read_confirmed(|state| match params.flag("defaultToGlobal") {
         true => Ok(state.registry.effective_config(&scope)),
         false => Ok(state.registry.own_config(&scope)?),
@@ -97,7 +98,7 @@ pub(super) async fn get_config(
 /// A field that is absent is kept, and one that is `null` is cleared.
 #[utoipa::path(put, path = "/config/{subject}", tag = TAG, params(docs::SubjectPath),
     request_body(content = Config, example = json!({"compatibility": "BACKWARD_TRANSITIVE"})),
-    responses((status = 200, description = "The whole stored record", body = Config)))]
+    responses((status = 200, description = "All the stored settings, after the change", body = Config)))]
 pub(super) async fn put_config(
     author: Author,
     Path(scope): Path<Subject>,
@@ -109,8 +110,8 @@ pub(super) async fn put_config(
 
 /// Delete the config of a subject or a context
 #[utoipa::path(delete, path = "/config/{subject}", tag = TAG, params(docs::SubjectPath),
-    responses((status = 200, description = "The settings before", body = ConfigInForce)))]
-pub(super) async fn delete_config(author: Author, Path(scope): Path<Subject>) -> Answer {
+    responses((status = 200, description = "The settings that were removed", body = ConfigInForce)))]
+pub(super) async fn delete_config(author: Author, Path(scope): Path<Subject>) -> ConfigResult {
     let target = scope.clone();
     in_force(author.write(&target, move |tx| tx.delete_config(&scope)).await?)
 }

@@ -15,21 +15,21 @@ const TAG: &str = "Confluent: subjects";
 /// List the contexts
 #[utoipa::path(get, path = "/contexts", tag = TAG,
     params(("contextPrefix" = Option<String>, Query), docs::Paging),
-    responses((status = 200, description = "`.` first, then the others by name", body = Vec<String>)))]
+    responses((status = 200, description = "The default context `.`, then the others by name", body = Vec<String>)))]
 pub(super) async fn list_contexts(
     app: AppState,
     params: Params,
 ) -> Result<Json<Vec<Context>>, ApiError> {
     let (prefix, page) =
-        (params.text("contextPrefix").map(|it| Context::named(&it)), params.page(UNLIMITED)?);
+        (params.text("contextPrefix").map(|name| Context::named(&name)), params.page(UNLIMITED)?);
     let contexts = app.node.read_confirmed(|state| {
         let named = state
             .registry
             .contexts()
             .filter(|(context, record)| record.listed && !context.is_default());
         let all = [Context::default()].into_iter().chain(named.map(|(context, _)| context.clone()));
-        Ok(page.of(all.filter(|it| {
-            prefix.as_ref().is_none_or(|start| it.as_str().starts_with(start.as_str()))
+        Ok(page.of(all.filter(|context| {
+            prefix.as_ref().is_none_or(|start| context.as_str().starts_with(start.as_str()))
         })))
     });
     Ok(Json(contexts.await?))
@@ -38,7 +38,7 @@ pub(super) async fn list_contexts(
 /// Delete an empty context
 #[utoipa::path(delete, path = "/contexts/{context}", tag = TAG,
     params(("context" = String, Path, example = ".staging")),
-    responses((status = 204, description = "It is no longer listed")))]
+    responses((status = 204, description = "The context is deleted")))]
 pub(super) async fn delete_context(
     author: Author,
     Path(name): Path<String>,
@@ -51,7 +51,7 @@ pub(super) async fn delete_context(
 /// `/contexts/{context}/rest` as the same request with qualified names and no prefix.
 pub fn without_context_prefix(uri: &Uri) -> Result<Option<Uri>, ApiError> {
     let Some((name, rest)) =
-        uri.path().strip_prefix("/contexts/").and_then(|it| it.split_once('/'))
+        uri.path().strip_prefix("/contexts/").and_then(|path| path.split_once('/'))
     else {
         return Ok(None);
     };

@@ -16,7 +16,7 @@ pub(super) struct SubjectPath {
 pub(super) struct VersionPath {
     #[param(example = "orders-value")]
     subject: String,
-    /// A number, or `latest` or -1 for the highest live version.
+    /// The version's number, or `latest` or -1 for the highest version that is not deleted.
     #[param(example = "latest")]
     version: String,
 }
@@ -31,7 +31,7 @@ pub(super) struct IdPath {
 #[derive(IntoParams)]
 #[into_params(parameter_in = Path)]
 pub(super) struct GuidPath {
-    /// A UUID, or its 32 digits.
+    /// The schema's guid, as a UUID with or without hyphens.
     #[param(example = "ee932e0e-a3cf-514a-4191-74ca45d62a60")]
     guid: String,
 }
@@ -41,35 +41,36 @@ pub(super) struct GuidPath {
 pub(super) struct Paging {
     #[param(minimum = 0)]
     offset: Option<i32>,
-    /// -1 is the default.
+    /// The most entries to return. The default, -1, returns as many as the route allows.
     limit: Option<i32>,
 }
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(super) struct Deleted {
-    /// Include what is soft-deleted.
+    /// Include soft-deleted subjects and versions.
     deleted: Option<bool>,
 }
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(super) struct Permanent {
-    /// Erase what is soft-deleted already.
+    /// Delete for good. The subject or version must have been soft-deleted first.
     permanent: Option<bool>,
 }
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(super) struct Normalize {
-    /// Sort the schema's keys and references first.
+    /// Normalize the schema first, by sorting its keys and references.
     normalize: Option<bool>,
 }
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query, rename_all = "camelCase")]
 pub(super) struct Presentation {
-    /// `resolved` for Avro, and `serialized` or `ignore_extensions` for Protobuf.
+    /// Return the schema in another form: `resolved` for Avro, and `serialized` or
+    /// `ignore_extensions` for Protobuf.
     format: Option<String>,
     /// `qualified` gives each reference's subject with its context.
     reference_format: Option<String>,
@@ -78,27 +79,28 @@ pub(super) struct Presentation {
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(super) struct Hint {
-    /// Where to seek the id: a subject, or `:.context:`.
+    /// The subject, or the context written as `:.context:`, in which to look for the id.
     subject: Option<String>,
 }
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query, rename_all = "camelCase")]
 pub(super) struct Inherited {
-    /// Give what is in force after inheritance.
+    /// Return the setting that is in force, even if it is inherited from the context or the
+    /// registry.
     default_to_global: Option<bool>,
 }
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(super) struct ForceImport {
-    /// Enter `IMPORT` beside the versions that are there.
+    /// Enter `IMPORT` mode even if versions are registered already, and keep them.
     force: Option<bool>,
 }
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
 pub(super) struct Recursive {
-    /// On a context, clear its subjects' modes too.
+    /// For a context, clear the modes of its subjects too.
     recursive: Option<bool>,
 }

@@ -6,10 +6,11 @@ use utoipa::ToSchema;
 use super::compatibility::messages;
 use crate::http::{ApiError, json::Json};
 
-/// Exactly these two fields: older clients fail on any other.
+/// An error of Confluent's API. It has only these two fields, because older clients fail on any
+/// other.
 #[derive(Serialize, ToSchema)]
 pub struct ErrorBody {
-    /// It starts with the HTTP status.
+    /// Confluent's code for the error. Its first three digits are the HTTP status.
     #[schema(example = 40401)]
     error_code: u16,
     message: String,

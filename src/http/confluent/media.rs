@@ -9,10 +9,12 @@ const OFFERED: [&str; 3] = [
     "application/json",
 ];
 
-/// Picks the response type. It forgives, since Java's default `Accept` has `*` and `q=.2` in it.
+/// Picks the response type. The parsing is lenient, since Java's default `Accept` has `*` and
+/// `q=.2` in it.
 pub fn negotiate(headers: &HeaderMap) -> Result<&'static str, ApiError> {
     let accept = headers.get_all(ACCEPT).iter().filter_map(|header| header.to_str().ok());
-    let ranges = accept.flat_map(|header| header.split(',')).filter(|r| !r.trim().is_empty());
+    let ranges =
+        accept.flat_map(|header| header.split(',')).filter(|range| !range.trim().is_empty());
     let ranges: Vec<_> = ranges.map(MediaRange::parse).collect();
     if ranges.is_empty() {
         return Ok(OFFERED[0]);
@@ -40,7 +42,7 @@ pub(super) fn require_json_body(headers: &HeaderMap) -> Result<(), ApiError> {
 
 struct MediaRange<'a> {
     pattern: &'a str,
-    /// In thousandths.
+    /// The `q` parameter, in thousandths.
     weight: u16,
 }
 

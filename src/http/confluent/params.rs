@@ -49,7 +49,7 @@ impl Params {
         self.flag("force").into()
     }
 
-    /// Where to seek an id.
+    /// The subject or context in which to look for an id.
     pub fn hint(&self) -> Option<Requested> {
         self.text("subject").map(|subject| Requested::named(&subject))
     }
@@ -60,7 +60,7 @@ impl Params {
         pairs.filter(move |(key, _)| key == name).map(|(_, value)| value.into_owned())
     }
 
-    /// `max` is also the default limit.
+    /// Reads `offset` and `limit`. `max` is both the highest limit and the default one.
     pub fn page(&self, max: usize) -> Result<Page, ApiError> {
         let number = |name| self.text(name).map(|text| integer(name, &text)).transpose();
         let offset = usize::try_from(number("offset")?.unwrap_or(0))
@@ -72,7 +72,7 @@ impl Params {
 
 pub(super) const UNLIMITED: usize = usize::MAX;
 /// The cap on lists of schemas and of referrers.
-pub(super) const THOUSAND: usize = 1000;
+pub(super) const MAX_LIST_LENGTH: usize = 1000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Page {

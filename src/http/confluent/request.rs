@@ -48,7 +48,7 @@ fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, ApiError> {
 pub(super) struct SchemaRequest {
     /// The schema's text.
     schema: Option<Arc<str>>,
-    /// By default `AVRO`.
+    /// The schema's format: `AVRO`, which is the default, `JSON` or `PROTOBUF`.
     schema_type: Option<String>,
     references: Option<Vec<ReferenceRequest>>,
     #[serde_as(as = "Option<PickFirst<(_, DisplayFromStr)>>")]
@@ -56,31 +56,32 @@ pub(super) struct SchemaRequest {
     /// The number that the new version must get, or -1 to make the schema the latest.
     #[serde_as(as = "Option<PickFirst<(_, DisplayFromStr)>>")]
     version: Option<i32>,
-    /// In `IMPORT` mode: the guid that the schema has where it comes from.
+    /// In `IMPORT` mode, the guid that the schema has in the source registry.
     guid: Option<Guid>,
-    /// In `IMPORT` mode: the revision that it has in the Eventry that it comes from.
+    /// In `IMPORT` mode, the revision number that the schema has in the source Eventry.
     #[schema(value_type = Option<String>)]
     revision: Option<semver::Version>,
-    /// In `IMPORT` mode: false if an Eventry first registered it, so that nothing was dropped from it.
+    /// In `IMPORT` mode, false says that the schema was first registered in an Eventry, and not
+    /// copied from another kind of registry.
     imported: Option<bool>,
-    /// If absent, that of the latest version. `{}` is none.
+    /// The schema's metadata. If it is left out, the latest version's is kept. Send `{}` for none.
     metadata: Option<Metadata>,
     rule_set: Option<RuleSet>,
-    /// On registration: inline tags to write into the schema.
+    /// Inline tags that a registration adds to the schema.
     schema_tags_to_add: Option<Vec<SchemaTags>>,
-    /// On registration: inline tags to take out of it.
+    /// Inline tags that a registration removes from the schema.
     schema_tags_to_remove: Option<Vec<SchemaTags>>,
-    /// On registration: the latest version's inline tags carry over.
+    /// Whether a registration carries the latest version's inline tags over to the new schema.
     propagate_schema_tags: Option<bool>,
 }
 
 #[serde_as]
 #[derive(Deserialize, ToSchema)]
 struct ReferenceRequest {
-    /// What a `$ref` calls the target.
+    /// The name by which the schema refers to the target, such as a `$ref` or an import path.
     name: Option<String>,
     subject: Option<String>,
-    /// -1 is the latest.
+    /// The version of the subject that is referred to, or -1 for its latest.
     #[serde_as(as = "Option<PickFirst<(_, DisplayFromStr)>>")]
     version: Option<i32>,
 }

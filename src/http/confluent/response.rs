@@ -17,7 +17,7 @@ use utoipa::ToSchema;
 use super::params::Params;
 use crate::http::{ApiError, App, Code, json::json_text};
 
-/// A schema, with as much about its place as the route tells.
+/// A stored schema. Whether its subject, version and id are included depends on the route.
 #[skip_serializing_none]
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -32,24 +32,26 @@ pub(super) struct SchemaResponse<'a> {
     references: Cow<'a, [Reference]>,
     metadata: Option<&'a Metadata>,
     rule_set: Option<&'a RuleSet>,
-    /// The registry's own rendering.
+    /// The schema's text, as the registry formats it.
     #[schema(value_type = String)]
     schema: Arc<RawValue>,
-    /// The highest id given out in its context, with `fetchMaxId`.
+    /// The highest id that the schema's context has given out. It is present with
+    /// `fetchMaxId=true`.
     pub max_id: Option<SchemaId>,
-    /// With `aliases`.
+    /// The subjects that are aliases of this one. They are listed with `aliases=true`.
     pub aliases: Option<&'a [&'a Subject]>,
     /// When the version was last written, in milliseconds since 1970.
     ts: Option<i64>,
     deleted: Option<bool>,
-    /// With `revisions=true`, where the version is or was an event type's revision.
+    /// The revision number, if the version is or was an event type's revision. It is present with
+    /// `revisions=true`.
     #[schema(value_type = Option<String>)]
     revision: Option<&'a semver::Version>,
 }
 
 impl SchemaResponse<'_> {
-    /// Confluent leaves these out where it answers with the request's own schema.
-    pub fn undated_if(self, is_exact: bool) -> Self {
+    /// Drops `ts` and `deleted`, as Confluent does when it answers with the request's own schema.
+    pub fn without_status_if(self, is_exact: bool) -> Self {
         if is_exact { Self { ts: None, deleted: None, ..self } } else { self }
     }
 }
@@ -64,8 +66,9 @@ pub(super) struct Presenter {
 
 impl Presenter {
     pub fn new(app: &Arc<App>, params: &Params) -> Result<Self, ApiError> {
-        let is =
-            |name, word: &str| params.text(name).is_some_and(|it| it.eq_ignore_ascii_case(word));
+        let is = |name, word: &str| {
+            params.text(name).is_some_and(|value| value.eq_ignore_ascii_case(word))
+        };
         if is("format", "logical") || params.text("findTags").is_some() {
             return Err(ApiError::new(
                 Code::InvalidSchema,
@@ -89,10 +92,9 @@ impl Presenter {
         let Version { subject, number, schema, deleted, written, revision, .. } = version;
         let mut references = Cow::from(&schema.content.references);
         if self.qualifies_references {
-            references
-                .to_mut()
-                .iter_mut()
-                .for_each(|it| it.subject = it.target(&schema.key.0).to_string());
+            references.to_mut().iter_mut().for_each(|reference| {
+                reference.subject = reference.target(&schema.key.0).to_string()
+            });
         }
         let text = self.app.node.caches().quoted(registry.source(schema), self.style);
         Ok(SchemaResponse {

@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::{
     docs,
-    params::{Params, THOUSAND, UNLIMITED, schema_id},
+    params::{MAX_LIST_LENGTH, Params, UNLIMITED, schema_id},
     response::{Presenter, SchemaResponse, in_java_order},
 };
 use crate::{
@@ -24,38 +24,44 @@ const TAG: &str = "Confluent: schemas";
 /// List the versions of all subjects
 #[utoipa::path(get, path = "/schemas", tag = TAG,
     params(
-        ("subjectPrefix" = Option<String>, Query, description = "By default, the default context. `:*:` is all."),
+        ("subjectPrefix" = Option<String>, Query, description = "List only the subjects that start with this. By default, those of the default context are listed, and `:*:` lists all contexts."),
         docs::Deleted,
         ("latestOnly" = Option<bool>, Query),
-        ("aliases" = Option<bool>, Query, description = "Add the targets of aliases, and to each its aliases."),
+        ("aliases" = Option<bool>, Query, description = "Also list the subjects that matching aliases stand for, each with its `aliases`."),
         ("revisions" = Option<bool>, Query, description = "Add the revision numbers of event types' schemas."),
         ("ruleType" = Option<String>, Query),
         docs::Paging,
     ),
-    responses((status = 200, description = "At most 1,000, by subject and then version", body = Vec<SchemaResponse>)))]
+    responses((status = 200, description = "At most 1,000 versions, sorted by subject and then version", body = Vec<SchemaResponse>)))]
 pub(super) async fn list_schemas(app: AppState, params: Params) -> Result<Response, ApiError> {
     let (prefix, rule_type) =
         (params.text("subjectPrefix").unwrap_or_default(), params.text("ruleType"));
-    let (page, presenter) = (params.page(THOUSAND)?, Presenter::new(&app, &params)?);
-    let (seen, latest_only) = (params.visibility(), params.flag("latestOnly"));
+    let (page, presenter) = (params.page(MAX_LIST_LENGTH)?, Presenter::new(&app, &params)?);
+    let (visibility, latest_only) = (params.visibility(), params.flag("latestOnly"));
     let has_rule = move |version: &Version| {
         let rules = version.schema.content.rule_set.as_ref();
-        rule_type.as_ref().is_none_or(|wanted| rules.is_some_and(|it| it.has_rule_of_type(wanted)))
+        rule_type
+            .as_ref()
+            .is_none_or(|wanted| rules.is_some_and(|rules| rules.has_rule_of_type(wanted)))
     };
     let answer = app.node.read_confirmed_list(move |State { registry, .. }| {
         let prefix = Prefix(&prefix);
         let mut aliases = BTreeMap::<Subject, Vec<&Subject>>::new();
         if params.flag("aliases") {
+            let start = prefix.start();
             for (alias, target) in
-                registry.aliases(&prefix.start()).filter(|it| prefix.covers(it.0))
+                registry.aliases(&start).filter(|(alias, _)| prefix.covers(alias))
             {
                 aliases.entry(target).or_default().push(alias);
             }
         }
-        let subjects =
-            registry.subjects(&prefix.start()).filter(|it| prefix.covers(it)).chain(aliases.keys());
+        let subjects = registry
+            .subjects(&prefix.start())
+            .filter(|subject| prefix.covers(subject))
+            .chain(aliases.keys());
         let versions = in_java_order(subjects).into_iter().flat_map(|subject| {
-            let mut versions = registry.versions(subject).filter(|version| seen.shows(version));
+            let mut versions =
+                registry.versions(subject).filter(|version| visibility.shows(version));
             let latest = versions.next_back();
             versions.take(if latest_only { 0 } else { usize::MAX }).chain(latest)
         });
@@ -104,7 +110,7 @@ pub(super) async fn get_by_id(
 /// Get a schema's text by id
 #[utoipa::path(get, path = "/schemas/ids/{id}/schema", tag = TAG,
     params(docs::IdPath, docs::Hint, docs::Presentation),
-    responses((status = 200, description = "Its text, unquoted", body = Value)))]
+    responses((status = 200, description = "The schema's text, not wrapped in a JSON string", body = Value)))]
 pub(super) async fn get_text_by_id(
     app: AppState,
     Path(id): Path<String>,
@@ -153,7 +159,7 @@ pub(super) struct ContextId {
 /// List the ids of a guid
 #[utoipa::path(get, path = "/schemas/guids/{guid}/ids", tag = TAG,
     params(docs::GuidPath),
-    responses((status = 200, description = "None if the guid is unknown", body = Vec<ContextId>)))]
+    responses((status = 200, description = "The id in each context, or an empty list if the guid is unknown", body = Vec<ContextId>)))]
 pub(super) async fn list_ids_of_guid(
     app: AppState,
     Path(guid): Path<String>,
@@ -177,19 +183,19 @@ pub(super) struct SubjectVersion {
 /// List the subjects that hold a schema
 #[utoipa::path(get, path = "/schemas/ids/{id}/subjects", tag = TAG,
     params(docs::IdPath, docs::Hint, docs::Deleted, docs::Paging),
-    responses((status = 200, description = "Their names", body = Vec<String>)))]
+    responses((status = 200, description = "The names of the subjects", body = Vec<String>)))]
 pub(super) async fn list_subjects_of_id(
     app: AppState,
     Path(id): Path<String>,
     params: Params,
 ) -> Result<Json<Vec<Subject>>, ApiError> {
-    Ok(Json(holders(&app, &id, &params).await?.into_iter().map(|held| held.subject).collect()))
+    Ok(Json(holders(&app, &id, &params).await?.into_iter().map(|holder| holder.subject).collect()))
 }
 
 /// List the versions that hold a schema
 #[utoipa::path(get, path = "/schemas/ids/{id}/versions", tag = TAG,
     params(docs::IdPath, docs::Hint, docs::Deleted, docs::Paging),
-    responses((status = 200, description = "The highest in each subject", body = Vec<SubjectVersion>)))]
+    responses((status = 200, description = "The highest version of each subject that holds the schema", body = Vec<SubjectVersion>)))]
 pub(super) async fn list_versions_of_id(
     app: AppState,
     Path(id): Path<String>,
@@ -199,12 +205,12 @@ pub(super) async fn list_versions_of_id(
 }
 
 async fn holders(app: &App, id: &str, params: &Params) -> Result<Vec<SubjectVersion>, ApiError> {
-    let (id, page, seen) = (schema_id(id)?, params.page(UNLIMITED)?, params.visibility());
+    let (id, page, visibility) = (schema_id(id)?, params.page(UNLIMITED)?, params.visibility());
     let holders = app.node.read_confirmed(|State { registry, .. }| {
         let key = &registry.holder(id, params.hint().as_ref())?.schema.key;
-        let seen = registry.holders(key).filter(|held| seen.shows(held));
+        let visible = registry.holders(key).filter(|holder| visibility.shows(holder));
         let highest: BTreeMap<_, _> =
-            seen.map(|held| (held.subject.clone(), held.number)).collect();
+            visible.map(|holder| (holder.subject.clone(), holder.number)).collect();
         Ok(page
             .of(highest.into_iter().map(|(subject, version)| SubjectVersion { subject, version })))
     });

@@ -28,14 +28,14 @@ pub(super) async fn cluster_ids() -> Json<Value> {
 
 /// Get the server's version
 #[utoipa::path(get, path = "/v1/metadata/version", tag = TAG,
-    responses((status = 200, description = "Eventry's own", body = Object)))]
+    responses((status = 200, description = "The version of Eventry", body = Object)))]
 pub(super) async fn server_version() -> Json<Value> {
     Json(json!({"version": env!("CARGO_PKG_VERSION"), "commitId": "unknown"}))
 }
 
 /// Get the deployment's attributes
 #[utoipa::path(get, path = "/v1/metadata/deployment", tag = TAG,
-    responses((status = 200, description = "There are none", body = Object)))]
+    responses((status = 200, description = "An empty list of attributes", body = Object)))]
 pub(super) async fn deployment() -> Json<Value> {
     Json(json!({"attributes": []}))
 }

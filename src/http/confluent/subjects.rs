@@ -14,20 +14,21 @@ const TAG: &str = "Confluent: subjects";
 /// List the subjects
 #[utoipa::path(get, path = "/subjects", tag = TAG,
     params(
-        ("subjectPrefix" = Option<String>, Query, description = "By default `:*:`, which is all contexts."),
+        ("subjectPrefix" = Option<String>, Query, description = "List only the subjects that start with this. The default, `:*:`, lists all contexts."),
         docs::Deleted,
-        ("deletedOnly" = Option<bool>, Query, description = "Only subjects with no live version."),
+        ("deletedOnly" = Option<bool>, Query, description = "List only the subjects whose versions are all soft-deleted."),
         docs::Paging,
     ),
-    responses((status = 200, description = "Their names, sorted", body = Vec<String>)))]
+    responses((status = 200, description = "The names of the subjects, sorted", body = Vec<String>)))]
 pub(super) async fn list_subjects(app: AppState, params: Params) -> Result<Response, ApiError> {
     let prefix = params.text("subjectPrefix").unwrap_or_else(|| ":*:".to_owned());
     let page = params.page(UNLIMITED)?;
-    let (seen, deleted_only) = (params.visibility(), params.flag("deletedOnly"));
+    let (visibility, deleted_only) = (params.visibility(), params.flag("deletedOnly"));
     let answer = app.node.read_confirmed_list(move |state| {
         let prefix = Prefix(&prefix);
-        let is_listed =
-            |is_live| if is_live { !deleted_only } else { deleted_only || seen == Visibility::All };
+        let is_listed = |is_live| {
+            if is_live { !deleted_only } else { deleted_only || visibility == Visibility::All }
+        };
         let all = state.registry.subjects_and_liveness(&prefix.start());
         let listed = all.filter(|(subject, is_live)| prefix.covers(subject) && is_listed(*is_live));
         let subjects = in_java_order(listed.map(|(subject, _)| subject));
@@ -40,26 +41,27 @@ pub(super) async fn list_subjects(app: AppState, params: Params) -> Result<Respo
 #[utoipa::path(post, path = "/subjects/{subject}", tag = TAG,
     params(docs::SubjectPath, docs::Normalize, docs::Deleted, docs::Presentation),
     request_body = SchemaRequest,
-    responses((status = 200, description = "The version that holds it", body = SchemaResponse)))]
+    responses((status = 200, description = "The version that holds the schema", body = SchemaResponse)))]
 pub(super) async fn look_up(
     app: AppState,
     Path(subject): Path<Requested>,
     params: Params,
     Body(request): Body<SchemaRequest>,
 ) -> Result<Response, ApiError> {
-    let (submission, seen) = (request.into_submission(&params, &app.limits)?, params.visibility());
+    let (submission, visibility) =
+        (request.into_submission(&params, &app.limits)?, params.visibility());
     let presenter = Presenter::new(&app, &params)?;
     let Match { version, is_exact } =
-        app.node.look_up(move |tx| tx.look_up(&subject, &submission, seen)).await?;
+        app.node.look_up(move |tx| tx.look_up(&subject, &submission, visibility)).await?;
     let body = app.node.read_unconfirmed(|state| presenter.version(&state.registry, &version))?;
-    Ok(Json(body.undated_if(is_exact)).into_response())
+    Ok(Json(body.without_status_if(is_exact)).into_response())
 }
 
 /// Get the highest version with some metadata
 #[utoipa::path(get, path = "/subjects/{subject}/metadata", tag = TAG,
     params(
         docs::SubjectPath,
-        ("key" = Option<String>, Query, example = "owner", description = "Repeatable, and paired with `value` by position."),
+        ("key" = Option<String>, Query, example = "owner", description = "The name of a metadata property. It may be repeated, and each is paired with a `value` by position."),
         ("value" = Option<String>, Query, example = "checkout"),
         docs::Deleted,
         docs::Presentation,

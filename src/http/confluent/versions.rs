@@ -5,7 +5,7 @@ use eventry_core::registry::{Requested, SchemaId, SchemaKey, Version, VersionNum
 
 use super::{
     docs,
-    params::{Params, THOUSAND, UNLIMITED},
+    params::{MAX_LIST_LENGTH, Params, UNLIMITED},
     request::{Body, SchemaRequest},
     response::{Presenter, SchemaResponse},
 };
@@ -23,7 +23,7 @@ const TAG: &str = "Confluent: subjects";
         ("force" = Option<bool>, Query, description = "Skip the compatibility level. The event rules still hold."),
     ),
     request_body = SchemaRequest,
-    responses((status = 200, description = "Its version and id", body = SchemaResponse)))]
+    responses((status = 200, description = "The schema's version and id", body = SchemaResponse)))]
 pub(super) async fn register(
     author: Author,
     Path(subject): Path<Requested>,
@@ -40,7 +40,7 @@ pub(super) async fn register(
     let body = author
         .node
         .read_unconfirmed(|state| presenter.version(&state.registry, &registered.version))?;
-    let mut body = body.undated_if(registered.is_exact);
+    let mut body = body.without_status_if(registered.is_exact);
     body.subject = None;
     Ok(Json(body).into_response())
 }
@@ -51,10 +51,10 @@ pub(super) async fn register(
         docs::SubjectPath,
         docs::Deleted,
         ("deletedOnly" = Option<bool>, Query),
-        ("deletedAsNegative" = Option<bool>, Query, description = "List all, the soft-deleted ones negated."),
+        ("deletedAsNegative" = Option<bool>, Query, description = "List all versions, with the soft-deleted ones as negative numbers."),
         docs::Paging,
     ),
-    responses((status = 200, description = "Their numbers, ascending", body = Vec<i32>)))]
+    responses((status = 200, description = "The version numbers, in ascending order", body = Vec<i32>)))]
 pub(super) async fn list_versions(
     app: AppState,
     Path(subject): Path<Requested>,
@@ -62,15 +62,15 @@ pub(super) async fn list_versions(
 ) -> Result<Json<Vec<i32>>, ApiError> {
     let page = params.page(UNLIMITED)?;
     let (negated, deleted_only) = (params.flag("deletedAsNegative"), params.flag("deletedOnly"));
-    let seen = if deleted_only { Visibility::All } else { params.visibility() };
+    let visibility = if deleted_only { Visibility::All } else { params.visibility() };
     let listed = |version: &Arc<Version>| match (version.deleted, version.number.0) {
         (true, number) if negated => Some(-number),
-        (true, number) => (seen == Visibility::All).then_some(number),
+        (true, number) => (visibility == Visibility::All).then_some(number),
         (false, number) => (negated || !deleted_only).then_some(number),
     };
     let numbers = app.node.read_confirmed(|state| {
         let subject = state.registry.resolve(&subject);
-        state.registry.require_subject(&subject, seen)?;
+        state.registry.require_subject(&subject, visibility)?;
         Ok(page.of(state.registry.versions(&subject).filter_map(listed)))
     });
     Ok(Json(numbers.await?))
@@ -96,7 +96,7 @@ pub(super) async fn get_version(
 /// Get a version's schema alone
 #[utoipa::path(get, path = "/subjects/{subject}/versions/{version}/schema", tag = TAG,
     params(docs::VersionPath, docs::Deleted, docs::Presentation),
-    responses((status = 200, description = "Its text, unquoted", body = Value)))]
+    responses((status = 200, description = "The schema's text, not wrapped in a JSON string", body = Value)))]
 pub(super) async fn get_version_text(
     app: AppState,
     Path((subject, version)): Path<(Requested, String)>,
@@ -113,18 +113,20 @@ pub(super) async fn get_version_text(
 /// List the schemas that refer to a version
 #[utoipa::path(get, path = "/subjects/{subject}/versions/{version}/referencedby", tag = TAG,
     params(docs::VersionPath, docs::Deleted, docs::Paging),
-    responses((status = 200, description = "Their ids", body = Vec<SchemaId>)))]
+    responses((status = 200, description = "The ids of the referring schemas", body = Vec<SchemaId>)))]
 pub(super) async fn list_referrers(
     app: AppState,
     Path((subject, version)): Path<(Requested, String)>,
     params: Params,
 ) -> Result<Json<Vec<SchemaId>>, ApiError> {
-    let (page, selector, seen) = (params.page(THOUSAND)?, version.parse()?, params.visibility());
+    let (page, selector, visibility) =
+        (params.page(MAX_LIST_LENGTH)?, version.parse()?, params.visibility());
     let ids = app.node.read_confirmed(|state| {
         let registry = &state.registry;
         let target = registry.select_anywhere(&subject, selector, Visibility::All)?;
-        let is_seen = |key: &&SchemaKey| registry.holders(key).any(|holder| seen.shows(holder));
-        Ok(page.of(registry.referrers(target).filter(is_seen).map(|key| key.1)))
+        let is_visible =
+            |key: &&SchemaKey| registry.holders(key).any(|holder| visibility.shows(holder));
+        Ok(page.of(registry.referrers(target).filter(is_visible).map(|key| key.1)))
     });
     Ok(Json(ids.await?))
 }
@@ -132,7 +134,7 @@ pub(super) async fn list_referrers(
 /// Delete a version
 #[utoipa::path(delete, path = "/subjects/{subject}/versions/{version}", tag = TAG,
     params(docs::VersionPath, docs::Permanent),
-    responses((status = 200, description = "Its number", body = VersionNumber)))]
+    responses((status = 200, description = "The number of the deleted version", body = VersionNumber)))]
 pub(super) async fn delete_version(
     author: Author,
     Path((subject, version)): Path<(Requested, String)>,

@@ -10,16 +10,15 @@ use eventry_core::{
     definition::refuse_repeated_fields,
 };
 
-use super::{
-    query::WriteOptions,
-    request::{json_body, not_json, refuse_rounded_numbers},
+use super::request::{json_body, not_json, refuse_rounded_numbers};
+use crate::http::{
+    ApiError, Author, Code, Limits, author::WriteOptions, extract::Query, json::Json,
 };
-use crate::http::{ApiError, Author, Code, Limits, extract::Query, json::Json};
 
 /// Apply a whole catalog
 ///
-/// All of it lands, or none: a refusal lists every problem. Items that change nothing need no
-/// right to write them, and nothing is ever deleted.
+/// Either every item is stored or none is, and a refusal lists every problem. An item that changes
+/// nothing needs no permission to write it. Nothing is ever deleted.
 #[utoipa::path(post, path = "/apply", tag = "Event types", params(WriteOptions), request_body = Bundle,
     responses((status = 200, description = "What has changed, or would", body = Plan)))]
 pub(super) async fn apply(
@@ -38,9 +37,9 @@ pub(super) async fn apply(
     let (mut plan, after) =
         node.dry_run_for(purpose, planner, move |tx| tx.plan(&planned, force)).await?;
     author.require_unrevoked()?;
-    let exemplified = bundle.clone();
+    let with_examples = bundle.clone();
     let checked = node.work(purpose, move |loader| {
-        plan.check_examples(&exemplified, &after, loader);
+        plan.check_examples(&with_examples, &after, loader);
         (plan, after)
     });
     let (mut plan, mut after) = checked.await?;
@@ -65,10 +64,13 @@ fn parse(body: &[u8], limits: &Limits) -> Result<Bundle, ApiError> {
 
     let definitions = bundle.envelopes.iter().chain(&bundle.event_types);
     let definitions =
-        definitions.map(|it| (&it.name, it.definition.to_string().len(), limits.schema()));
-    let schemas = bundle.schemas.iter().map(|it| (&it.subject, it.schema.len(), limits.schema()));
-    let examples =
-        bundle.examples.iter().map(|it| (&it.event_type, it.event.len(), limits.event()));
+        definitions.map(|item| (&item.name, item.definition.to_string().len(), limits.schema()));
+    let schemas =
+        bundle.schemas.iter().map(|item| (&item.subject, item.schema.len(), limits.schema()));
+    let examples = bundle
+        .examples
+        .iter()
+        .map(|example| (&example.event_type, example.event.len(), limits.event()));
     match definitions.chain(schemas).chain(examples).find(|(_, bytes, limit)| *bytes > limit.bytes)
     {
         Some((name, _, limit)) => {

@@ -7,8 +7,8 @@ use crate::http::{ApiError, AppState, extract::Query, json::Json};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Scope {
-    /// Only what this service publishes and consumes. Letter case does not count.
+pub(super) struct ServiceQuery {
+    /// Include only what this service publishes and consumes. Its name may be in any letter case.
     #[param(example = "Inventory")]
     service: Option<String>,
 }
@@ -17,14 +17,14 @@ pub(super) struct Scope {
 ///
 /// The document refers to nothing outside itself. A service that no event type names is 404.
 #[utoipa::path(get, path = "/asyncapi", tag = "Event types",
-    params(Scope),
+    params(ServiceQuery),
     responses((status = 200, description = "An AsyncAPI 3.0 document", body = Object)))]
 pub(super) async fn get_asyncapi(
     app: AppState,
-    Query(scope): Query<Scope>,
+    Query(query): Query<ServiceQuery>,
 ) -> Result<Response, ApiError> {
     let document = app.node.read_confirmed_on_worker(move |state, caches| {
-        let service = scope.service.as_deref().filter(|name| !name.is_empty());
+        let service = query.service.as_deref().filter(|name| !name.is_empty());
         Ok(Json(asyncapi::document(state, service, caches)?).into_response())
     });
     Ok(document.await?)

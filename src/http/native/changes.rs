@@ -5,12 +5,12 @@ use utoipa::{IntoParams, ToSchema};
 use super::query::{Page, Paging};
 use crate::http::{ApiError, AppState, extract::Query, json::Json};
 
-/// A page comes from the database, which is not to be kept busy.
+/// Each page is a database query, so its size is capped.
 const MAX_PAGE: usize = 10_000;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Since {
+pub(super) struct ChangesQuery {
     /// The last sequence number that the caller has seen.
     #[serde(default)]
     after: u64,
@@ -21,22 +21,23 @@ pub(super) struct Change {
     sequence: i64,
     #[schema(value_type = String, format = DateTime)]
     time: Timestamp,
-    /// The key's name, or `oidc:` and a token's subject.
+    /// Who made the change: the name of an API key, or `oidc:` followed by a token's subject.
     actor: String,
     #[schema(example = "schema_registered")]
     action: String,
-    /// The subject, context, event type, envelope, key or subscription.
+    /// The name of the subject, context, event type, envelope, key or subscription that was
+    /// changed.
     target: String,
-    /// An admin overrode a rule.
+    /// Whether an admin overrode a rule to make the change.
     forced: bool,
 }
 
 /// Read the audit trail
-#[utoipa::path(get, path = "/changes", tag = "Access", params(Since, Paging),
-    responses((status = 200, description = "Oldest first, at most 10,000 a page", body = Page<Change>)))]
+#[utoipa::path(get, path = "/changes", tag = "Access", params(ChangesQuery, Paging),
+    responses((status = 200, description = "The changes, oldest first and at most 10,000 a page", body = Page<Change>)))]
 pub(super) async fn list_changes(
     app: AppState,
-    Query(Since { after }): Query<Since>,
+    Query(ChangesQuery { after }): Query<ChangesQuery>,
     Query(Paging { offset, limit }): Query<Paging>,
 ) -> Result<Json<Page<Change>>, ApiError> {
     // Changes are numbered without gaps, so a page is a range of numbers.
@@ -46,13 +47,13 @@ pub(super) async fn list_changes(
         .node
         .audit_trail(start as i64, last.min(start + limit.min(MAX_PAGE) as u64) as i64)
         .await?;
-    let items = entries.into_iter().map(|it| Change {
-        sequence: it.sequence,
-        time: Timestamp::from_millisecond(it.time_ms).unwrap_or_default(),
-        actor: it.actor,
-        action: it.action,
-        target: it.target,
-        forced: it.forced,
+    let items = entries.into_iter().map(|entry| Change {
+        sequence: entry.sequence,
+        time: Timestamp::from_millisecond(entry.time_ms).unwrap_or_default(),
+        actor: entry.actor,
+        action: entry.action,
+        target: entry.target,
+        forced: entry.forced,
     });
     Ok(Json(Page { items: items.collect(), total: last.saturating_sub(after) as usize }))
 }

@@ -18,17 +18,21 @@ use crate::{
 #[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct CompareRequest {
-    /// A JSON Schema as a JSON value, or any schema as text.
+    /// The earlier schema. A JSON Schema may be a JSON value, and a schema of any format may be a
+    /// string.
     #[schema(value_type = Value)]
     old: Box<RawValue>,
+    /// The later schema, given in the same way as `old`.
     #[schema(value_type = Value)]
     new: Box<RawValue>,
-    /// By default `JSON`.
+    /// The format of both schemas. The default is `JSON`.
     #[schema(value_type = Option<Format>)]
     schema_type: Option<String>,
-    /// One of Confluent's levels, or `EVENT` for the event rules. By default `BACKWARD`.
+    /// The compatibility level: one of Confluent's, or `EVENT` for the event rules. The default is
+    /// `BACKWARD`.
     level: Option<String>,
-    /// By default `LENIENT`, which the event rules always use.
+    /// Whether producers may send properties that a JSON Schema does not declare. The default is
+    /// `LENIENT`, which the event rules always use.
     #[schema(value_type = Option<Policy>)]
     policy: Option<String>,
 }

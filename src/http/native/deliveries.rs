@@ -21,14 +21,14 @@ use crate::{
     node::{self, DeliveryStatus as Status},
 };
 
-/// A page comes from the database, which is not to be kept busy.
+/// Each page is a database query, so its size is capped.
 const MAX_PAGE: usize = 1000;
 
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default)]
 #[into_params(parameter_in = Query)]
-pub(super) struct InStatus {
-    /// By default `dead_letter`.
+pub(super) struct StatusQuery {
+    /// List the deliveries that have this status. The default is `dead_letter`.
     #[param(inline)]
     status: Status,
 }
@@ -37,15 +37,17 @@ pub(super) struct InStatus {
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Delivery {
-    /// The event's.
+    /// The id of the change event.
     id: String,
     #[schema(inline)]
     status: Status,
     attempts: i64,
-    /// When it is due if it is pending, and otherwise that of the last attempt.
+    /// When the next attempt is due if the delivery is pending, and otherwise when the last one was
+    /// made.
     #[schema(value_type = String, format = DateTime)]
     time: Timestamp,
-    /// The entry's id on Redis, and elsewhere the event's.
+    /// The id of the delivered message: the stream entry's id on Redis, and the event's id
+    /// elsewhere.
     message_id: Option<String>,
     last_error: Option<String>,
     #[schema(value_type = Object)]
@@ -77,12 +79,12 @@ async fn queue_of(author: &Author, name: &str) -> Result<Arc<str>, ApiError> {
 
 /// List a subscription's dead letters, or its pending or delivered events
 #[utoipa::path(get, path = "/subscriptions/{name}/deliveries", tag = TAG,
-    params(("name" = String, Path, example = "docs"), InStatus, Paging),
-    responses((status = 200, description = "By time, at most 1,000 a page", body = Page<Delivery>)))]
+    params(("name" = String, Path, example = "docs"), StatusQuery, Paging),
+    responses((status = 200, description = "The deliveries, sorted by time and at most 1,000 a page", body = Page<Delivery>)))]
 pub(super) async fn list_deliveries(
     author: Author,
     Path(name): Path<String>,
-    Query(InStatus { status }): Query<InStatus>,
+    Query(StatusQuery { status }): Query<StatusQuery>,
     Query(Paging { offset, limit }): Query<Paging>,
 ) -> Result<Json<Page<Delivery>>, ApiError> {
     let queue = queue_of(&author, &name).await?;
@@ -92,8 +94,8 @@ pub(super) async fn list_deliveries(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Which {
-    /// One event's id. By default, all.
+pub(super) struct ReplayQuery {
+    /// The id of the one event to replay. By default, all dead letters are replayed.
     #[param(value_type = Option<String>)]
     id: Option<Uuid>,
 }
@@ -105,12 +107,12 @@ pub(super) struct Replayed {
 
 /// Replay dead letters
 #[utoipa::path(post, path = "/subscriptions/{name}/replay", tag = TAG,
-    params(("name" = String, Path, example = "docs"), Which),
-    responses((status = 200, description = "They are pending again", body = Replayed)))]
+    params(("name" = String, Path, example = "docs"), ReplayQuery),
+    responses((status = 200, description = "The number of events that are pending again", body = Replayed)))]
 pub(super) async fn replay(
     author: Author,
     Path(name): Path<String>,
-    Query(Which { id }): Query<Which>,
+    Query(ReplayQuery { id }): Query<ReplayQuery>,
 ) -> Result<Json<Replayed>, ApiError> {
     let (queue, id) = (queue_of(&author, &name).await?, id.map(|id| id.to_string()));
     Ok(Json(Replayed { replayed: author.node.replay(&queue, id.as_deref()).await? }))

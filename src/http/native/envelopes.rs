@@ -5,12 +5,13 @@ use eventry_core::events::{Envelope, EnvelopeDefinition};
 
 use super::{
     examples,
-    query::{Page, Paging, WriteOptions},
+    query::{Page, Paging},
     request::definition,
     saved::saved_response,
 };
 use crate::http::{
     ApiError, AppState, Author,
+    author::WriteOptions,
     extract::{Path, Query},
     json::Json,
 };
@@ -20,7 +21,7 @@ const TAG: &str = "Envelopes";
 /// List the envelopes
 #[utoipa::path(get, path = "/envelopes", tag = TAG,
     params(Paging),
-    responses((status = 200, description = "By name", body = Page<Envelope>)))]
+    responses((status = 200, description = "The envelopes, sorted by name", body = Page<Envelope>)))]
 pub(super) async fn list_envelopes(
     app: AppState,
     Query(paging): Query<Paging>,
@@ -45,7 +46,7 @@ pub(super) async fn get_envelope(
 
 /// Declare or replace an envelope
 ///
-/// Tightening one that event types use is 409, unless it is forced.
+/// Making an envelope stricter while event types use it is refused with 409, unless it is forced.
 #[utoipa::path(put, path = "/envelopes/{name}", tag = TAG,
     params(("name" = String, Path, example = "logistics"), WriteOptions),
     request_body(content = EnvelopeDefinition, example = json!(examples::envelope())),

@@ -5,12 +5,13 @@ use eventry_core::events::{EventType, EventTypeDefinition, TypeFilter};
 
 use super::{
     examples,
-    query::{Page, Paging, WriteOptions},
+    query::{Page, Paging},
     request::definition,
     saved::saved_response,
 };
 use crate::http::{
     ApiError, AppState, Author,
+    author::WriteOptions,
     extract::{Path, Query},
     json::Json,
 };
@@ -20,7 +21,7 @@ const TAG: &str = "Event types";
 /// List the event types
 #[utoipa::path(get, path = "/event-types", tag = TAG,
     params(TypeFilter, Paging),
-    responses((status = 200, description = "By name", body = Page<EventType>)))]
+    responses((status = 200, description = "The event types, sorted by name", body = Page<EventType>)))]
 pub(super) async fn list_types(
     app: AppState,
     Query(filter): Query<TypeFilter>,
@@ -69,7 +70,8 @@ pub(super) async fn put_type(
 
 /// Delete an event type
 ///
-/// It must have reached its sunset, or be forced. Its subjects stay, as plain ones.
+/// The type must have reached its sunset, unless the deletion is forced. Its schemas remain as
+/// ordinary subjects.
 #[utoipa::path(delete, path = "/event-types/{type}", tag = TAG,
     params(
         ("type" = String, Path, example = "com.example.parcel.sent"),

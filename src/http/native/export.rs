@@ -14,12 +14,15 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use utoipa::{IntoParams, ToSchema};
 
-use super::query::flag;
-use crate::http::{ApiError, AppState, extract::Query, json::Json};
+use crate::http::{
+    ApiError, AppState,
+    extract::{Query, flag},
+    json::Json,
+};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Extent {
+pub(super) struct ExportQuery {
     /// Give every version, the soft-deleted ones too, and not only each subject's newest.
     #[serde(default, deserialize_with = "flag")]
     history: bool,
@@ -31,19 +34,19 @@ pub(super) struct Extent {
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Export<'a> {
-    /// The number of the last change that it holds.
+    /// The sequence number of the last change that the export includes.
     sequence: i64,
-    /// Without the built-in one.
+    /// The declared envelopes. The built-in `cloudevents` is left out.
     envelopes: Vec<&'a Envelope>,
     event_types: Vec<&'a EventType>,
-    /// Of all contexts, by subject and then version.
+    /// The schema versions of all contexts, sorted by subject and then by version.
     schemas: Vec<ExportedVersion<'a>>,
     #[schema(value_type = Vec<String>)]
     contexts: Vec<&'a Context>,
-    /// What is set for each subject and context itself, without what it inherits.
+    /// The settings of each subject and context, without those that it inherits.
     #[schema(value_type = HashMap<String, Config>)]
     configs: BTreeMap<&'a Subject, &'a Config>,
-    /// The size of the largest schema that this server takes.
+    /// The size in bytes of the largest schema that this server accepts.
     max_schema_bytes: usize,
 }
 
@@ -58,7 +61,7 @@ pub(super) struct ExportedVersion<'a> {
     #[schema(value_type = Option<String>)]
     revision: Option<&'a semver::Version>,
     deleted: bool,
-    /// Whether it first came from a registry of another kind.
+    /// Whether the schema was first imported from a registry that is not an Eventry.
     imported: bool,
     schema_type: Format,
     schema: &'a str,
@@ -66,23 +69,23 @@ pub(super) struct ExportedVersion<'a> {
     references: &'a [Reference],
     metadata: Option<&'a Metadata>,
     rule_set: Option<&'a RuleSet>,
-    /// With `analyse`: why this imported schema cannot be analysed.
+    /// Why this imported schema cannot be analysed. It is present only with `analyse=true`.
     unanalysable: Option<String>,
 }
 
 /// Get the whole catalog as it is at one moment
 ///
-/// Lists that are read one after another can each see other writes. This is one state, whatever is
-/// written meanwhile. It has no keys, subscriptions or modes.
-#[utoipa::path(get, path = "/export", tag = "Event types", params(Extent),
-    responses((status = 200, description = "One state of the registry", body = Export)))]
+/// The answer is one consistent snapshot, whatever is written meanwhile, whereas separate lists can
+/// each see different writes. It has no keys, subscriptions or modes.
+#[utoipa::path(get, path = "/export", tag = "Event types", params(ExportQuery),
+    responses((status = 200, description = "A snapshot of the registry", body = Export)))]
 pub(super) async fn get_export(
     app: AppState,
-    Query(extent): Query<Extent>,
+    Query(query): Query<ExportQuery>,
 ) -> Result<Response, ApiError> {
     let max_schema_bytes = app.limits.max_schema_bytes;
     let answer = app.node.read_confirmed_on_worker(move |state, caches| {
-        Ok(Json(Export::of(state, &extent, caches, max_schema_bytes)).into_response())
+        Ok(Json(Export::of(state, &query, caches, max_schema_bytes)).into_response())
     });
     Ok(answer.await?)
 }
@@ -90,19 +93,19 @@ pub(super) async fn get_export(
 impl<'a> Export<'a> {
     fn of(
         State { sequence, registry, catalog, .. }: &'a State,
-        extent: &Extent,
+        query: &ExportQuery,
         loader: &dyn Loader,
         max_schema_bytes: usize,
     ) -> Self {
         let subjects = registry.subjects("");
-        let versions: Vec<_> = match extent.history {
+        let versions: Vec<_> = match query.history {
             true => subjects.flat_map(|subject| registry.versions(subject)).collect(),
             false => subjects.filter_map(|subject| registry.latest(subject)).collect(),
         };
         let envelopes = catalog.envelopes().filter(|envelope| envelope.name != CLOUDEVENTS);
         let contexts = registry.contexts().filter(|(_, record)| record.listed);
         let exported = |version: &'a Arc<Version>| {
-            let parsed = extent.analyse.then(|| loader.load_once(registry.source(&version.schema)));
+            let parsed = query.analyse.then(|| loader.load_once(registry.source(&version.schema)));
             ExportedVersion::of(version, parsed.and_then(Result::err))
         };
         Self {

@@ -12,11 +12,12 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{
-    query::{DryRunOnly, Page, Paging, WriteOptions},
+    query::{DryRunOnly, Page, Paging},
     request::document,
 };
 use crate::http::{
     ApiError, Author,
+    author::WriteOptions,
     extract::{Path, Query},
     json::Json,
 };
@@ -29,12 +30,13 @@ const TAG: &str = "Access";
 pub(super) struct Key {
     name: Arc<str>,
     role: Role,
-    /// A writer changes only what has a qualified name that starts with one of these, if any are given.
+    /// If any are given, a writer may change only what has a name that starts with one of them. The
+    /// name includes its context.
     #[schema(required = false)]
     prefixes: Vec<String>,
     #[schema(value_type = String, format = DateTime, read_only, required = false)]
     created_at: Timestamp,
-    /// Shown once, when the key is made.
+    /// The secret to authenticate with. It is shown only once, when the key is made.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(read_only)]
     secret: Option<String>,
@@ -49,7 +51,8 @@ impl Key {
 
 /// Make a key
 ///
-/// From the first key on, every node demands one. So on an open server the first must be an admin's.
+/// Once a key exists, every node requires one. So the first key of an open server must have the
+/// admin role.
 #[utoipa::path(post, path = "/keys", tag = TAG, params(DryRunOnly), request_body = Key,
     responses((status = 201, description = "The key, with its secret", body = Key)))]
 pub(super) async fn create_key(
@@ -72,7 +75,7 @@ pub(super) async fn create_key(
 
 /// List the keys
 #[utoipa::path(get, path = "/keys", tag = TAG, params(Paging),
-    responses((status = 200, description = "By name, without their secrets", body = Page<Key>)))]
+    responses((status = 200, description = "The keys, sorted by name and without their secrets", body = Page<Key>)))]
 pub(super) async fn list_keys(
     author: Author,
     Query(paging): Query<Paging>,
@@ -85,7 +88,8 @@ pub(super) async fn list_keys(
 
 /// Revoke a key
 ///
-/// Revoking the only way in for an admin is 409, unless it is forced. The server stays closed.
+/// Revoking the last admin key is refused with 409, unless it is forced or an admin has another way
+/// in. The server goes on requiring a key.
 #[utoipa::path(delete, path = "/keys/{name}", tag = TAG,
     params(("name" = String, Path, example = "ops"), WriteOptions),
     responses((status = 204, description = "Revoked")))]

@@ -26,7 +26,6 @@ use utoipa_axum::routes;
 
 pub(super) use inputs::PathInputs;
 pub(super) use problem::{PROBLEM_JSON, Problem, problem_response};
-pub(super) use query::asks_for_dry_run;
 
 use super::Routes;
 

@@ -27,14 +27,15 @@ const TAG: &str = "Validation";
 
 /// Validate a bare payload against a subject's version
 ///
-/// Sent as JSON, it is in the format's JSON encoding. Sent as any other type, such as
-/// `application/octet-stream`, it is in the binary one, with or without Confluent's framing.
+/// A body that is sent as JSON is read in the format's JSON encoding. With any other content type,
+/// such as `application/octet-stream`, it is read in the binary encoding, with or without
+/// Confluent's framing.
 #[utoipa::path(post, path = "/subjects/{subject}/versions/{version}/validate", tag = TAG,
     params(
         ("subject" = String, Path, example = "com.acmeretail.price.changed"),
         ("version" = String, Path, example = "latest"),
         ("strict" = Option<bool>, Query),
-        ("message" = Option<String>, Query, description = "For Protobuf. By default, the first."),
+        ("message" = Option<String>, Query, description = "The name of the payload's Protobuf message. The default is the schema's first."),
     ),
     request_body(content((Value = "application/json", example = json!(examples::payload())), ("application/octet-stream"))),
     responses(
@@ -58,9 +59,9 @@ pub(super) async fn validate_for_subject(
 #[utoipa::path(post, path = "/schemas/{id}/validate", tag = TAG,
     params(
         ("id" = i32, Path, example = 3),
-        ("subject" = Option<String>, Query, description = "Where to seek the id: a subject, or `:.context:`."),
+        ("subject" = Option<String>, Query, description = "The subject, or the context written as `:.context:`, in which to look for the id."),
         ("strict" = Option<bool>, Query),
-        ("message" = Option<String>, Query, description = "For Protobuf. By default, the first."),
+        ("message" = Option<String>, Query, description = "The name of the payload's Protobuf message. The default is the schema's first."),
     ),
     request_body(content((Value = "application/json", example = json!(examples::payload())), ("application/octet-stream"))),
     responses(
@@ -99,8 +100,9 @@ async fn validate(
     let names_message = options.message.is_some();
     let answer = options.answer(app, Input::Event(body.len()), move |validator, state| {
         let document = is_json.then(|| parse(bom::strip_bytes(&body))).transpose()?;
-        let payload =
-            document.as_ref().map_or(BarePayload::Binary(&body), |it| BarePayload::Json(it.root()));
+        let payload = document
+            .as_ref()
+            .map_or(BarePayload::Binary(&body), |json| BarePayload::Json(json.root()));
         let version = find(&state.registry)?;
         if names_message && version.schema.content.format != Format::Protobuf {
             let reason = "The query parameter `message` is only for a Protobuf schema.";

@@ -20,16 +20,16 @@ pub struct Problem<'a> {
     r#type: &'static str,
     title: &'static str,
     status: u16,
-    /// A stable word to match on.
+    /// A stable name for the kind of error, for programs to match on.
     #[schema(example = "incompatible")]
     code: &'static str,
     /// What went wrong, and what to do about it.
     detail: &'a str,
     /// Each reason why a schema or an envelope is refused.
     findings: Option<&'a [Finding]>,
-    /// Those who would stop getting events.
+    /// The consumers that would stop getting events if the change were made.
     consumers: Option<&'a [String]>,
-    /// Of an apply: its `changes`, `problems` and `absent`.
+    /// The `changes`, `problems` and `absent` items of a refused apply.
     #[serde(flatten)]
     #[schema(ignore)]
     plan: Option<&'a Plan>,

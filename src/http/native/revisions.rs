@@ -15,12 +15,13 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{
     examples,
-    query::{Page, Paging, WriteOptions},
+    query::{Page, Paging},
     request::{json_body, not_json},
     saved::status,
 };
 use crate::http::{
     ApiError, AppState, Author, Code,
+    author::WriteOptions,
     extract::{Path, Query},
     json::Json,
 };
@@ -44,12 +45,12 @@ impl VersionPath {
     }
 }
 
-/// Where a revision stands, in this API's terms and in Confluent's.
+/// Identifies a revision, both by its number and by its subject, version and id in Confluent's API.
 #[derive(Serialize, ToSchema)]
 struct RevisionPlace {
     subject: Subject,
     id: SchemaId,
-    /// Its number in the subject.
+    /// The revision's version number within its subject, as Confluent's API counts.
     version: VersionNumber,
     #[schema(value_type = String, example = "1.0.0")]
     revision: Option<semver::Version>,
@@ -70,7 +71,8 @@ impl From<&Version> for RevisionPlace {
 struct RegisteredRevision {
     #[serde(flatten)]
     place: RevisionPlace,
-    /// False if the schema is an older revision, which registering does not bring back.
+    /// Whether this is the newest revision. Registering an older revision's schema again does not
+    /// make it the newest.
     latest: bool,
     warnings: Vec<Warning>,
 }
@@ -82,7 +84,7 @@ pub(super) struct Revision {
     place: RevisionPlace,
     #[schema(value_type = String, format = DateTime)]
     registered_at: Timestamp,
-    /// As the audit trail names callers.
+    /// Who registered it: the name of an API key, or `oidc:` followed by a token's subject.
     registered_by: Arc<str>,
     #[schema(value_type = Value)]
     schema: Box<RawValue>,
@@ -113,7 +115,7 @@ impl Revision {
     request_body(content = Value, example = json!(examples::payload_schema())),
     responses(
         (status = 201, description = "A new revision", body = RegisteredRevision),
-        (status = 200, description = "It is a revision already", body = RegisteredRevision),
+        (status = 200, description = "The schema is a revision already", body = RegisteredRevision),
     ))]
 pub(super) async fn add_revision(
     author: Author,
@@ -135,7 +137,7 @@ pub(super) async fn add_revision(
 /// List the revisions of a version
 #[utoipa::path(get, path = "/event-types/{type}/versions/{n}/schemas", tag = TAG,
     params(VersionPath, Paging),
-    responses((status = 200, description = "Oldest first", body = Page<Revision>)))]
+    responses((status = 200, description = "The revisions, oldest first", body = Page<Revision>)))]
 pub(super) async fn list_revisions(
     app: AppState,
     Path(path): Path<VersionPath>,
@@ -154,7 +156,7 @@ pub(super) struct RevisionQuery {
     /// A semver requirement, or one whole revision. By default, the newest in the type's range.
     #[param(example = "^1.0")]
     revision: Option<String>,
-    /// Only the revisions of this event version, in the range or not.
+    /// Consider only the revisions of this event version, even if it is outside the type's range.
     #[param(value_type = Option<u32>, minimum = 1)]
     version: Option<NonZeroU32>,
 }
@@ -193,8 +195,8 @@ pub(super) async fn find_revision(
 
 /// Undo a revision
 ///
-/// Its id still resolves, and its number is never used again. The only revision of a version in
-/// the range is 409, unless it is forced.
+/// The schema can still be fetched by its id, and its revision number is never used again. Deleting
+/// the only revision of a version in the type's range is refused with 409, unless it is forced.
 #[utoipa::path(delete, path = "/event-types/{type}/versions/{n}/schemas/{revision}", tag = TAG,
     params(VersionPath, ("revision" = String, Path, example = "2.0.0"), WriteOptions),
     responses((status = 204, description = "Deleted")))]

@@ -11,12 +11,13 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::{
-    query::{DryRunOnly, Page, Paging, WriteOptions},
+    query::{DryRunOnly, Page, Paging},
     request::definition,
     saved::saved_response,
 };
 use crate::http::{
     ApiError, Author,
+    author::WriteOptions,
     extract::{Path, Query},
     json::Json,
 };
@@ -57,41 +58,44 @@ pub(super) async fn put_subscription(
     let definition: SubscriptionDefinition = definition(&author, &name, request).await?;
     check_amqp_url(&definition.url)?;
     // 244 bits from a generator that is fit for secrets.
-    let spare =
+    let fallback_secret =
         Secret::from_key(&[Uuid::new_v4().into_bytes(), Uuid::new_v4().into_bytes()].concat());
-    let made = spare.clone();
-    let saved = options.run(&author, "", move |tx| tx.put_subscription(&name, &definition, &spare));
+    let generated = fallback_secret.clone();
+    let saved = options
+        .run(&author, "", move |tx| tx.put_subscription(&name, &definition, &fallback_secret));
     let Saved { item, created, warnings } = saved.await?;
     let mut shown = Subscription::of(&item);
     shown.definition.secret =
-        item.definition.secret.clone().filter(|it| *it == made && !options.dry_run);
+        item.definition.secret.clone().filter(|secret| *secret == generated && !options.dry_run);
     Ok(saved_response(&Saved { item: Arc::new(shown), created, warnings }))
 }
 
 /// Get a subscription
 #[utoipa::path(get, path = "/subscriptions/{name}", tag = TAG,
     params(("name" = String, Path, example = "docs")),
-    responses((status = 200, description = "Without its secrets", body = Subscription)))]
+    responses((status = 200, description = "The subscription, without its secrets", body = Subscription)))]
 pub(super) async fn get_subscription(
     author: Author,
     Path(name): Path<String>,
 ) -> Result<Json<Subscription>, ApiError> {
     author.caller.require(Role::Admin)?;
-    let found =
-        author.node.read_confirmed(|it| it.subscriptions.require(&name).map(Subscription::of));
+    let found = author
+        .node
+        .read_confirmed(|state| state.subscriptions.require(&name).map(Subscription::of));
     Ok(Json(found.await?))
 }
 
 /// List the subscriptions
 #[utoipa::path(get, path = "/subscriptions", tag = TAG, params(Paging),
-    responses((status = 200, description = "By name, without their secrets", body = Page<Subscription>)))]
+    responses((status = 200, description = "The subscriptions, sorted by name and without their secrets", body = Page<Subscription>)))]
 pub(super) async fn list_subscriptions(
     author: Author,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Subscription>>, ApiError> {
     author.caller.require(Role::Admin)?;
-    let page =
-        author.node.read_confirmed(|it| Ok(paging.page(it.subscriptions.iter(), Subscription::of)));
+    let page = author
+        .node
+        .read_confirmed(|state| Ok(paging.page(state.subscriptions.iter(), Subscription::of)));
     Ok(Json(page.await?))
 }
 

@@ -11,12 +11,12 @@ use eventry_core::{
 use super::{
     examples,
     request::{is_json, is_unstated, json_body, require_json},
-    verdict::{Uncounted, ValidateOptions, batch_reply, parse, reply},
+    verdict::{UncountedResponse, ValidateOptions, batch_reply, parse, reply},
 };
 use crate::{
     http::{
         ApiError, AppState,
-        extract::{Path, Query, hold_answer, media_type, read_body},
+        extract::{Path, Query, media_type, read_body, reserve_for_response},
     },
     node::{Input, Reply},
 };
@@ -47,7 +47,9 @@ pub(super) async fn validate_event(
         let headers = parts.headers;
         let size = size + headers.values().map(HeaderValue::len).sum::<usize>();
         return options
-            .answer(&app, Input::Event(size), move |it, _| binary_reply(it, &headers, &body))
+            .answer(&app, Input::Event(size), move |validator, _| {
+                binary_reply(validator, &headers, &body)
+            })
             .await;
     }
     require_json(&media_type)?;
@@ -62,7 +64,7 @@ fn binary_reply(
     validator: Result<Validator, Refusal>,
     headers: &HeaderMap,
     body: &[u8],
-) -> Result<Reply<Uncounted>, ReadError> {
+) -> Result<Reply<UncountedResponse>, ReadError> {
     let mut binary = BinaryEvent::default();
     for (name, value) in headers {
         if let Some(attribute) = name.as_str().strip_prefix("ce-") {
@@ -90,7 +92,8 @@ fn binary_reply(
 
 /// Validate a batch of events
 ///
-/// A JSON array, or one event a line as `application/x-ndjson`. Types may be mixed.
+/// The body is a JSON array of events, or one event a line with the content type
+/// `application/x-ndjson`. The events may be of different types.
 #[utoipa::path(post, path = "/validate/batch", tag = TAG,
     params(ValidateOptions),
     request_body(content(
@@ -114,19 +117,19 @@ pub(super) async fn validate_batch(
     };
     let (max_batch_events, max_event_bytes) =
         (app.limits.events_in_batch(), app.limits.event().into());
-    // The body is gone after this, so the answer can have the room that it held.
+    // The body is dropped after this, which frees its buffer reservation for the answer.
     let answer = options.answer(&app, Input::Batch(body.len()), move |validator, _| {
         let events = format.split(&body, max_batch_events)?;
         Ok(batch_reply(validator?.batch(&events, max_event_bytes)?))
     });
-    hold_answer(answer.await?, &app.limits).await
+    reserve_for_response(answer.await?, &app.limits).await
 }
 
 /// Validate a bare payload of an event type
 #[utoipa::path(post, path = "/event-types/{type}/validate", tag = TAG,
     params(
         ("type" = String, Path, example = "com.acmeretail.price.changed"),
-        ("version" = Option<u32>, Query, description = "By default, the lowest in the range."),
+        ("version" = Option<u32>, Query, description = "The event version. The default is the lowest in the type's range."),
         ("strict" = Option<bool>, Query),
     ),
     request_body(content = Value, example = json!(examples::payload())),

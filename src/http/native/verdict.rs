@@ -18,9 +18,8 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use uuid::Uuid;
 
-use super::query::flag;
 use crate::{
-    http::{ApiError, App, json::Json},
+    http::{ApiError, App, extract::flag, json::Json},
     node::{Attempt, Input, Reply},
 };
 
@@ -29,7 +28,7 @@ use crate::{
 #[serde(default)]
 #[into_params(parameter_in = Query)]
 pub(super) struct ValidateOptions {
-    /// Find the type by this envelope's pointer, and not at `/type`.
+    /// Find the event's type at this envelope's type pointer, and not at `/type`.
     envelope: Option<String>,
     /// Refuse payload fields that the schema does not declare.
     #[serde(deserialize_with = "flag")]
@@ -37,7 +36,7 @@ pub(super) struct ValidateOptions {
     /// Return a valid event ready to publish, with its exchange and routing key.
     #[serde(deserialize_with = "flag")]
     normalize: bool,
-    /// Of a bare payload.
+    /// The event version to validate a bare payload against.
     #[param(ignore)]
     pub version: Option<EventVersion>,
     #[param(ignore)]
@@ -47,14 +46,17 @@ pub(super) struct ValidateOptions {
 }
 
 impl ValidateOptions {
-    /// Answers with the verdict that `judge` gives on a body of this size. It reads the body too,
-    /// so that a large one goes to another thread only once, and does so first: a body that is not
-    /// JSON is refused as that, whatever the options name.
+    /// Answers with the verdict that `judge` gives. `judge` also parses the body, so that a large
+    /// one moves to another thread only once. It parses first, so that a body that is not JSON is
+    /// refused as such, whatever the options name.
     pub async fn answer(
         self,
         app: &Arc<App>,
         input: Input,
-        judge: impl Fn(Result<Validator, Refusal>, &State) -> Result<Reply<Uncounted>, ReadError>
+        judge: impl Fn(
+            Result<Validator, Refusal>,
+            &State,
+        ) -> Result<Reply<UncountedResponse>, ReadError>
         + Send
         + Sync
         + 'static,
@@ -87,13 +89,13 @@ impl ValidateOptions {
     }
 }
 
-/// An answer whose verdicts are yet to be counted, since it may be made twice.
-pub(super) struct Uncounted {
+/// A response whose verdicts are not yet in the metrics, since the validation may be run twice.
+pub(super) struct UncountedResponse {
     response: Response,
     outcomes: Vec<(Outcome, u64)>,
 }
 
-impl Uncounted {
+impl UncountedResponse {
     fn counted(self, app: &App) -> Response {
         if let Some(metrics) = &app.metrics {
             for (outcome, count) in self.outcomes {
@@ -109,26 +111,29 @@ pub(super) fn parse(body: &[u8]) -> Result<Document<'_>, RequestFault> {
 }
 
 /// An event may be invalid only because this node has not yet seen its type or its schema.
-pub(super) fn reply(verdict: &Verdict) -> Reply<Uncounted> {
+pub(super) fn reply(verdict: &Verdict) -> Reply<UncountedResponse> {
     let mut response = Json(verdict).with_status(status(verdict.valid));
     response.headers_mut().extend(verdict.deprecation.into_iter().flat_map(deprecation_headers));
-    Reply::final_if(verdict.valid, Uncounted { response, outcomes: vec![(verdict.outcome(), 1)] })
-}
-
-pub(super) fn batch_reply(verdict: BatchVerdict) -> Reply<Uncounted> {
-    let response = Json(&verdict).with_status(status(verdict.valid));
     Reply::final_if(
         verdict.valid,
-        Uncounted { response, outcomes: Vec::from_iter(verdict.outcomes) },
+        UncountedResponse { response, outcomes: vec![(verdict.outcome(), 1)] },
     )
 }
 
-/// So that a caller who reads only the status is safe.
+pub(super) fn batch_reply(verdict: BatchVerdict) -> Reply<UncountedResponse> {
+    let response = Json(&verdict).with_status(status(verdict.valid));
+    Reply::final_if(
+        verdict.valid,
+        UncountedResponse { response, outcomes: Vec::from_iter(verdict.outcomes) },
+    )
+}
+
+/// An invalid event is an error status, so that a caller who reads only the status is safe.
 fn status(valid: bool) -> StatusCode {
     if valid { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY }
 }
 
-/// RFC 9745 and RFC 8594.
+/// The `Deprecation` header of RFC 9745 and the `Sunset` header of RFC 8594.
 fn deprecation_headers(
     deprecation: &Deprecation,
 ) -> impl Iterator<Item = (HeaderName, HeaderValue)> {

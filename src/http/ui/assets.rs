@@ -19,8 +19,9 @@ const FILES: [(&str, &str, &str); 3] = [
     ("icon.svg", "image/svg+xml", include_str!("assets/icon.svg")),
 ];
 
-/// Part of their addresses, so that no browser keeps the files of the release before.
-pub(super) static EDITION: LazyLock<u64> = LazyLock::new(|| {
+/// A hash of the files. It is part of their URLs, so that no browser keeps those of an earlier
+/// release.
+pub(super) static CONTENT_HASH: LazyLock<u64> = LazyLock::new(|| {
     let mut hasher = DefaultHasher::new();
     FILES.hash(&mut hasher);
     hasher.finish()

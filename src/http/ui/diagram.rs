@@ -11,7 +11,7 @@ const WIDTH: usize = 1080;
 const HEADER: usize = 32;
 const ROW: usize = 40;
 const BOX_HEIGHT: usize = 30;
-/// Of the monospaced labels.
+/// The width of one character of the monospaced labels.
 const CHAR_WIDTH: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -29,12 +29,12 @@ const CONSUMERS: Column = Column { class: "service", title: "Consumers", x: 889,
 #[derive(Template)]
 #[template(path = "diagram.html")]
 pub(super) struct Diagram<'a> {
-    nodes: Vec<Node<'a>>,
+    nodes: Vec<DiagramNode<'a>>,
     /// From a node to one on its right, by their positions in `nodes`.
     edges: Vec<(usize, usize)>,
 }
 
-struct Node<'a> {
+struct DiagramNode<'a> {
     column: Column,
     y: usize,
     name: &'a str,
@@ -42,7 +42,7 @@ struct Node<'a> {
     is_deprecated: bool,
 }
 
-impl Node<'_> {
+impl DiagramNode<'_> {
     /// Names in one catalog tend to differ at the end, so a long one loses its start.
     fn label(&self) -> String {
         let room = self.column.width / CHAR_WIDTH - 2;
@@ -56,26 +56,32 @@ impl Node<'_> {
 impl<'a> Diagram<'a> {
     /// Orders types so that the publishers' curves do not cross, and the consumers' stay short.
     pub fn arrange(types: &mut [&EventType]) {
-        let consumed = types.iter().copied().filter(|it| !it.definition.consumers.is_empty());
-        let heard: HashSet<_> = consumed.map(|it| &it.definition.publisher).collect();
-        types.sort_by_cached_key(|it| {
-            let publisher = &it.definition.publisher;
-            (!heard.contains(publisher), publisher.is_none(), publisher)
+        let consumed =
+            types.iter().copied().filter(|event_type| !event_type.definition.consumers.is_empty());
+        let consumed_publishers: HashSet<_> =
+            consumed.map(|event_type| &event_type.definition.publisher).collect();
+        types.sort_by_cached_key(|event_type| {
+            let publisher = &event_type.definition.publisher;
+            (!consumed_publishers.contains(publisher), publisher.is_none(), publisher)
         });
     }
 
     pub fn of(types: &[&'a EventType], links: &Links) -> Self {
-        let events = types.iter().enumerate().map(|(row, it)| Node {
+        let events = types.iter().enumerate().map(|(row, event_type)| DiagramNode {
             column: EVENTS,
             y: HEADER + row * ROW,
-            name: &it.name,
-            link: links.event_type(&it.name),
-            is_deprecated: it.is_deprecated(),
+            name: &event_type.name,
+            link: links.event_type(&event_type.name),
+            is_deprecated: event_type.is_deprecated(),
         });
         let mut diagram = Self { nodes: events.collect(), edges: Vec::new() };
-        let definitions = types.iter().map(|it| &it.definition);
-        diagram.add(PUBLISHERS, definitions.clone().map(|it| it.publisher.as_slice()), links);
-        diagram.add(CONSUMERS, definitions.map(|it| &it.consumers[..]), links);
+        let definitions = types.iter().map(|event_type| &event_type.definition);
+        diagram.add(
+            PUBLISHERS,
+            definitions.clone().map(|definition| definition.publisher.as_slice()),
+            links,
+        );
+        diagram.add(CONSUMERS, definitions.map(|definition| &definition.consumers[..]), links);
         diagram
     }
 
@@ -95,7 +101,7 @@ impl<'a> Diagram<'a> {
             let y = middle(&events).min(bottom.saturating_sub((count - position) * ROW)).max(free);
             free = y + ROW;
             let own = self.nodes.len();
-            self.nodes.push(Node {
+            self.nodes.push(DiagramNode {
                 column,
                 y,
                 name,

@@ -10,12 +10,12 @@ use eventry_core::{
 use eventry_schema::{Field, InvalidSchema, Loader};
 use similar::{ChangeTag, TextDiff};
 
-use super::listing::laid_out;
+use super::listing::pretty_text;
 
 const CONTEXT_LINES: usize = 3;
 const MAX_LINES: usize = 5000;
-/// After this the diff is still right, but may not be the shortest.
-const PATIENCE: Duration = Duration::from_millis(300);
+/// Past this time the diff is still correct, but may not be the shortest.
+const DIFF_TIMEOUT: Duration = Duration::from_millis(300);
 
 #[derive(Template)]
 #[template(path = "diff.html")]
@@ -25,7 +25,7 @@ pub(super) struct Diff {
     /// A version that cannot be analysed, which leaves only the texts to compare.
     fault: Option<(VersionNumber, InvalidSchema)>,
     /// `None` stands between runs of lines that are not adjacent.
-    lines: Vec<Option<Line>>,
+    lines: Vec<Option<DiffLine>>,
 }
 
 struct FieldChange {
@@ -61,7 +61,7 @@ impl FieldChange {
     }
 }
 
-struct Line {
+struct DiffLine {
     class: &'static str,
     sign: char,
     numbers: [Option<usize>; 2],
@@ -94,16 +94,17 @@ impl Diff {
     }
 }
 
-/// With its references, which can change while the text stays.
+/// A version's text, preceded by its references, which can change while the text stays the same.
 fn text(state: &State, version: &Version) -> String {
     let references = version.schema.content.references.iter();
-    let references = references
-        .map(|it| format!("// {} is version {} of {}\n", it.name, it.version, it.subject));
-    references.chain([laid_out(state.registry.source(&version.schema))]).collect()
+    let references = references.map(|reference| {
+        format!("// {} is version {} of {}\n", reference.name, reference.version, reference.subject)
+    });
+    references.chain([pretty_text(state.registry.source(&version.schema))]).collect()
 }
 
-fn line_changes(old: &str, new: &str) -> Vec<Option<Line>> {
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
+fn line_changes(old: &str, new: &str) -> Vec<Option<DiffLine>> {
+    let diff = TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(old, new);
     let runs = diff.grouped_ops(CONTEXT_LINES);
     let lines = runs.iter().flat_map(|run| {
         let lines = run.iter().flat_map(|step| diff.iter_changes(step)).map(|change| {
@@ -113,7 +114,7 @@ fn line_changes(old: &str, new: &str) -> Vec<Option<Line>> {
                 ChangeTag::Equal => ("", ' '),
             };
             let numbers = [change.old_index(), change.new_index()].map(|at| at.map(|at| at + 1));
-            Some(Line { class, sign, numbers, text: change.value().trim_end().to_owned() })
+            Some(DiffLine { class, sign, numbers, text: change.value().trim_end().to_owned() })
         });
         [None].into_iter().chain(lines)
     });

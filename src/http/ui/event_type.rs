@@ -17,7 +17,7 @@ use super::{
     heading::{Heading, Tab},
     links::encoded,
     listing::Listing,
-    page::{Frame, Html, Section, Visit},
+    page::{Frame, Html, PageRequest, Section},
     wording,
 };
 use crate::http::{
@@ -26,11 +26,11 @@ use crate::http::{
 };
 
 #[derive(Clone, Copy, Deserialize)]
-pub(super) struct Wanted {
+pub(super) struct EventVersionQuery {
     pub version: Option<EventVersion>,
 }
 
-impl Wanted {
+impl EventVersionQuery {
     /// The type that has the name or the alias, and by default the highest version in its range.
     pub fn find<'a>(
         self,
@@ -86,30 +86,32 @@ struct EventTypePage<'a> {
 }
 
 pub(super) async fn show(
-    visit: Visit,
+    request: PageRequest,
     Path(name): Path<String>,
-    Query(wanted): Query<Wanted>,
+    Query(wanted): Query<EventVersionQuery>,
 ) -> Result<Html, ApiError> {
-    let page = visit.show(move |visit, state| {
-        let ((event_type, version), caches) = (wanted.find(state, &name)?, visit.caches());
+    let page = request.show(move |request, state| {
+        let ((event_type, version), caches) = (wanted.find(state, &name)?, request.caches());
         let envelope = state.catalog.require_envelope(&event_type.definition.envelope)?;
         let newest = state.newest_revision(event_type, version);
-        let schema = newest.map(|it| caches.load(state.registry.source(&it.schema))).transpose()?;
+        let schema = newest
+            .map(|revision| caches.load(state.registry.source(&revision.schema)))
+            .transpose()?;
         let example = state.example_event(event_type, version, caches);
         let versions = state.known_versions(event_type).into_iter();
         Ok(Html::of(EventTypePage {
-            frame: visit.frame(Section::Events),
-            heading: Heading::of_type(visit, state, event_type, wanted.version, Tab::Overview),
+            frame: request.frame(Section::Events),
+            heading: Heading::of_type(request, state, event_type, wanted.version, Tab::Overview),
             event_type,
             version,
             versions: versions.map(|number| VersionRow::of(state, event_type, number)).collect(),
-            diagram: Diagram::of(&[event_type], &visit.links),
+            diagram: Diagram::of(&[event_type], &request.links),
             fields: schema.map(|schema| schema.fields()),
             envelope,
             envelope_fields: caches.load(envelope.source())?.fields(),
             example: Listing::of(&example.event, []),
             is_example_valid: example.is_valid,
-            curl: curl(&example.event, envelope, visit.has_key),
+            curl: curl(&example.event, envelope, request.has_key),
         }))
     });
     page.await

@@ -8,7 +8,7 @@ use eventry_core::{
 
 use super::{
     links::Links,
-    page::{Section, Visit},
+    page::{PageRequest, Section},
     wording,
 };
 
@@ -16,7 +16,7 @@ use super::{
 pub(super) enum Tab {
     Overview,
     History,
-    Trial,
+    TryIt,
 }
 
 #[derive(Template)]
@@ -26,7 +26,7 @@ pub(super) struct Heading<'a> {
     pub section: Section,
     description: Option<&'a str>,
     badge: String,
-    /// Each with the page of its successor.
+    /// Each deprecation, with a link to its successor.
     deprecations: Vec<(&'a Deprecation, Option<String>)>,
     tabs: Vec<(Tab, &'static str, String)>,
     current: Tab,
@@ -34,25 +34,30 @@ pub(super) struct Heading<'a> {
 
 impl<'a> Heading<'a> {
     pub fn of_type(
-        visit: &Visit,
+        request: &PageRequest,
         state: &State,
         EventType { name, definition }: &'a EventType,
         version: Option<EventVersion>,
         current: Tab,
     ) -> Self {
-        let page = visit.links.event_type(name);
+        let page = request.links.event_type(name);
         let query = version.map(|version| format!("?version={version}")).unwrap_or_default();
-        let successor = |it: &Deprecation| visit.links.successor(state, it.successor.as_ref()?);
+        let successor =
+            |notice: &Deprecation| request.links.successor(state, notice.successor.as_ref()?);
         Self {
             name,
             section: Section::Events,
             description: definition.description.as_deref(),
             badge: wording::range(definition.versions),
-            deprecations: definition.deprecations.iter().map(|it| (it, successor(it))).collect(),
+            deprecations: definition
+                .deprecations
+                .iter()
+                .map(|notice| (notice, successor(notice)))
+                .collect(),
             tabs: vec![
                 (Tab::Overview, "Overview", format!("{page}{query}")),
                 (Tab::History, "History", format!("{page}/history")),
-                (Tab::Trial, "Try it", format!("{page}/try{query}")),
+                (Tab::TryIt, "Try it", format!("{page}/try{query}")),
             ],
             current,
         }

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use super::{
     diff::Diff,
     heading::{Heading, Tab},
-    page::{Frame, Html, Visit},
+    page::{Frame, Html, PageRequest},
     paging::Paged,
     wording,
 };
@@ -21,9 +21,9 @@ use crate::http::{
     extract::{Path, Query},
 };
 
-/// By default `to` is the newest, and `from` the one before `to`.
+/// The two versions to compare. By default `to` is the newest, and `from` is the one before `to`.
 #[derive(Deserialize)]
-pub(super) struct Ends {
+pub(super) struct DiffQuery {
     from: Option<String>,
     to: Option<String>,
 }
@@ -47,44 +47,48 @@ struct Compared {
 }
 
 pub(super) async fn of_type(
-    visit: Visit,
+    request: PageRequest,
     Path(name): Path<String>,
-    Query(ends): Query<Ends>,
+    Query(query): Query<DiffQuery>,
 ) -> Result<Html, ApiError> {
-    let page = visit.show(move |visit, state| {
+    let page = request.show(move |request, state| {
         let event_type = state.catalog.require_type_called(&name)?;
         let subjects = state.known_versions(event_type).into_iter().map(|n| event_type.subject(n));
         let revisions = subjects.flat_map(|subject| state.registry.versions(&subject));
-        let labelled =
-            revisions.rev().filter_map(|it| Some((it.revision.as_ref()?.to_string(), it)));
-        let heading = Heading::of_type(visit, state, event_type, None, Tab::History);
-        history(visit, state, heading, "revision", labelled.collect(), &ends)
+        let labelled = revisions
+            .rev()
+            .filter_map(|stored| Some((stored.revision.as_ref()?.to_string(), stored)));
+        let heading = Heading::of_type(request, state, event_type, None, Tab::History);
+        history(request, state, heading, "revision", labelled.collect(), &query)
     });
     page.await
 }
 
 pub(super) async fn of_subject(
-    visit: Visit,
+    request: PageRequest,
     Path(subject): Path<Subject>,
-    Query(ends): Query<Ends>,
+    Query(query): Query<DiffQuery>,
 ) -> Result<Html, ApiError> {
-    let page = visit.show(move |visit, state| {
+    let page = request.show(move |request, state| {
         state.registry.require_subject(&subject, Visibility::All)?;
-        let labelled =
-            state.registry.versions(&subject).rev().map(|it| (it.number.to_string(), it));
-        let heading = Heading::of_subject(&visit.links, state, &subject, Tab::History);
-        history(visit, state, heading, "version", labelled.collect(), &ends)
+        let labelled = state
+            .registry
+            .versions(&subject)
+            .rev()
+            .map(|stored| (stored.number.to_string(), stored));
+        let heading = Heading::of_subject(&request.links, state, &subject, Tab::History);
+        history(request, state, heading, "version", labelled.collect(), &query)
     });
     page.await
 }
 
 fn history(
-    visit: &Visit,
+    request: &PageRequest,
     state: &State,
     heading: Heading<'_>,
     noun: &'static str,
     all: Vec<(String, &Arc<Version>)>,
-    ends: &Ends,
+    query: &DiffQuery,
 ) -> Result<Html, Refusal> {
     let find = |wanted: &Option<String>, default_start: usize| match wanted {
         None => Ok((default_start..all.len()).find(|at| !all[*at].1.deleted)),
@@ -94,18 +98,18 @@ fn history(
             })
         }
     };
-    let to = find(&ends.to, 0)?;
-    let from = find(&ends.from, to.map_or(all.len(), |to| to + 1))?;
+    let to = find(&query.to, 0)?;
+    let from = find(&query.from, to.map_or(all.len(), |to| to + 1))?;
     let compared = from.zip(to).map(|(from, to)| {
         let [(from, old), (to, new)] = [from, to].map(|at| all[at].clone());
-        Compared { from, to, diff: Diff::of(state, [old, new], visit.caches()) }
+        Compared { from, to, diff: Diff::of(state, [old, new], request.caches()) }
     });
     Ok(Html::of(HistoryPage {
-        frame: visit.frame(heading.section),
+        frame: request.frame(heading.section),
         heading,
         noun,
         labels: all.iter().map(|(label, _)| label.clone()).collect(),
-        list: Paged::of(all, visit),
+        list: Paged::of(all, request),
         compared,
     }))
 }

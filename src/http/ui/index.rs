@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::{
     diagram::Diagram,
-    page::{Frame, Html, Section, Visit},
+    page::{Frame, Html, PageRequest, Section},
     paging::Paged,
     search::{Hit, Search},
     wording,
@@ -62,21 +62,26 @@ impl Filters {
         let revisions = |of: &'a EventType| {
             of.definition.versions.iter().flat_map(|n| state.newest_revision(of, n))
         };
-        let has_status = |it: &'a EventType| match self.status {
+        let has_status = |event_type: &'a EventType| match self.status {
             Status::Any => true,
-            Status::Current => it.definition.deprecations.is_empty(),
-            Status::Deprecated => !it.definition.deprecations.is_empty(),
-            Status::Unchecked => revisions(it).next().is_none(),
+            Status::Current => event_type.definition.deprecations.is_empty(),
+            Status::Deprecated => !event_type.definition.deprecations.is_empty(),
+            Status::Unchecked => revisions(event_type).next().is_none(),
         };
-        let is_in_group = |it: &EventType| {
+        let is_in_group = |event_type: &EventType| {
             self.group.is_empty()
-                || it.definition.group.iter().any(|group| is_same_name(group, &self.group))
+                || event_type.definition.group.iter().any(|group| is_same_name(group, &self.group))
         };
-        let types = state.catalog.types().map(|it| &**it);
-        let types = types.filter(|it| has_services(it) && is_in_group(it) && has_status(it));
-        let hits = types.filter_map(|it| {
-            let sources = revisions(it).map(|revision| state.registry.source(&revision.schema));
-            search.find(it, it.texts(), || sources.map(|it| caches.field_names(it)).collect())
+        let types = state.catalog.types().map(|event_type| &**event_type);
+        let types = types.filter(|event_type| {
+            has_services(event_type) && is_in_group(event_type) && has_status(event_type)
+        });
+        let hits = types.filter_map(|event_type| {
+            let sources =
+                revisions(event_type).map(|revision| state.registry.source(&revision.schema));
+            search.find(event_type, event_type.texts(), || {
+                sources.map(|source| caches.field_names(source)).collect()
+            })
         });
         hits.collect()
     }
@@ -86,7 +91,7 @@ impl Filters {
             [("publisher", &self.publisher), ("consumer", &self.consumer), ("group", &self.group)];
         let mut facets =
             chosen.map(|(name, chosen)| Facet { name, chosen, values: BTreeSet::new() });
-        for definition in state.catalog.types().map(|it| &it.definition) {
+        for definition in state.catalog.types().map(|event_type| &event_type.definition) {
             let [publishers, consumers, groups] = &mut facets;
             publishers.values.extend(definition.publisher.as_deref());
             consumers.values.extend(definition.consumers.iter().map(String::as_str));
@@ -117,10 +122,13 @@ struct IndexPage<'a> {
     list: Paged<Hit<&'a EventType>>,
 }
 
-pub(super) async fn types(visit: Visit, Query(filters): Query<Filters>) -> Result<Html, ApiError> {
-    let page = visit.show(move |visit, state| {
-        let (frame, search) = (visit.frame(Section::Events), Search::new(&filters.q));
-        let list = Paged::of(filters.select(&search, state, visit.caches()), visit);
+pub(super) async fn types(
+    request: PageRequest,
+    Query(filters): Query<Filters>,
+) -> Result<Html, ApiError> {
+    let page = request.show(move |request, state| {
+        let (frame, search) = (request.frame(Section::Events), Search::new(&filters.q));
+        let list = Paged::of(filters.select(&search, state, request.caches()), request);
         let (filters, facets) = (&filters, filters.facets(state));
         Ok(Html::of(IndexPage { frame, filters, facets, search, list }))
     });
@@ -137,14 +145,17 @@ struct MapPage<'a> {
     diagram: Diagram<'a>,
 }
 
-pub(super) async fn map(visit: Visit, Query(filters): Query<Filters>) -> Result<Html, ApiError> {
-    let page = visit.show(move |visit, state| {
-        let hits = filters.select(&Search::new(&filters.q), state, visit.caches());
+pub(super) async fn map(
+    request: PageRequest,
+    Query(filters): Query<Filters>,
+) -> Result<Html, ApiError> {
+    let page = request.show(move |request, state| {
+        let hits = filters.select(&Search::new(&filters.q), state, request.caches());
         let mut types: Vec<_> = hits.into_iter().map(|hit| hit.entry).collect();
         Diagram::arrange(&mut types);
-        let (frame, list) = (visit.frame(Section::Map), &Paged::of(types, visit));
+        let (frame, list) = (request.frame(Section::Map), &Paged::of(types, request));
         let (filters, facets) = (&filters, filters.facets(state));
-        let diagram = Diagram::of(&list.items, &visit.links);
+        let diagram = Diagram::of(&list.items, &request.links);
         Ok(Html::of(MapPage { frame, filters, facets, list, diagram }))
     });
     page.await

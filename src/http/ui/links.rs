@@ -5,7 +5,7 @@ use std::fmt::Display;
 use eventry_core::{State, registry::Subject};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::assets::EDITION;
+use super::assets::CONTENT_HASH;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
@@ -29,7 +29,7 @@ impl Links {
     }
 
     pub fn asset(&self, name: &str) -> String {
-        format!("{}ui/assets/{name}?{:x}", self.root, *EDITION)
+        format!("{}ui/assets/{name}?{:x}", self.root, *CONTENT_HASH)
     }
 
     pub fn event_type(&self, name: &str) -> String {

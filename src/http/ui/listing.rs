@@ -18,7 +18,7 @@ pub(super) struct Listing {
 
 struct Line {
     depth: usize,
-    /// In quotes.
+    /// The member's name, in JSON quotes.
     key: Option<String>,
     text: String,
     class: &'static str,
@@ -60,7 +60,9 @@ impl Listing {
         };
         let first = self.lines.len();
         let (brackets, children): (_, Vec<_>) = match value {
-            Value::Object(map) => (["{", "}"], map.iter().map(|(k, v)| (Some(&**k), v)).collect()),
+            Value::Object(map) => {
+                (["{", "}"], map.iter().map(|(key, member)| (Some(&**key), member)).collect())
+            }
             Value::Array(items) => (["[", "]"], items.iter().map(|item| (None, item)).collect()),
             _ => Default::default(),
         };
@@ -98,7 +100,7 @@ fn take_within<'a>(
 }
 
 /// A schema's text as people would write it.
-pub(super) fn laid_out(source: &Source) -> String {
+pub(super) fn pretty_text(source: &Source) -> String {
     let document = serde_json::from_str(source.text()).ok();
     let document = document.filter(|_| source.format() != Format::Protobuf);
     document.as_ref().map_or_else(|| source.text().to_string(), indented)

@@ -14,7 +14,7 @@ mod paging;
 mod search;
 mod services;
 mod subjects;
-mod trial;
+mod try_it;
 mod wording;
 
 use std::sync::Arc;
@@ -31,7 +31,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
         .route("/ui/map", get(index::map))
         .route("/ui/event-types/{type}", get(event_type::show))
         .route("/ui/event-types/{type}/history", get(history::of_type))
-        .route("/ui/event-types/{type}/try", get(trial::show).post(trial::submit))
+        .route("/ui/event-types/{type}/try", get(try_it::show).post(try_it::submit))
         .route("/ui/services", get(services::list))
         .route("/ui/services/{service}", get(services::show))
         .route("/ui/subjects", get(subjects::list))

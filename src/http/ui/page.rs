@@ -38,14 +38,14 @@ pub(super) enum Section {
 }
 
 /// A request for a page.
-pub(super) struct Visit {
+pub(super) struct PageRequest {
     pub app: Arc<App>,
     pub links: Links,
     pub query: String,
     pub has_key: bool,
 }
 
-impl FromRequestParts<Arc<App>> for Visit {
+impl FromRequestParts<Arc<App>> for PageRequest {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, ApiError> {
@@ -58,7 +58,7 @@ impl FromRequestParts<Arc<App>> for Visit {
     }
 }
 
-impl Visit {
+impl PageRequest {
     /// Makes the page from the confirmed state.
     pub async fn show(
         self,

@@ -1,11 +1,11 @@
 use serde::Deserialize;
 
-use super::page::Visit;
+use super::page::PageRequest;
 
 const PAGE_LENGTH: usize = 100;
 
 #[derive(Deserialize)]
-struct Wanted {
+struct PageQuery {
     page: usize,
 }
 
@@ -21,12 +21,13 @@ pub(super) struct Paged<T> {
 
 impl<T> Paged<T> {
     /// A number past the end gives the last page, since a bookmark may outlive a longer list.
-    pub fn of(mut all: Vec<T>, visit: &Visit) -> Self {
+    pub fn of(mut all: Vec<T>, request: &PageRequest) -> Self {
         let (total, last) = (all.len(), all.len().div_ceil(PAGE_LENGTH).max(1));
-        let wanted = serde_urlencoded::from_str(&visit.query).map_or(1, |Wanted { page }| page);
+        let wanted =
+            serde_urlencoded::from_str(&request.query).map_or(1, |PageQuery { page }| page);
         let number = wanted.clamp(1, last);
         all.truncate(number * PAGE_LENGTH);
-        let pairs = form_urlencoded::parse(visit.query.as_bytes());
+        let pairs = form_urlencoded::parse(request.query.as_bytes());
         let kept = pairs.filter(|(name, value)| name != "page" && !value.is_empty());
         let filters = form_urlencoded::Serializer::new(String::new()).extend_pairs(kept).finish();
         Self { items: all.split_off((number - 1) * PAGE_LENGTH), total, number, last, filters }

@@ -7,23 +7,23 @@ use eventry_core::events::{EventType, EventVersion};
 
 use super::{
     diagram::Diagram,
-    page::{Frame, Html, Section, Visit},
+    page::{Frame, Html, PageRequest, Section},
     paging::Paged,
     wording,
 };
 use crate::http::{ApiError, extract::Path};
 
 #[derive(Default)]
-struct Tally<'a> {
-    /// As the first type to name it spells it.
+struct ServiceSummary<'a> {
+    /// The service's name, as the first event type that names it spells it.
     name: &'a str,
     publishes: usize,
     consumes: usize,
-    /// Of those that it consumes, the ones of which it reads a deprecated version.
+    /// The number of consumed types of which it reads a deprecated version.
     behind: usize,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> ServiceSummary<'a> {
     fn of<'m>(name: &'a str, all: &'m mut BTreeMap<String, Self>) -> &'m mut Self {
         all.entry(name.to_lowercase()).or_insert(Self { name, ..Self::default() })
     }
@@ -33,25 +33,25 @@ impl<'a> Tally<'a> {
 #[template(path = "services.html")]
 struct ServicesPage<'a> {
     frame: Frame<'a>,
-    list: Paged<Tally<'a>>,
+    list: Paged<ServiceSummary<'a>>,
 }
 
-pub(super) async fn list(visit: Visit) -> Result<Html, ApiError> {
-    let page = visit.show(move |visit, state| {
-        let mut services = BTreeMap::<String, Tally>::new();
+pub(super) async fn list(request: PageRequest) -> Result<Html, ApiError> {
+    let page = request.show(move |request, state| {
+        let mut services = BTreeMap::<String, ServiceSummary>::new();
         for event_type in state.catalog.types() {
             if let Some(publisher) = &event_type.definition.publisher {
-                Tally::of(publisher, &mut services).publishes += 1;
+                ServiceSummary::of(publisher, &mut services).publishes += 1;
             }
             for consumer in &event_type.definition.consumers {
-                let tally = Tally::of(consumer, &mut services);
-                tally.consumes += 1;
-                tally.behind +=
+                let summary = ServiceSummary::of(consumer, &mut services);
+                summary.consumes += 1;
+                summary.behind +=
                     usize::from(event_type.deprecates(event_type.version_read_by(consumer)));
             }
         }
-        let list = Paged::of(services.into_values().collect(), visit);
-        Ok(Html::of(ServicesPage { frame: visit.frame(Section::Services), list }))
+        let list = Paged::of(services.into_values().collect(), request);
+        Ok(Html::of(ServicesPage { frame: request.frame(Section::Services), list }))
     });
     page.await
 }
@@ -67,26 +67,29 @@ struct ServicePage<'a> {
     diagram: Diagram<'a>,
 }
 
-pub(super) async fn show(visit: Visit, Path(name): Path<String>) -> Result<Html, ApiError> {
-    let page = visit.show(move |visit, state| {
+pub(super) async fn show(request: PageRequest, Path(name): Path<String>) -> Result<Html, ApiError> {
+    let page = request.show(move |request, state| {
         let name = state.catalog.require_service(&name)?;
-        let publishes = |it: &EventType| it.is_published_by(name);
-        let types = state.catalog.types().map(|it| &**it);
-        let mut types: Vec<_> =
-            types.filter(|it| publishes(it) || it.consumer_called(name).is_some()).collect();
+        let publishes = |event_type: &EventType| event_type.is_published_by(name);
+        let types = state.catalog.types().map(|event_type| &**event_type);
+        let mut types: Vec<_> = types
+            .filter(|event_type| {
+                publishes(event_type) || event_type.consumer_called(name).is_some()
+            })
+            .collect();
         Diagram::arrange(&mut types);
-        let list = &Paged::of(types, visit);
+        let list = &Paged::of(types, request);
         let types = list.items.iter().copied();
-        let consumed = types
-            .clone()
-            .filter_map(|it| Some((it, it.version_read_by(it.consumer_called(name)?))));
+        let consumed = types.clone().filter_map(|event_type| {
+            Some((event_type, event_type.version_read_by(event_type.consumer_called(name)?)))
+        });
         Ok(Html::of(ServicePage {
-            frame: visit.frame(Section::Services),
+            frame: request.frame(Section::Services),
             name,
             list,
-            published: types.filter(|it| publishes(it)).collect(),
+            published: types.filter(|event_type| publishes(event_type)).collect(),
             consumed: consumed.collect(),
-            diagram: Diagram::of(&list.items, &visit.links),
+            diagram: Diagram::of(&list.items, &request.links),
         }))
     });
     page.await

@@ -12,8 +12,8 @@ use serde::Deserialize;
 
 use super::{
     heading::{Heading, Tab},
-    listing::laid_out,
-    page::{Frame, Html, Section, Visit},
+    listing::pretty_text,
+    page::{Frame, Html, PageRequest, Section},
     paging::Paged,
     search::{Hit, Search},
     wording,
@@ -27,7 +27,7 @@ const MAX_REFERRERS: usize = 100;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Filters {
+pub(super) struct SubjectFilters {
     q: String,
     format: String,
 }
@@ -36,32 +36,36 @@ pub(super) struct Filters {
 #[template(path = "subjects.html")]
 struct SubjectsPage<'a> {
     frame: Frame<'a>,
-    filters: &'a Filters,
+    filters: &'a SubjectFilters,
     search: &'a Search,
     list: Paged<Hit<&'a Arc<Version>>>,
 }
 
-/// Those of event types are left out: they have better pages.
-pub(super) async fn list(visit: Visit, Query(filters): Query<Filters>) -> Result<Html, ApiError> {
-    let page = visit.show(move |visit, state| {
+/// Lists the subjects, except for those of event types, which have pages of their own.
+pub(super) async fn list(
+    request: PageRequest,
+    Query(filters): Query<SubjectFilters>,
+) -> Result<Html, ApiError> {
+    let page = request.show(move |request, state| {
         let (registry, search) = (&state.registry, &Search::new(&filters.q));
-        let plain = registry.subjects("").filter(|it| state.catalog.owner(it).is_none());
+        let plain = registry.subjects("").filter(|subject| state.catalog.owner(subject).is_none());
         let latest = plain.filter_map(|subject| registry.latest(subject));
-        let is_in_format = |it: &&Arc<Version>| {
-            filters.format.is_empty() || filters.format == it.schema.content.format.name()
+        let is_in_format = |version: &&Arc<Version>| {
+            filters.format.is_empty() || filters.format == version.schema.content.format.name()
         };
-        let hits = latest.filter(is_in_format).filter_map(|it| {
-            let field_names = || vec![visit.caches().field_names(registry.source(&it.schema))];
-            search.find(it, [&*it.subject].into_iter(), field_names)
+        let hits = latest.filter(is_in_format).filter_map(|version| {
+            let field_names =
+                || vec![request.caches().field_names(registry.source(&version.schema))];
+            search.find(version, [&*version.subject].into_iter(), field_names)
         });
-        let (frame, list) = (visit.frame(Section::Subjects), Paged::of(hits.collect(), visit));
+        let (frame, list) = (request.frame(Section::Subjects), Paged::of(hits.collect(), request));
         Ok(Html::of(SubjectsPage { frame, filters: &filters, search, list }))
     });
     page.await
 }
 
 #[derive(Deserialize)]
-pub(super) struct Wanted {
+pub(super) struct SubjectVersionQuery {
     version: Option<i32>,
 }
 
@@ -81,31 +85,31 @@ struct SubjectPage<'a> {
 }
 
 pub(super) async fn show(
-    visit: Visit,
+    request: PageRequest,
     Path(subject): Path<Subject>,
-    Query(wanted): Query<Wanted>,
+    Query(wanted): Query<SubjectVersionQuery>,
 ) -> Result<Html, ApiError> {
-    let page = visit.show(move |visit, state| {
+    let page = request.show(move |request, state| {
         let registry = &state.registry;
         let latest = registry.latest(&subject);
         let newest = latest.or_else(|| registry.versions(&subject).next_back());
-        let number = wanted.version.map(VersionNumber).or(newest.map(|it| it.number));
+        let number = wanted.version.map(VersionNumber).or(newest.map(|version| version.number));
         let selector = number.map_or(VersionSelector::Latest, VersionSelector::Number);
         let version = registry.select(&subject, selector, Visibility::All)?;
         let source = registry.source(&version.schema);
         let referrers = registry.referrers(version).flat_map(|key| registry.holders(key));
-        let referrers = referrers.filter(|it| !it.deleted).map(|it| &it.subject);
+        let referrers = referrers.filter(|holder| !holder.deleted).map(|holder| &holder.subject);
         Ok(Html::of(SubjectPage {
-            frame: visit.frame(Section::Subjects),
-            heading: Heading::of_subject(&visit.links, state, &subject, Tab::Overview),
+            frame: request.frame(Section::Subjects),
+            heading: Heading::of_subject(&request.links, state, &subject, Tab::Overview),
             version,
             is_latest: latest.is_some_and(|latest| latest.number == version.number),
             owner: state.catalog.owner(&subject),
             level: registry.effective_config(&subject).compatibility.unwrap_or_default(),
             mode: registry.effective_mode(&subject),
             referrers: BTreeSet::from_iter(referrers).into_iter().take(MAX_REFERRERS).collect(),
-            fields: visit.caches().load(source).map(|schema| schema.fields()),
-            text: laid_out(source),
+            fields: request.caches().load(source).map(|schema| schema.fields()),
+            text: pretty_text(source),
         }))
     });
     page.await

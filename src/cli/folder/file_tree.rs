@@ -14,32 +14,32 @@ use super::{
 };
 
 /// Links within linked directories would otherwise multiply a few files into millions.
-const MAX_WAYS_TO_A_LINK: usize = 8;
+const MAX_LINK_VISITS: usize = 8;
 
 #[derive(Default)]
-pub struct Walk {
-    /// All but the directories, so broken links too.
+pub struct FileTree {
+    /// Every entry that is not a directory, broken links included.
     pub files: BTreeSet<PathBuf>,
     /// The directories that could not be looked into.
     pub faults: Vec<FileFault>,
-    ways_to_links: HashMap<PathBuf, usize>,
+    link_visits: HashMap<PathBuf, usize>,
 }
 
-impl Walk {
-    pub fn through(files: &Files) -> Self {
-        let (mut walk, mut unvisited) = (Self::default(), vec![PathBuf::new()]);
+impl FileTree {
+    pub fn scan(files: &Files) -> Self {
+        let (mut tree, mut unvisited) = (Self::default(), vec![PathBuf::new()]);
         while let Some(directory) = unvisited.pop() {
-            match walk.enter(files, &directory) {
+            match tree.enter(files, &directory) {
                 Ok(entries) => {
                     let (directories, others): (Vec<_>, Vec<_>) =
                         entries.into_iter().partition(|entry| files.is_dir(entry));
                     unvisited.extend(directories.into_iter().rev());
-                    walk.files.extend(others);
+                    tree.files.extend(others);
                 }
-                Err(error) => walk.faults.push(files.fault(&directory, None, error.root_cause())),
+                Err(error) => tree.faults.push(files.fault(&directory, None, error.root_cause())),
             }
         }
-        walk
+        tree
     }
 
     /// The files at any depth below a directory.
@@ -54,10 +54,10 @@ impl Walk {
             if area(directory).is_none() {
                 return Ok(Vec::new());
             }
-            let ways = self.ways_to_links.entry(holder.join(file_name(directory))).or_default();
-            *ways += 1;
+            let visits = self.link_visits.entry(holder.join(file_name(directory))).or_default();
+            *visits += 1;
             ensure!(!holder.starts_with(target), "it is a link to a directory that holds it");
-            ensure!(*ways <= MAX_WAYS_TO_A_LINK, "it is a link that too many other links lead to");
+            ensure!(*visits <= MAX_LINK_VISITS, "it is a link that too many other links lead to");
         }
         files.list(directory)
     }

@@ -17,27 +17,27 @@ use http_body_util::BodyExt;
 use hyper::body::{Body as HttpBody, Frame, Incoming, SizeHint};
 use tokio::time::timeout;
 
-/// How long the rest of an unwanted body may take, before its connection is closed after all.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// How long the unread rest of a body may take to arrive before the connection is closed.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 
-pub(super) struct Drained {
-    /// `None` after its end.
+pub(super) struct DrainOnDrop {
+    /// The unread part of the body, or `None` once it has ended.
     rest: Option<Incoming>,
     /// False while the client waits for `100 Continue`, which the first read sends.
-    is_coming: bool,
+    is_being_sent: bool,
 }
 
-impl Drained {
+impl DrainOnDrop {
     pub fn wrap(request: Request<Incoming>) -> Request<Body> {
         if request.body().is_end_stream() {
             return request.map(|_| Body::empty());
         }
-        let is_coming = !request.headers().contains_key(EXPECT);
-        request.map(|body| Body::new(Self { rest: Some(body), is_coming }))
+        let is_being_sent = !request.headers().contains_key(EXPECT);
+        request.map(|body| Body::new(Self { rest: Some(body), is_being_sent }))
     }
 }
 
-impl HttpBody for Drained {
+impl HttpBody for DrainOnDrop {
     type Data = Bytes;
     type Error = hyper::Error;
 
@@ -45,7 +45,7 @@ impl HttpBody for Drained {
         mut self: Pin<&mut Self>,
         context: &mut Context<'_>,
     ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
-        self.is_coming = true;
+        self.is_being_sent = true;
         let Some(rest) = &mut self.rest else { return Poll::Ready(None) };
         let frame = ready!(Pin::new(rest).poll_frame(context));
         self.rest.take_if(|_| !matches!(frame, Some(Ok(_))));
@@ -61,11 +61,13 @@ impl HttpBody for Drained {
     }
 }
 
-impl Drop for Drained {
+impl Drop for DrainOnDrop {
     fn drop(&mut self) {
-        if let Some(mut rest) = self.rest.take_if(|rest| self.is_coming && !rest.is_end_stream()) {
+        if let Some(mut rest) =
+            self.rest.take_if(|rest| self.is_being_sent && !rest.is_end_stream())
+        {
             let discard = async move { while let Some(Ok(_)) = rest.frame().await {} };
-            tokio::spawn(timeout(PATIENCE, discard));
+            tokio::spawn(timeout(DRAIN_TIMEOUT, discard));
         }
     }
 }

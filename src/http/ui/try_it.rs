@@ -16,10 +16,10 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use super::{
-    event_type::Wanted,
+    event_type::EventVersionQuery,
     heading::{Heading, Tab},
-    listing::{Listing, indented, laid_out},
-    page::{Frame, Html, Section, Visit},
+    listing::{Listing, indented, pretty_text},
+    page::{Frame, Html, PageRequest, Section},
     wording,
 };
 use crate::{
@@ -52,8 +52,8 @@ enum SchemaOutcome {
 }
 
 #[derive(Template)]
-#[template(path = "trial.html")]
-struct TrialPage<'a> {
+#[template(path = "try_it.html")]
+struct TryItPage<'a> {
     frame: Frame<'a>,
     heading: Heading<'a>,
     version: EventVersion,
@@ -64,7 +64,7 @@ struct TrialPage<'a> {
     schema_outcome: Option<SchemaOutcome>,
 }
 
-impl TrialPage<'_> {
+impl TryItPage<'_> {
     fn counterexample(finding: &Finding) -> Option<Listing> {
         let example = finding.example.as_ref()?.to_value()?;
         Some(Listing::of(&example, [(&*finding.path, &*finding.message)]))
@@ -72,52 +72,53 @@ impl TrialPage<'_> {
 }
 
 pub(super) async fn show(
-    visit: Visit,
+    request: PageRequest,
     Path(name): Path<String>,
-    Query(wanted): Query<Wanted>,
+    Query(wanted): Query<EventVersionQuery>,
 ) -> Result<Html, ApiError> {
-    page(visit, name, wanted, Form::default(), None).await
+    page(request, name, wanted, Form::default(), None).await
 }
 
 pub(super) async fn submit(
-    visit: Visit,
+    request: PageRequest,
     Path(name): Path<String>,
-    Query(wanted): Query<Wanted>,
+    Query(wanted): Query<EventVersionQuery>,
     body: Body,
 ) -> Result<Html, ApiError> {
-    let body = read_body(body, visit.app.limits.quoted_schema()).await?;
+    let body = read_body(body, request.app.limits.quoted_schema()).await?;
     let mut form: Form = serde_urlencoded::from_bytes(&body)
         .map_err(|fault| ApiError::new(Code::BadRequest, format!("Invalid form: {fault}.")))?;
     for text in [&mut form.event, &mut form.schema].into_iter().flatten() {
         *text = text.trim_start_matches(BOM).to_owned();
     }
     let outcome = match &form.schema {
-        Some(schema) => Some(try_schema(&visit, &name, wanted, schema).await?),
+        Some(schema) => Some(try_schema(&request, &name, wanted, schema).await?),
         None => None,
     };
-    page(visit, name, wanted, form, outcome).await
+    page(request, name, wanted, form, outcome).await
 }
 
 async fn page(
-    visit: Visit,
+    request: PageRequest,
     name: String,
-    wanted: Wanted,
+    wanted: EventVersionQuery,
     form: Form,
     schema_outcome: Option<SchemaOutcome>,
 ) -> Result<Html, ApiError> {
-    let page = visit.show(move |visit, state| {
+    let page = request.show(move |request, state| {
         let (event_type, version) = wanted.find(state, &name)?;
-        let example = || indented(&state.example_event(event_type, version, visit.caches()).event);
+        let example =
+            || indented(&state.example_event(event_type, version, request.caches()).event);
         let (event, is_strict) = (form.event.unwrap_or_else(example), form.strict.is_some());
         let newest = || match state.newest_revision(event_type, version) {
-            Some(newest) => laid_out(state.registry.source(&newest.schema)),
+            Some(newest) => pretty_text(state.registry.source(&newest.schema)),
             None => FIRST_SCHEMA.to_owned(),
         };
-        Ok(Html::of(TrialPage {
-            frame: visit.frame(Section::Events),
-            heading: Heading::of_type(visit, state, event_type, wanted.version, Tab::Trial),
+        Ok(Html::of(TryItPage {
+            frame: request.frame(Section::Events),
+            heading: Heading::of_type(request, state, event_type, wanted.version, Tab::TryIt),
             version,
-            event_outcome: try_event(visit, state, event_type, &event, is_strict)?,
+            event_outcome: try_event(request, state, event_type, &event, is_strict)?,
             event,
             is_strict,
             schema: form.schema.unwrap_or_else(newest),
@@ -128,13 +129,13 @@ async fn page(
 }
 
 fn try_event<'a>(
-    visit: &'a Visit,
+    request: &'a PageRequest,
     state: &'a State,
     event_type: &EventType,
     text: &str,
     strict: bool,
 ) -> Result<EventOutcome<'a>, Refusal> {
-    let limits = &visit.app.limits;
+    let limits = &request.app.limits;
     let document = match read_event(text.as_bytes(), limits.event().into()) {
         Ok(document) => document,
         Err(fault) => return Ok(EventOutcome::Unreadable(fault.message)),
@@ -146,7 +147,7 @@ fn try_event<'a>(
         message: None,
         max_errors: limits.max_errors,
     };
-    let verdict = Validator::new(state, visit.caches(), options).event(document.root())?;
+    let verdict = Validator::new(state, request.caches(), options).event(document.root())?;
     let remarks = verdict.errors.iter().map(|error| (&*error.path, &*error.message));
     let listing = Listing::of(&serde_json::from_str::<Value>(text).unwrap_or_default(), remarks);
     Ok(EventOutcome::Judged(Box::new(verdict), listing))
@@ -154,12 +155,12 @@ fn try_event<'a>(
 
 /// A dry run of its registration, with the references of the newest revision.
 async fn try_schema(
-    visit: &Visit,
+    request: &PageRequest,
     name: &str,
-    wanted: Wanted,
+    wanted: EventVersionQuery,
     text: &str,
 ) -> Result<SchemaOutcome, ApiError> {
-    let (node, limit) = (&visit.app.node, visit.app.limits.schema());
+    let (node, limit) = (&request.app.node, request.app.limits.schema());
     if text.len() > limit.bytes {
         return Ok(SchemaOutcome::Unusable(format!("It is over {limit}.")));
     }
@@ -169,11 +170,11 @@ async fn try_schema(
     let target = node.read_confirmed(|state| {
         let (event_type, version) = wanted.find(state, name)?;
         let newest = state.newest_revision(event_type, version);
-        let references = newest.iter().flat_map(|it| &it.schema.content.references);
-        let references = references.map(|it| SubmittedReference {
-            name: it.name.clone(),
-            subject: it.subject.clone(),
-            version: VersionSelector::Number(it.version),
+        let references = newest.iter().flat_map(|revision| &revision.schema.content.references);
+        let references = references.map(|reference| SubmittedReference {
+            name: reference.name.clone(),
+            subject: reference.subject.clone(),
+            version: VersionSelector::Number(reference.version),
         });
         Ok((Requested::named(&event_type.subject(version)), references.collect()))
     });

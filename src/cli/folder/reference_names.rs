@@ -12,13 +12,13 @@ use regex::Regex;
 use serde_json::Value;
 
 /// Each reference's name, in the text's order, with how the text spells its first use.
-pub type Mentions = IndexMap<String, String>;
+pub type ReferenceNames = IndexMap<String, String>;
 
 /// The addresses of relative `$ref`s, other than those that an `$id` in the schema answers.
-pub fn in_json(schema: &Value) -> Mentions {
+pub fn in_json(schema: &Value) -> ReferenceNames {
     let mut scan = JsonScan::default();
     scan.schema(schema, DEFAULT_BASE);
-    let mut mentions = Mentions::new();
+    let mut names = ReferenceNames::new();
     for (reference, uri) in scan.references {
         let address = without_fragment(reference);
         let has_scheme = address.split('/').next().is_some_and(|first| first.contains(':'));
@@ -27,10 +27,10 @@ pub fn in_json(schema: &Value) -> Mentions {
             || has_scheme
             || scan.ids.contains(&uri))
         {
-            mentions.entry(address.to_owned()).or_insert_with(|| format!("\"{reference}\""));
+            names.entry(address.to_owned()).or_insert_with(|| format!("\"{reference}\""));
         }
     }
-    mentions
+    names
 }
 
 #[derive(Default)]
@@ -44,7 +44,7 @@ impl<'a> JsonScan<'a> {
         let id = schema["$id"].as_str().or(schema["id"].as_str()).map(|id| join_address(base, id));
         let base = id.as_deref().unwrap_or(base);
         self.ids.extend(id.clone());
-        schema.as_array().into_iter().flatten().for_each(|it| self.schema(it, base));
+        schema.as_array().into_iter().flatten().for_each(|item| self.schema(item, base));
         for (keyword, value) in schema.as_object().into_iter().flatten() {
             match (keyword.as_str(), value) {
                 ("$ref" | "$dynamicRef", Value::String(to)) => {
@@ -55,7 +55,7 @@ impl<'a> JsonScan<'a> {
                     "properties" | "patternProperties" | "$defs" | "definitions" | "dependencies"
                     | "dependentSchemas",
                     Value::Object(named),
-                ) => named.values().for_each(|it| self.schema(it, base)),
+                ) => named.values().for_each(|member| self.schema(member, base)),
                 _ => self.schema(value, base),
             }
         }
@@ -67,25 +67,25 @@ fn without_fragment(reference: &str) -> &str {
 }
 
 /// The imports that are not built in.
-pub fn in_protobuf(text: &str) -> Mentions {
+pub fn in_protobuf(text: &str) -> ReferenceNames {
     // Comments and strings are matched too, so that an import inside one is not.
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         let import = r#"(?-u:\b)import\s*(?:public|weak)?\s*["']([^"'\n]*)["']"#;
         let other = r#"//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
         Regex::new(&format!("{import}|{other}")).expect("the pattern is valid")
     });
-    let imports = TOKEN
-        .captures_iter(text)
-        .filter_map(|it| Some((it.get(1)?.as_str().to_owned(), it[0].to_owned())));
+    let imports = TOKEN.captures_iter(text).filter_map(|captures| {
+        Some((captures.get(1)?.as_str().to_owned(), captures[0].to_owned()))
+    });
     imports.filter(|(path, _)| !protobuf::is_built_in(path)).collect()
 }
 
 /// The full names in an Avro schema.
 #[derive(Default)]
 pub struct AvroNames {
-    /// Each with whether it is nested in another.
+    /// The types that the schema defines, each with whether it is nested in another.
     pub defined: IndexMap<String, bool>,
-    pub used: Mentions,
+    pub used: ReferenceNames,
 }
 
 impl AvroNames {
@@ -106,7 +106,9 @@ impl AvroNames {
                     self.used.entry(name).or_insert_with(|| format!("\"{word}\""));
                 }
             }
-            (Value::Array(branches), _) => branches.iter().for_each(|it| self.scan(it, within)),
+            (Value::Array(branches), _) => {
+                branches.iter().for_each(|branch| self.scan(branch, within))
+            }
             (_, Some("array")) => self.scan(&schema["items"], within),
             (_, Some("map")) => self.scan(&schema["values"], within),
             (_, Some("record" | "error" | "enum" | "fixed")) => {

@@ -16,19 +16,19 @@ use serde_json::Value;
 use super::{
     files::{Files, normalized, parent, schema_format},
     layout::decoded,
-    mentions::{self, AvroNames},
+    reference_names::{self, AvroNames},
 };
 
-pub struct Finder<'a> {
+pub struct Resolver<'a> {
     files: &'a Files,
     /// Where Protobuf imports are sought.
     shared: PathBuf,
     /// Where Avro types are sought.
     shared_files: Vec<PathBuf>,
-    avro_types: OnceCell<HashMap<String, Vec<Definer>>>,
+    avro_types: OnceCell<HashMap<String, Vec<AvroDefinition>>>,
 }
 
-struct Definer {
+struct AvroDefinition {
     file: PathBuf,
     is_nested: bool,
 }
@@ -45,7 +45,7 @@ impl Target {
     }
 }
 
-impl<'a> Finder<'a> {
+impl<'a> Resolver<'a> {
     pub fn new(files: &'a Files, shared: &Path, shared_files: Vec<PathBuf>) -> Self {
         Self { files, shared: shared.to_owned(), shared_files, avro_types: OnceCell::new() }
     }
@@ -61,14 +61,14 @@ impl<'a> Finder<'a> {
                 )
             })
         };
-        let mentions = match format {
+        let names = match format {
             Format::Json | Format::Unknown(_) => {
-                mentions::in_json(&read(&json::standard_json(text))?)
+                reference_names::in_json(&read(&json::standard_json(text))?)
             }
-            Format::Protobuf => mentions::in_protobuf(text),
+            Format::Protobuf => reference_names::in_protobuf(text),
             Format::Avro => AvroNames::of(&read(&avro::standard_json(text))?).used,
         };
-        let targets = mentions.into_iter().map(|(name, spelling)| {
+        let targets = names.into_iter().map(|(name, spelling)| {
             let found = match format {
                 Format::Json | Format::Unknown(_) => self.path(&decoded(&name), &[parent(file)]),
                 // `shop/common.proto` may import a `common.proto` that is not itself.
@@ -90,7 +90,8 @@ impl<'a> Finder<'a> {
     }
 
     fn path(&self, relative: &str, directories: &[&Path]) -> Result<PathBuf, String> {
-        let paths: Vec<_> = directories.iter().map(|it| normalized(&it.join(relative))).collect();
+        let paths: Vec<_> =
+            directories.iter().map(|directory| normalized(&directory.join(relative))).collect();
         match paths.iter().find(|path| self.files.is_file(path)) {
             Some(found) => Ok(found.clone()),
             None if self.files.is_outside(&paths[0]) => Err("leads outside the folder".to_owned()),
@@ -101,9 +102,9 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// A file beside the user wins, and then one at the top. Among those, a file that is about the
+    /// A file beside the referrer wins, and then one at the top. Among those, a file that is about the
     /// type wins over the ones that only have it inside another.
-    fn avro_type(&self, name: &str, user: &Path) -> Result<PathBuf, String> {
+    fn avro_type(&self, name: &str, referrer: &Path) -> Result<PathBuf, String> {
         let types = self.avro_types.get_or_init(|| self.index_avro_types());
         let simple = name.rsplit('.').next().unwrap_or(name);
         let all = types
@@ -111,34 +112,35 @@ impl<'a> Finder<'a> {
             .or(types.get(simple))
             .into_iter()
             .flatten()
-            .filter(|it| it.file != user);
-        let distance = |Definer { file, is_nested }: &Definer| {
-            (parent(file) != parent(user), parent(file) != self.shared, *is_nested)
+            .filter(|definition| definition.file != referrer);
+        let distance = |AvroDefinition { file, is_nested }: &AvroDefinition| {
+            (parent(file) != parent(referrer), parent(file) != self.shared, *is_nested)
         };
         let least = all.clone().map(distance).min();
-        match all.filter(|definer| Some(distance(definer)) == least).collect::<Vec<_>>()[..] {
+        match all.filter(|definition| Some(distance(definition)) == least).collect::<Vec<_>>()[..] {
             [] => Err("is no type that is defined in this or another .avsc file".to_owned()),
             [only] => Ok(only.file.clone()),
             [one, other, ..] => {
-                let [one, other] = [one, other].map(|it| self.files.shown(&it.file));
+                let [one, other] =
+                    [one, other].map(|definition| self.files.shown(&definition.file));
                 Err(format!("is defined in both {one} and {other}"))
             }
         }
     }
 
     /// A file that cannot be read is reported in its own turn.
-    fn index_avro_types(&self) -> HashMap<String, Vec<Definer>> {
+    fn index_avro_types(&self) -> HashMap<String, Vec<AvroDefinition>> {
         let mut types = HashMap::<_, Vec<_>>::new();
         for file in
             self.shared_files.iter().filter(|file| schema_format(file) == Some(Format::Avro))
         {
             let text = self.files.text(file).unwrap_or_default();
-            for (name, is_nested) in AvroNames::of(
-                &serde_json::from_str(&avro::standard_json(&text)).unwrap_or_default(),
-            )
-            .defined
-            {
-                types.entry(name).or_default().push(Definer { file: file.clone(), is_nested });
+            let schema = serde_json::from_str(&avro::standard_json(&text)).unwrap_or_default();
+            for (name, is_nested) in AvroNames::of(&schema).defined {
+                types
+                    .entry(name)
+                    .or_default()
+                    .push(AvroDefinition { file: file.clone(), is_nested });
             }
         }
         types

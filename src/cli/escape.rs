@@ -24,9 +24,9 @@ static HAZARD: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Shows text on one line, and as nothing but text. The escapes are JSON's, so a line of JSON
 /// keeps its meaning.
-pub struct Plain<'a>(pub &'a str);
+pub struct Escaped<'a>(pub &'a str);
 
-impl Display for Plain<'_> {
+impl Display for Escaped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut written = 0;
         for hazard in HAZARD.find_iter(self.0) {
@@ -59,8 +59,8 @@ mod tests {
         fn no_hazard_is_left_and_json_keeps_its_meaning(
             text in r#"(#|##|\[|vso|:|::| |\\|"|section_end|\x1b|\n|\x9b|\u{202e}|\u{e0041}|é){0,12}"#
         ) {
-            prop_assert!(!HAZARD.is_match(&Plain(&text).to_string()));
-            let json = Plain(&serde_json::to_string(&text).unwrap()).to_string();
+            prop_assert!(!HAZARD.is_match(&Escaped(&text).to_string()));
+            let json = Escaped(&serde_json::to_string(&text).unwrap()).to_string();
             prop_assert_eq!(serde_json::from_str::<String>(&json).unwrap(), text);
         }
     }

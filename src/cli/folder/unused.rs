@@ -12,12 +12,12 @@ use super::{
 };
 
 /// Top-level keys of schemas, definitions and events, which tools' settings seldom have.
-const MARKS: &str = "$defs $ref allOf anyOf definitions enum oneOf properties required \
+const CATALOG_KEYS: &str = "$defs $ref allOf anyOf definitions enum oneOf properties required \
     consumers deprecations envelope pointers publisher routing typePattern specversion";
 const SCHEMA_TYPES: &str = "array boolean integer null number object record string";
 
 /// What to say of a file that nothing has read, unless it is harmless, as a README is.
-pub fn complaint(files: &Files, file: &Path) -> Option<String> {
+pub fn fault_for(files: &Files, file: &Path) -> Option<String> {
     is_meant_for_catalog(files, file).then(|| match files.is_file(file) {
         true => format!(
             "it does not fit the layout of a catalog folder, and no schema refers to it: {}. \
@@ -59,7 +59,7 @@ fn has_schema_like_extension(file: &Path) -> bool {
     })
 }
 
-/// Gives nothing where the content does not tell.
+/// Whether a file looks like a schema, a definition or an event, or `None` if it cannot be told.
 fn holds_catalog_content(files: &Files, file: &Path) -> Option<bool> {
     let text = files.text(file).ok()?;
     let document: Value = serde_json::from_str(&text).or_else(|_| yaml::parse(&text)).ok()?;
@@ -69,7 +69,7 @@ fn holds_catalog_content(files: &Files, file: &Path) -> Option<bool> {
     let (fields, word) = (document.as_object()?, |key| document[key].as_str().unwrap_or_default());
     Some(
         fields.is_empty()
-            || MARKS.split(' ').any(|mark| fields.contains_key(mark))
+            || CATALOG_KEYS.split(' ').any(|mark| fields.contains_key(mark))
             || SCHEMA_TYPES.split(' ').any(|name| name == word("type"))
             || word("$schema").contains("//json-schema.org/")
             || word("extends") == CLOUDEVENTS,

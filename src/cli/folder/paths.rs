@@ -16,39 +16,39 @@ use super::{
     snapshot::{Snapshot, StoredSchema},
 };
 
-/// File systems allow 255, and an extension follows.
+/// File systems allow a name of 255 bytes, and an extension is added to this.
 const MAX_NAME_BYTES: usize = 200;
 
-/// Paths by name.
-pub struct Places<'a> {
+/// The path of each exported item, by its name.
+pub struct ExportPaths<'a> {
     pub envelopes: HashMap<&'a str, String>,
     pub event_types: HashMap<&'a str, String>,
     pub subjects: HashMap<&'a str, String>,
 }
 
-impl<'a> Places<'a> {
+impl<'a> ExportPaths<'a> {
     /// A name that is too long for a path goes to `overrides`.
     pub fn choose(snapshot: &'a Snapshot, overrides: &mut Overrides) -> Self {
         let envelopes = snapshot.envelopes.keys().map(|name| (name.as_str(), ".yaml".to_owned()));
         let event_types = snapshot.event_types.keys().map(|name| (name.as_str(), String::new()));
-        let mut places = Self {
-            envelopes: place(ENVELOPES, envelopes.collect(), overrides),
-            event_types: place(EVENT_TYPES, event_types.collect(), overrides),
+        let mut chosen = Self {
+            envelopes: choose_paths(ENVELOPES, envelopes.collect(), overrides),
+            event_types: choose_paths(EVENT_TYPES, event_types.collect(), overrides),
             subjects: HashMap::new(),
         };
 
         let payloads = snapshot.schemas.values();
         let payloads =
-            payloads.filter_map(|schema| Some((&*schema.subject, places.as_payload(schema)?)));
-        places.subjects = payloads.collect();
+            payloads.filter_map(|schema| Some((&*schema.subject, chosen.as_payload(schema)?)));
+        chosen.subjects = payloads.collect();
 
         let mut paths = subjects_that_are_paths(snapshot);
-        paths.retain(|subject| !places.subjects.contains_key(subject));
+        paths.retain(|subject| !chosen.subjects.contains_key(subject));
         let reached = reached_from_others(snapshot, &paths);
         let mut plain = Vec::new();
         for schema in snapshot.schemas.values() {
             let subject = &*schema.subject;
-            if places.subjects.contains_key(subject) {
+            if chosen.subjects.contains_key(subject) {
                 continue;
             }
             // In a tree, a file that the layout reaches by its path would get another subject.
@@ -60,24 +60,25 @@ impl<'a> Places<'a> {
                 if fits_tree == in_tree.is_some() {
                     overrides.0.entry(path.clone()).or_default().name = Some(subject.to_owned());
                 }
-                places.subjects.insert(subject, path);
+                chosen.subjects.insert(subject, path);
             } else if paths.contains(subject) && fits_tree {
-                places.subjects.insert(subject, format!("{SUBJECTS}/{subject}"));
-            } else if paths.contains(subject) && places.is_outside_layout(subject) {
-                places.subjects.insert(subject, subject.to_owned());
+                chosen.subjects.insert(subject, format!("{SUBJECTS}/{subject}"));
+            } else if paths.contains(subject) && chosen.is_outside_layout(subject) {
+                chosen.subjects.insert(subject, subject.to_owned());
             } else {
                 plain.push((subject, format!(".{}", extension_of(schema.schema_type))));
             }
         }
-        places.subjects.extend(place(SUBJECTS, plain, overrides));
-        places
+        chosen.subjects.extend(choose_paths(SUBJECTS, plain, overrides));
+        chosen
     }
 
     fn as_payload(
         &self,
         StoredSchema { subject, schema_type, .. }: &StoredSchema,
     ) -> Option<String> {
-        let later = EventVersion::split_from(subject).filter(|(_, it)| *it > EventVersion::FIRST);
+        let later =
+            EventVersion::split_from(subject).filter(|(_, version)| *version > EventVersion::FIRST);
         let (name, version) = later.unwrap_or((subject, EventVersion::FIRST));
         let directory = self.event_types.get(name).filter(|_| *schema_type == Format::Json)?;
         Some(format!("{directory}/v{version}.schema.json"))
@@ -103,7 +104,7 @@ impl<'a> Places<'a> {
 /// The subjects that can be paths as they are, whether from the root or from `subjects/`.
 fn subjects_that_are_paths(snapshot: &Snapshot) -> HashSet<&str> {
     let (mut files, mut directories) = (HashSet::new(), HashMap::new());
-    let mut is_apart = |subject: &str| {
+    let mut is_distinct = |subject: &str| {
         let path = subject.strip_prefix("subjects/").unwrap_or(subject);
         let mut parents = path.match_indices('/').map(|(end, _)| &path[..end]);
         parents.all(|parent| {
@@ -111,7 +112,7 @@ fn subjects_that_are_paths(snapshot: &Snapshot) -> HashSet<&str> {
         }) && files.insert(path.to_lowercase())
     };
     let paths = snapshot.schemas.values().filter(|schema| is_path(schema));
-    paths.map(|schema| &*schema.subject).filter(|subject| is_apart(subject)).collect()
+    paths.map(|schema| &*schema.subject).filter(|subject| is_distinct(subject)).collect()
 }
 
 fn is_path(StoredSchema { subject, schema_type, .. }: &StoredSchema) -> bool {
@@ -140,8 +141,8 @@ fn reached_from_others<'a>(snapshot: &'a Snapshot, paths: &HashSet<&str>) -> Has
     reached
 }
 
-/// Takes names, each with the ending of its path.
-fn place<'a>(
+/// Chooses a path in a directory for each name, which is given with its extension.
+fn choose_paths<'a>(
     directory: &str,
     names: Vec<(&'a str, String)>,
     overrides: &mut Overrides,

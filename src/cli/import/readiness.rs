@@ -1,4 +1,4 @@
-//! What to know of the copied schemas before clients move. The target itself is asked.
+//! What would hinder clients once they move to the target, as the target itself reports it.
 
 use rayon::prelude::*;
 use reqwest::Method;
@@ -7,34 +7,40 @@ use serde_json::{Value, json};
 
 use super::{
     api::{call, path},
-    contents::{Contents, Row},
+    contents::{Contents, VersionRecord},
     report::spinner,
 };
 use crate::cli::remote::Remote;
 
 /// The source's versions that the target stores and cannot analyse, each with the reason.
-pub fn unanalysable(wanted: &Contents, held: &Contents) -> Vec<String> {
-    let copies = held.versions.values().filter(|row| wanted.versions.contains_key(&row.place()));
+pub fn unanalysable(desired: &Contents, current: &Contents) -> Vec<String> {
+    let copies =
+        current.versions.values().filter(|record| desired.versions.contains_key(&record.key()));
     copies
-        .filter_map(|row| Some(format!("{}: {}", row.name(), row.unanalysable.as_ref()?)))
+        .filter_map(|record| Some(format!("{}: {}", record.name(), record.unanalysable.as_ref()?)))
         .collect()
 }
 
 /// The subjects that would refuse a next version even if it changed nothing, each with the reason.
-pub fn blocked(target: &Remote, wanted: &Contents, held: &Contents) -> anyhow::Result<Vec<String>> {
+pub fn blocked(
+    target: &Remote,
+    desired: &Contents,
+    current: &Contents,
+) -> anyhow::Result<Vec<String>> {
     let _spinner = spinner("Checking the latest versions".to_owned());
-    let is_plain = |row: &&Row| {
-        wanted.subjects.contains(&row.subject)
-            && !held.aliases.contains(&row.subject)
-            && held.owner(&row.subject).is_none()
+    let is_plain = |record: &&VersionRecord| {
+        desired.subjects.contains(&record.subject)
+            && !current.aliases.contains(&record.subject)
+            && current.owner(&record.subject).is_none()
     };
-    let latest: Vec<_> = held.latest_versions().into_values().filter(is_plain).collect();
-    let named =
-        |row: &Row| Ok(obstacle(target, row)?.map(|why| format!("'{}': {why}", row.subject)));
-    latest.into_par_iter().filter_map(|row| named(row).transpose()).collect()
+    let latest: Vec<_> = current.latest_versions().into_values().filter(is_plain).collect();
+    let named = |record: &VersionRecord| {
+        Ok(why_blocked(target, record)?.map(|why| format!("'{}': {why}", record.subject)))
+    };
+    latest.into_par_iter().filter_map(|record| named(record).transpose()).collect()
 }
 
-fn obstacle(target: &Remote, latest: &Row) -> anyhow::Result<Option<String>> {
+fn why_blocked(target: &Remote, latest: &VersionRecord) -> anyhow::Result<Option<String>> {
     #[derive(Deserialize)]
     struct Check {
         messages: Vec<String>,

@@ -10,14 +10,14 @@ use reqwest::{Method, StatusCode};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::Args;
+use super::args::Args;
 use crate::cli::{offline::Offline, remote::Remote};
 
-/// What a folder and a server have in common of a [`validate::Verdict`].
+/// The parts of a [`validate::Verdict`] that a folder and a server can both give.
 #[skip_serializing_none]
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
-pub struct Verdict {
+pub struct EventResult {
     /// The position among the events that were judged together.
     #[serde(skip_serializing)]
     pub index: usize,
@@ -29,16 +29,16 @@ pub struct Verdict {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
     #[serde(skip_serializing)]
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<EventWarning>,
 }
 
 #[derive(Deserialize, PartialEq, Eq, Hash)]
-pub struct Warning {
+pub struct EventWarning {
     pub code: String,
     pub message: String,
 }
 
-impl From<validate::Verdict<'_>> for Verdict {
+impl From<validate::Verdict<'_>> for EventResult {
     fn from(verdict: validate::Verdict<'_>) -> Self {
         let warnings = verdict.warnings.into_iter();
         Self {
@@ -49,18 +49,18 @@ impl From<validate::Verdict<'_>> for Verdict {
             errors: verdict.errors,
             truncated: verdict.truncated,
             warnings: warnings
-                .map(|it| Warning { code: it.code.into(), message: it.message })
+                .map(|warning| EventWarning { code: warning.code.into(), message: warning.message })
                 .collect(),
         }
     }
 }
 
-pub enum Judge {
+pub enum Backend {
     Folder(Box<Offline>),
     Server(Remote),
 }
 
-impl Judge {
+impl Backend {
     pub fn new(args: &Args) -> anyhow::Result<Self> {
         match &args.catalog {
             Some(folder) => Ok(Self::Folder(Offline::load(folder)?.into())),
@@ -69,7 +69,7 @@ impl Judge {
     }
 
     /// The verdicts that have errors or warnings, in the order of the events.
-    pub fn verdicts(&self, events: &[&[u8]], args: &Args) -> anyhow::Result<Vec<Verdict>> {
+    pub fn verdicts(&self, events: &[&[u8]], args: &Args) -> anyhow::Result<Vec<EventResult>> {
         match self {
             Self::Folder(offline) => in_folder(offline, events, args),
             Self::Server(remote) => on_server(remote, events, args),
@@ -81,7 +81,7 @@ fn size_limit(args: &Args) -> Limit<usize> {
     Limit::set_by("--max-event-bytes", args.max_event_bytes)
 }
 
-fn in_folder(offline: &Offline, events: &[&[u8]], args: &Args) -> anyhow::Result<Vec<Verdict>> {
+fn in_folder(offline: &Offline, events: &[&[u8]], args: &Args) -> anyhow::Result<Vec<EventResult>> {
     let Offline { state, caches } = offline;
     let envelope = args.envelope().map(|name| state.catalog.require_envelope(name)).transpose()?;
     let options = Options {
@@ -92,17 +92,18 @@ fn in_folder(offline: &Offline, events: &[&[u8]], args: &Args) -> anyhow::Result
         max_errors: validate::DEFAULT_MAX_ERRORS,
     };
     let batch = Validator::new(state, &**caches, options).batch(events, size_limit(args))?;
-    Ok(batch.results.into_iter().map(Verdict::from).collect())
+    Ok(batch.results.into_iter().map(EventResult::from).collect())
 }
 
-fn on_server(remote: &Remote, events: &[&[u8]], args: &Args) -> anyhow::Result<Vec<Verdict>> {
+fn on_server(remote: &Remote, events: &[&[u8]], args: &Args) -> anyhow::Result<Vec<EventResult>> {
     let (mut verdicts, mut lines) = (Vec::new(), Vec::new());
     for (index, text) in events.iter().copied().enumerate() {
         // What would not survive being sent as one line is refused here, as the server would.
         let is_line = (1..=args.max_event_bytes).contains(&text.len()) && !text.contains(&b'\n');
-        match if is_line { None } else { read_event(text, size_limit(args)).err() } {
+        let error = if is_line { None } else { read_event(text, size_limit(args)).err() };
+        match error {
             Some(error) => {
-                verdicts.push(Verdict { index, errors: vec![error], ..Verdict::default() })
+                verdicts.push(EventResult { index, errors: vec![error], ..EventResult::default() })
             }
             None => lines.push((index, text)),
         }
@@ -120,12 +121,12 @@ fn post(
     remote: &Remote,
     path: &str,
     events: &[(usize, &[u8])],
-    verdicts: &mut Vec<Verdict>,
+    verdicts: &mut Vec<EventResult>,
 ) -> anyhow::Result<()> {
     #[derive(Deserialize)]
     struct Batch {
         total: usize,
-        results: Vec<Verdict>,
+        results: Vec<EventResult>,
     }
 
     let mut body = Vec::new();
@@ -144,6 +145,8 @@ fn post(
     };
     let is_whole = total == events.len() && results.iter().all(|verdict| verdict.index < total);
     ensure!(is_whole, "the server's answer is not about the events that were sent");
-    verdicts.extend(results.into_iter().map(|it| Verdict { index: events[it.index].0, ..it }));
+    verdicts.extend(
+        results.into_iter().map(|result| EventResult { index: events[result.index].0, ..result }),
+    );
     Ok(())
 }

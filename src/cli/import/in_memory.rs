@@ -11,7 +11,7 @@ use eventry_schema::STACK_BYTES;
 use tokio::runtime::Builder;
 
 use crate::{
-    cli::remote::{Answer, Remote},
+    cli::remote::{Remote, RemoteResponse},
     http::{Access, App, Gate, Limits},
     node::Node,
     store::Database,
@@ -35,9 +35,12 @@ pub fn start(max_schema_bytes: Option<usize>) -> anyhow::Result<Remote> {
     Ok(Remote::in_process("the copy in memory", move |request| {
         let gate = gate.clone();
         runtime.block_on(runtime.spawn(async move {
-            let Ok(response) = gate.pass(request.map(Body::from)).await;
+            let Ok(response) = gate.handle(request.map(Body::from)).await;
             let status = response.status();
-            Ok(Answer { status, body: to_bytes(response.into_body(), usize::MAX).await?.into() })
+            Ok(RemoteResponse {
+                status,
+                body: to_bytes(response.into_body(), usize::MAX).await?.into(),
+            })
         }))?
     }))
 }
