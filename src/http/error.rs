@@ -105,7 +105,7 @@ impl Code {
             Refusal::KeyNotFound(_) => Self::KeyNotFound,
             Refusal::SubscriptionNotFound(_) => Self::SubscriptionNotFound,
             Refusal::KeyExists(_) => Self::KeyExists,
-            Refusal::FirstKeyIsNoAdmins | Refusal::LastAdminKey(_) => Self::LocksOut,
+            Refusal::FirstKeyNotAdmin | Refusal::LastAdminKey(_) => Self::LocksOut,
             Refusal::BuiltInEnvelope => Self::BuiltInEnvelope,
             Refusal::SubjectInUse { .. } => Self::InUse,
             Refusal::Blocked(plan) => match plan.cause() {

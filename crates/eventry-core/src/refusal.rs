@@ -60,7 +60,7 @@ pub enum Refusal {
         "The first key closes the server, so it must have the role admin: no one could manage keys \
          otherwise. Make an admin's key first, and then this one with it."
     )]
-    FirstKeyIsNoAdmins,
+    FirstKeyNotAdmin,
     #[error(
         "'{0}' is the only way in for an admin. Make another admin's key first, or add ?force=true: \
          the server then stays closed until it is started with an admin key."

@@ -8,7 +8,8 @@ use sha2::{Digest, Sha256};
 use super::{Grant, Role};
 use crate::{Refusal, registry::MAX_NAME_BYTES};
 
-/// A plain hash will do, because secrets are random and too long to guess.
+/// The SHA-256 of a key's secret. It needs no salt, because secrets are random and too long to
+/// guess.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SecretHash(#[serde(with = "serde_with::As::<serde_with::hex::Hex>")] pub [u8; 32]);
 

@@ -8,7 +8,7 @@ use crate::{Refusal, State};
 /// Someone whose request was let in.
 #[derive(Clone, Debug)]
 pub enum Caller {
-    /// By the server's own options or by a token.
+    /// Someone who was let in by the server's own options or by a token.
     Named {
         name: Arc<str>,
         grant: Arc<Grant>,
@@ -28,7 +28,7 @@ impl Caller {
         Self::built_in(name, Role::Admin)
     }
 
-    /// As the audit trail has it.
+    /// The caller's name in the audit trail.
     pub fn name(&self) -> Arc<str> {
         match self {
             Self::Named { name, .. } => name.clone(),
@@ -73,7 +73,8 @@ impl Caller {
         }
     }
 
-    /// `name` is the one that is really written: qualified, and after any alias.
+    /// Requires that a writer's prefixes cover `name`, which must be the name that is really
+    /// written: qualified, and with any alias resolved.
     pub fn require_prefix(&self, name: &str) -> Result<(), Refusal> {
         match self.grant().filter(|grant| grant.role == Role::Writer && !grant.prefixes.is_empty())
         {

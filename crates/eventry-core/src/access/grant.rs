@@ -4,7 +4,7 @@ use strum::{Display, EnumString};
 
 use crate::definition::Definition;
 
-/// Each may do all that the one before it may.
+/// A level of access. A writer may do all that a reader may, and an admin all that a writer may.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[derive(Serialize, Deserialize, Display, EnumString)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

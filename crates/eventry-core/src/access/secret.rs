@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 const SECRET_PREFIX: &str = "whsec_";
 
-/// It has no `Debug` and no `Display`, so that it gets into no log.
+/// A webhook's signing secret. It has no `Debug` and no `Display`, so that it gets into no log.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Secret(String);
 
@@ -14,7 +14,8 @@ impl Secret {
         Self(format!("{SECRET_PREFIX}{}", BASE64_STANDARD.encode(key)))
     }
 
-    /// As the Standard Webhooks libraries read it. Text that they cannot read is itself the key.
+    /// The signing key, decoded as the Standard Webhooks libraries do. Text that they cannot decode
+    /// is itself the key.
     pub fn key(&self) -> Vec<u8> {
         self.decoded().unwrap_or_else(|| self.0.clone().into())
     }

@@ -18,7 +18,7 @@ use serde_with::skip_serializing_none;
 pub struct Bundle {
     pub envelopes: Vec<BundledDefinition>,
     pub event_types: Vec<BundledDefinition>,
-    /// Each comes after those that it refers to.
+    /// The schemas, each after the ones that it refers to.
     pub schemas: Vec<BundledSchema>,
     /// Whole events, which must be valid once the rest has landed.
     pub examples: Vec<BundledExample>,
@@ -30,9 +30,9 @@ pub struct Bundle {
 #[serde(deny_unknown_fields)]
 pub struct BundledDefinition {
     pub name: String,
-    /// Where it came from, which the answer repeats.
+    /// The file that the definition came from. The answer repeats it.
     pub file: Option<String>,
-    /// The body of its own PUT.
+    /// The definition, as the body of a PUT of this event type or envelope would give it.
     pub definition: Value,
 }
 
@@ -55,10 +55,11 @@ pub struct BundledSchema {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct BundledReference {
-    /// As the schema writes it.
+    /// The name by which the schema refers to the other one.
     pub name: String,
     pub subject: String,
-    /// By default the version that this document gives the subject, or else its latest.
+    /// The version that is referred to. By default it is the one that this document gives the
+    /// subject, or else the latest.
     pub version: Option<u32>,
 }
 
@@ -69,6 +70,6 @@ pub struct BundledReference {
 pub struct BundledExample {
     pub event_type: String,
     pub file: Option<String>,
-    /// JSON text.
+    /// The whole event, as JSON text.
     pub event: String,
 }

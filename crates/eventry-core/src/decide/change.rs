@@ -18,11 +18,11 @@ pub struct Change {
     /// An admin overrode a rule.
     pub forced: bool,
     pub keys: Vec<Key>,
-    /// If anyone has subscribed to it.
+    /// The change event to deliver, if any subscription wants it.
     pub announcement: Option<Announcement>,
 }
 
-/// The names are stored, and so stay as they are.
+/// What a step of the audit trail did. The names are stored, so they must not change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Action {

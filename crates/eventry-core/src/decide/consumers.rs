@@ -45,7 +45,8 @@ impl<'a> ConsumerChanges<'a> {
 
     /// Adds each way in which a consumer is moved or cut off other than by its own entry.
     pub fn add_side_effects(&self, disruption: &mut Disruption) {
-        let [old_range, range] = [self.old, self.new].map(|of| of.definition.versions);
+        let [old_range, range] =
+            [self.old, self.new].map(|event_type| event_type.definition.versions);
         let mut effects = BTreeMap::<_, Vec<&String>>::new();
         for [before, after] in &self.kept {
             let (was, now) = (before.version, after.version);

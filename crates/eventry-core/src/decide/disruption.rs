@@ -56,7 +56,7 @@ impl Disruption {
     }
 
     /// Refuses the write unless it is harmless or forced. Says whether force was needed.
-    pub fn permit(self, force: Force) -> Result<bool, Refusal> {
+    pub fn require_force(self, force: Force) -> Result<bool, Refusal> {
         if self.causes.is_empty() || force == Force::Yes {
             return Ok(!self.causes.is_empty());
         }

@@ -26,11 +26,12 @@ impl Transaction<'_> {
         new: &Arc<Envelope>,
         force: Force,
     ) -> DecisionResult<Saved<Envelope>> {
-        self.permit(Role::Admin)?;
+        self.authorize(Role::Admin)?;
         if new.name == CLOUDEVENTS {
             return Err(Refusal::BuiltInEnvelope.into());
         }
-        // On its own first, so that a fault is reported in the author's terms.
+        // The envelope's own schema is parsed first, so that a fault is reported in the author's
+        // terms.
         let parsed = self.checks.parse(&new.own_source)?;
         let mut warnings = parsed.warnings;
         self.checks.parse(&new.source)?;
@@ -43,11 +44,11 @@ impl Transaction<'_> {
             return Err(fault.into());
         }
         if old.as_ref().is_none_or(|old| old.definition != new.definition) {
-            let disruption =
-                old.as_ref().map(|old| self.envelope_disruption(old, new)).transpose()?;
-            let forced = disruption.unwrap_or_default().permit(force)?;
-            warnings
-                .extend(old.map(|old| self.envelope_widening(&old, new)).transpose()?.flatten());
+            let mut forced = false;
+            if let Some(old) = &old {
+                forced = self.envelope_disruption(old, new)?.require_force(force)?;
+                warnings.extend(self.envelope_widening(old, new)?);
+            }
             self.state.catalog.put_envelope(new.clone());
             let action = if created { Action::EnvelopeDeclared } else { Action::EnvelopeChanged };
             self.record(action, &new.name, forced);

@@ -10,7 +10,7 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum AdminAccess {
     OnlyByStoredKeys,
-    /// Also by the server's admin key, by a token, or anonymously.
+    /// An admin can also get in by the server's admin key, by a token, or anonymously.
     AlsoByOptions,
 }
 
@@ -21,12 +21,12 @@ impl Transaction<'_> {
         grant: &Grant,
         hash: &SecretHash,
     ) -> DecisionResult<Arc<ApiKey>> {
-        self.permit(Role::Admin)?;
+        self.authorize(Role::Admin)?;
         let (name, grant) = (name.into(), Arc::new(grant.clone()));
         let key = Arc::new(ApiKey { name, grant, hash: hash.clone(), created_at: self.now });
         key.check()?;
         if matches!(self.caller, Caller::Anyone) && key.grant.role != Role::Admin {
-            return Err(Refusal::FirstKeyIsNoAdmins.into());
+            return Err(Refusal::FirstKeyNotAdmin.into());
         }
         if self.state.api_keys.get(&key.name).is_some() {
             return Err(Refusal::KeyExists(key.name.to_string()).into());
@@ -42,7 +42,7 @@ impl Transaction<'_> {
         access: AdminAccess,
         force: Force,
     ) -> DecisionResult<()> {
-        self.permit(Role::Admin)?;
+        self.authorize(Role::Admin)?;
         self.state.api_keys.get(name).ok_or_else(|| Refusal::KeyNotFound(name.to_owned()))?;
         self.state.api_keys.remove(name);
         let locks_out = access == AdminAccess::OnlyByStoredKeys

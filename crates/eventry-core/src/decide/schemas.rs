@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use eventry_schema::{Format, InvalidSchema, Warning};
 
-use super::{Action, Against, Force, Transaction, judgement::LevelCheck};
+use super::{Action, Against, Force, Transaction, compatibility::LevelCheck};
 use crate::{
     DecisionResult, Refusal,
     access::Role,
@@ -21,7 +21,7 @@ pub struct Registered {
     pub version: Arc<Version>,
     /// False if the subject held the schema already.
     pub created: bool,
-    /// False if it held the schema in another spelling.
+    /// False if the subject held the schema already, but in another spelling.
     pub is_exact: bool,
     pub is_latest: bool,
     pub warnings: Vec<Warning>,
@@ -39,10 +39,10 @@ impl Registered {
 
 /// The two APIs give `force` different powers.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Override {
-    /// Confluent's: the compatibility level is skipped, but never the event rules.
+pub(super) enum ForceScope {
+    /// In Confluent's API, the compatibility level is skipped, but never the event rules.
     Level,
-    /// Ours: only the findings that are marked waivable are let through.
+    /// In the native API, only the findings that are marked waivable are let through.
     WaivableFindings,
 }
 
@@ -54,8 +54,12 @@ impl Transaction<'_> {
         force: Force,
     ) -> DecisionResult<Registered> {
         let subject = self.state.registry.resolve(subject);
-        self.permit_subject_change(&subject, force)?;
-        self.register_with(&subject, registration, (force == Force::Yes).then_some(Override::Level))
+        self.authorize_subject_change(&subject, force)?;
+        self.register_with(
+            &subject,
+            registration,
+            (force == Force::Yes).then_some(ForceScope::Level),
+        )
     }
 
     pub fn register_revision(
@@ -65,7 +69,7 @@ impl Transaction<'_> {
         schema: &Arc<str>,
         force: Force,
     ) -> DecisionResult<Registered> {
-        self.permit_change(type_name, force)?;
+        self.authorize_change(type_name, force)?;
         let subject = Subject::named(&self.state.catalog.require_type(type_name)?.subject(version));
         let submission = Submission::plain(Format::Json, schema.clone());
         if submission.is_blank() {
@@ -74,7 +78,7 @@ impl Transaction<'_> {
         self.register_with(
             &subject,
             &submission.into(),
-            (force == Force::Yes).then_some(Override::WaivableFindings),
+            (force == Force::Yes).then_some(ForceScope::WaivableFindings),
         )
     }
 
@@ -82,7 +86,7 @@ impl Transaction<'_> {
         &mut self,
         subject: &Subject,
         registration: &Registration,
-        force: Option<Override>,
+        force: Option<ForceScope>,
     ) -> DecisionResult<Registered> {
         let latest = self.state.registry.latest(subject).cloned();
         let (candidate, skips_level) = match self.state.registry.admit(
@@ -90,7 +94,7 @@ impl Transaction<'_> {
             registration,
             self.checks,
         )? {
-            Admission::New(candidate) => (candidate, force == Some(Override::Level)),
+            Admission::New(candidate) => (candidate, force == Some(ForceScope::Level)),
             Admission::Imported(candidate) if self.state.catalog.owner(subject).is_none() => {
                 return Ok(self.add_version(
                     subject,
@@ -103,9 +107,10 @@ impl Transaction<'_> {
             Admission::Imported(candidate) => {
                 self.require_import_in_order(subject, registration)?;
                 if let Some(fault) = self.checks.fault(&candidate.source)? {
-                    return Err(RegistryError::invalid_schema(format!(
-                            "'{subject}' belongs to an event type, whose events could not be checked: {fault}"
-                        )).into());
+                    let reason = format!(
+                        "'{subject}' belongs to an event type, whose events could not be checked: {fault}"
+                    );
+                    return Err(RegistryError::invalid_schema(reason).into());
                 }
                 (candidate, true)
             }
@@ -116,14 +121,16 @@ impl Transaction<'_> {
 
         let level_check = if skips_level { LevelCheck::Skip } else { LevelCheck::Apply };
         let judgement = self.judge(subject, &candidate, Against::History, level_check)?;
-        let waives = force == Some(Override::WaivableFindings);
+        let waives = force == Some(ForceScope::WaivableFindings);
         if !judgement.findings().iter().all(|finding| waives && finding.waivable) {
             return Err(Refusal::Incompatible(Box::new(judgement)).into());
         }
 
         let comparison = judgement.comparison;
         let mut warnings = comparison.warnings;
-        warnings.extend(comparison.findings.iter().map(|f| Warning::new("waived", f.to_string())));
+        warnings.extend(
+            comparison.findings.iter().map(|finding| Warning::new("waived", finding.to_string())),
+        );
         let revision = self.state.catalog.owner(subject).map(|(event_type, version)| {
             if latest.is_none() && event_type.definition.versions.contains(version) {
                 let message = format!(
@@ -136,7 +143,7 @@ impl Transaction<'_> {
             self.state.next_revision(subject, version, equivalent_to)
         });
 
-        let forced = force == Some(Override::Level) || !comparison.findings.is_empty();
+        let forced = force == Some(ForceScope::Level) || !comparison.findings.is_empty();
         let registered = self.add_version(subject, registration, candidate, revision, forced)?;
         Ok(Registered { warnings, ..registered })
     }
@@ -151,7 +158,7 @@ impl Transaction<'_> {
     ) -> Result<Registered, Refusal> {
         let version =
             self.state.registry.add(subject, registration, candidate, revision, &self.stamp())?;
-        self.announce(
+        self.record_with_event(
             Action::SchemaRegistered,
             subject,
             forced,
@@ -194,7 +201,7 @@ impl Transaction<'_> {
         revision: &semver::Version,
         force: Force,
     ) -> DecisionResult<()> {
-        self.permit(Role::Admin)?;
+        self.authorize(Role::Admin)?;
         let event_type = self.state.catalog.require_type(type_name)?;
         let found = (self.state.revisions(event_type, version))
             .find(|found| found.revision.as_ref() == Some(revision));
@@ -204,7 +211,7 @@ impl Transaction<'_> {
         })?;
         let is_last_check = event_type.definition.versions.contains(version)
             && self.state.revisions(event_type, version).count() == 1;
-        let forced = is_last_check && permit_no_revision(event_type, version, force)?;
+        let forced = is_last_check && require_force_for_no_revision(event_type, version, force)?;
         let selector = VersionSelector::Number(found.number);
         self.state.registry.delete_version(
             &found.subject,
@@ -214,13 +221,13 @@ impl Transaction<'_> {
         )?;
         let event =
             ChangeEvent::SchemaDeleted { versions: vec![found.number], deletion: Deletion::Soft };
-        self.announce(Action::RevisionDeleted, &found.subject, forced, event);
+        self.record_with_event(Action::RevisionDeleted, &found.subject, forced, event);
         Ok(())
     }
 }
 
 /// Only force leaves a version in the range with all its revisions deleted. Says that it was needed.
-pub(super) fn permit_no_revision(
+pub(super) fn require_force_for_no_revision(
     event_type: &EventType,
     version: EventVersion,
     force: Force,

@@ -9,12 +9,13 @@ use crate::{
         EventType, VersionRange,
         routing::{KeySet, Routing, dead_letter_days},
     },
-    subscriptions::{Destination, Subscription},
+    subscriptions::Destination,
 };
 
 impl Transaction<'_> {
-    /// Only what the change adds counts, so a type that an admin has placed can still be edited.
-    pub(super) fn permit_routing(
+    /// Refuses routing that reaches outside the caller's prefixes. Only what the change adds
+    /// counts, so a type that an admin has placed can still be edited.
+    pub(super) fn authorize_routing(
         &self,
         old: Option<&EventType>,
         new: &EventType,
@@ -25,20 +26,23 @@ impl Transaction<'_> {
         if !has_prefixes || old.is_some_and(|old| old.definition == new.definition) {
             return Ok(());
         }
-        let sharers = Vec::from_iter(self.state.catalog.types().filter_map(|other| {
+        let on_exchange = Vec::from_iter(self.state.catalog.types().filter_map(|other| {
             let theirs = other.definition.routing.as_ref()?;
             (theirs.exchange == routing.exchange).then_some((&**other, theirs))
         }));
-        let foreign = Vec::from_iter(sharers.iter().filter(|(other, _)| is_foreign(&other.name)));
-        let growth = Growth::of(old, new);
+        let foreign =
+            Vec::from_iter(on_exchange.iter().filter(|(other, _)| is_foreign(&other.name)));
+        let added = AddedVersions::of(old, new);
 
-        let carries_changes = |subscription: &Subscription| matches!(&subscription.destination, Some(Destination::Exchange(to)) if *to == routing.exchange);
-        let is_reserved = self.state.subscriptions.iter().any(|found| carries_changes(found));
-        let fault = if is_reserved && (growth.read.is_some() || growth.published.is_some()) {
+        let is_reserved = self.state.subscriptions.iter().any(|subscription| {
+            let destination = &subscription.destination;
+            matches!(destination, Some(Destination::Exchange(to)) if *to == routing.exchange)
+        });
+        let fault = if is_reserved && (added.read.is_some() || added.published.is_some()) {
             Some("it carries the registry's change events".to_owned())
         } else {
-            let overlap = foreign.iter().find_map(|other| growth.overlap((new, routing), **other));
-            let all = sharers.iter().map(|(_, theirs)| *theirs);
+            let overlap = foreign.iter().find_map(|other| added.overlap((new, routing), **other));
+            let all = on_exchange.iter().map(|(_, theirs)| *theirs);
             overlap
                 .or_else(|| longer_retention(routing, dead_letter_days(all)?, foreign.first()?.0))
         };
@@ -55,16 +59,16 @@ impl Transaction<'_> {
 }
 
 /// The versions of a type that a change brings to its exchange.
-struct Growth {
-    /// Those that a queue is newly bound to.
+struct AddedVersions {
+    /// The versions that a queue is newly bound to.
     read: Option<VersionRange>,
-    /// Those that are newly published.
+    /// The versions that are newly published.
     published: Option<VersionRange>,
     /// A new key is held against every version, so that it stands in the way of no later one.
     is_new_key: bool,
 }
 
-impl Growth {
+impl AddedVersions {
     fn of(old: Option<&EventType>, new: &EventType) -> Self {
         let Some(old) = old.filter(|old| old.address() == new.address()) else {
             let all = Some(VersionRange::ALL);

@@ -27,7 +27,7 @@ impl Transaction<'_> {
         deletion: Deletion,
     ) -> DecisionResult<Vec<VersionNumber>> {
         let subject = &self.state.registry.resolve(subject);
-        self.permit_deletion(subject, deletion)?;
+        self.authorize_deletion(subject, deletion)?;
         self.state.registry.require_subject(subject, Visibility::All)?;
         self.require_out_of_range(subject)?;
         let numbers = self.state.registry.delete_subject(subject, deletion, &self.stamp())?;
@@ -35,7 +35,7 @@ impl Transaction<'_> {
             Deletion::Soft => Action::SubjectDeleted,
             Deletion::Permanent => Action::SubjectErased,
         };
-        self.announce(
+        self.record_with_event(
             action,
             subject,
             false,
@@ -51,7 +51,7 @@ impl Transaction<'_> {
         deletion: Deletion,
     ) -> DecisionResult<VersionNumber> {
         let subject = &self.state.registry.resolve(subject);
-        self.permit_deletion(subject, deletion)?;
+        self.authorize_deletion(subject, deletion)?;
         self.state.registry.select(subject, selector, Visibility::All)?;
         self.require_out_of_range(subject)?;
         let number =
@@ -60,7 +60,7 @@ impl Transaction<'_> {
             Deletion::Soft => Action::VersionDeleted,
             Deletion::Permanent => Action::VersionErased,
         };
-        self.announce(
+        self.record_with_event(
             action,
             subject,
             false,
@@ -70,14 +70,14 @@ impl Transaction<'_> {
     }
 
     pub fn delete_context(&mut self, context: &Context) -> DecisionResult<()> {
-        self.permit(Role::Admin)?;
+        self.authorize(Role::Admin)?;
         self.state.registry.delete_context(context)?;
         self.record(Action::ContextDeleted, context.as_str(), false);
         Ok(())
     }
 
     pub fn patch_config(&mut self, scope: &Subject, patch: &ConfigPatch) -> DecisionResult<Config> {
-        self.permit(Role::Admin)?;
+        self.authorize(Role::Admin)?;
         let config = self.state.registry.patch_config(scope, patch)?;
         if let Some((owner, _)) =
             self.state.catalog.owner(scope).filter(|_| config.alias().is_some())
@@ -88,13 +88,17 @@ impl Transaction<'_> {
             );
             return Err(RegistryError::NotPermitted(reason).into());
         }
-        self.refuse_idle_settings(scope, &config)?;
+        self.refuse_ineffective_settings(scope, &config)?;
         self.record(Action::ConfigChanged, scope, false);
         Ok(config)
     }
 
     /// Refuses the settings that would be stored for this scope and then have no effect.
-    fn refuse_idle_settings(&self, scope: &Subject, config: &Config) -> Result<(), RegistryError> {
+    fn refuse_ineffective_settings(
+        &self,
+        scope: &Subject,
+        config: &Config,
+    ) -> Result<(), RegistryError> {
         let reason = if config.alias().is_some() && scope.name().is_empty() {
             "Only a subject can be an alias, and a context cannot. Set alias to null."
         } else if config.compatibility_group.is_some() && self.state.catalog.owner(scope).is_some()
@@ -107,7 +111,7 @@ impl Transaction<'_> {
     }
 
     pub fn delete_config(&mut self, scope: &Subject) -> DecisionResult<Config> {
-        self.permit(Role::Admin)?;
+        self.authorize(Role::Admin)?;
         let config = self.state.registry.delete_config(scope)?;
         self.record(Action::ConfigDeleted, scope, false);
         Ok(config)
@@ -119,7 +123,7 @@ impl Transaction<'_> {
         mode: Option<Mode>,
         force: Force,
     ) -> DecisionResult<()> {
-        self.permit(Role::Admin)?;
+        self.authorize(Role::Admin)?;
         scope.check_as_scope()?;
         let enters_import =
             mode == Some(Mode::Import) && self.state.registry.effective_mode(scope) != Mode::Import;
@@ -137,7 +141,7 @@ impl Transaction<'_> {
         scope: &Subject,
         recursive: bool,
     ) -> DecisionResult<Option<Mode>> {
-        self.permit(Role::Admin)?;
+        self.authorize(Role::Admin)?;
         let before = self.state.registry.delete_mode(scope, recursive)?;
         self.record(Action::ModeDeleted, scope, false);
         Ok(before)
@@ -160,14 +164,15 @@ impl Transaction<'_> {
         }
     }
 
-    fn permit_deletion(&self, subject: &str, deletion: Deletion) -> Result<(), Refusal> {
+    fn authorize_deletion(&self, subject: &str, deletion: Deletion) -> Result<(), Refusal> {
         match deletion {
-            Deletion::Soft => self.permit_subject_change(subject, Force::No),
-            Deletion::Permanent => self.permit(Role::Admin),
+            Deletion::Soft => self.authorize_subject_change(subject, Force::No),
+            Deletion::Permanent => self.authorize(Role::Admin),
         }
     }
 
-    /// With its history deleted, a version would take any schema.
+    /// Refuses to delete from the subject of a version that is in its event type's range. With its
+    /// history gone, that version would take any schema.
     fn require_out_of_range(&self, subject: &str) -> Result<(), Refusal> {
         match self.state.catalog.owner(subject) {
             Some((owner, version)) if owner.definition.versions.contains(version) => {

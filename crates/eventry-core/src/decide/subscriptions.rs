@@ -8,18 +8,18 @@ use crate::{
     subscriptions::{Subscription, SubscriptionDefinition},
 };
 
-/// Each write adds a row for each of them, under the lock.
+/// Subscriptions are limited because each write adds an outbox row for each one, under the lock.
 const MAX_SUBSCRIPTIONS: usize = 100;
 
 impl Transaction<'_> {
-    /// A webhook that has no secret gets the spare one.
+    /// Creates or replaces a subscription. A webhook that has no secret gets `generated_secret`.
     pub fn put_subscription(
         &mut self,
         name: &str,
         definition: &SubscriptionDefinition,
-        spare_secret: &Secret,
+        generated_secret: &Secret,
     ) -> DecisionResult<Saved<Subscription>> {
-        self.permit(Role::Admin)?;
+        self.authorize(Role::Admin)?;
         name.parse::<Subject>()?;
         let old = self.state.subscriptions.get(name).cloned();
         if old.is_none() && self.state.subscriptions.iter().count() >= MAX_SUBSCRIPTIONS {
@@ -32,9 +32,9 @@ impl Transaction<'_> {
         }
         let mut definition = definition.clone();
         definition.restore_hidden(old.as_deref()).map_err(Refusal::InvalidDefinition)?;
-        definition.refuse_unused().map_err(Refusal::InvalidDefinition)?;
+        definition.refuse_unused_options().map_err(Refusal::InvalidDefinition)?;
         if definition.is_webhook() {
-            definition.secret.get_or_insert_with(|| spare_secret.clone());
+            definition.secret.get_or_insert_with(|| generated_secret.clone());
         }
         let queue = match &old {
             Some(old) => old.queue.clone(),
@@ -53,7 +53,7 @@ impl Transaction<'_> {
     }
 
     pub fn delete_subscription(&mut self, name: &str) -> DecisionResult<()> {
-        self.permit(Role::Admin)?;
+        self.authorize(Role::Admin)?;
         self.state.subscriptions.require(name)?;
         self.state.subscriptions.remove(name);
         self.record(Action::SubscriptionDeleted, name, false);

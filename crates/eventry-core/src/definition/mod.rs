@@ -1,3 +1,5 @@
+//! How the definition of an event type, envelope, key or subscription is read from a document.
+
 mod unique_fields;
 
 use serde::de::DeserializeOwned;
@@ -6,7 +8,8 @@ use serde_json::Value;
 pub use self::unique_fields::{UniqueFields, refuse_repeated_fields};
 use crate::Refusal;
 
-/// What answers add to a definition. Writes take them back, so that GET, edit, PUT works.
+/// The fields that answers add to a definition. Writes accept them, so that a client can read a
+/// definition, edit it and put it back.
 pub const ANSWER_FIELDS: [&str; 2] = ["name", "warnings"];
 
 /// What a team writes to declare something, in a request or in a file.
@@ -22,7 +25,7 @@ pub trait Definition: DeserializeOwned {
         }
     }
 
-    /// Unknown fields are refused by name, since they are typos.
+    /// Reads a definition. Unknown fields are refused by name, since they are probably typos.
     fn from_document(document: Value) -> Result<Self, Refusal> {
         let Value::Object(mut fields) = document else {
             return Err(Refusal::InvalidDefinition("a definition must be an object".to_owned()));

@@ -6,7 +6,7 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor}
 
 use crate::Refusal;
 
-/// `body` is known to be JSON.
+/// Refuses a body in which an object has a field twice. The caller has checked that it is JSON.
 pub fn refuse_repeated_fields(body: &[u8]) -> Result<(), Refusal> {
     let checked = serde_json::from_slice(body).map(|UniqueFields| ());
     checked.map_err(|error| Refusal::InvalidDefinition(error.to_string()))

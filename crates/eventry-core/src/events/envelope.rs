@@ -162,7 +162,7 @@ impl Envelope {
 
     pub(crate) fn check_type_name(&self, name: &str, checks: &mut Checks) -> DecisionResult<()> {
         let Some(pattern) = self.type_pattern()? else { return Ok(()) };
-        if checks.once((pattern.as_str(), name), || pattern.is_match(name))? {
+        if checks.memoize((pattern.as_str(), name), || pattern.is_match(name))? {
             return Ok(());
         }
         Err(Refusal::InvalidDefinition(format!(

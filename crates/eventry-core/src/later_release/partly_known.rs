@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-/// It has no `Debug`, since a subscription's document holds secrets.
+/// A stored document with unknown parts. It has no `Debug`, since a subscription's holds secrets.
 pub(crate) struct PartlyKnown {
     pub stored: Value,
     /// What this release has read from it.
@@ -14,7 +14,7 @@ pub(crate) struct PartlyKnown {
 pub(crate) struct WouldDrop(pub String);
 
 impl PartlyKnown {
-    /// `None` if nothing in `stored` is unknown.
+    /// Gives `None` if nothing in `stored` is unknown.
     pub fn new(stored: Value, known: Value) -> Option<Self> {
         (!is_covered(&stored, &known)).then_some(Self { stored, known })
     }

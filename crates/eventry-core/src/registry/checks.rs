@@ -33,7 +33,7 @@ pub struct Checks {
     others: HashMap<Fingerprint, Arc<dyn Any + Send + Sync>>,
 }
 
-/// What is to be said about a usable schema.
+/// What parsing a usable schema has found.
 #[derive(Clone)]
 pub struct Parsed {
     pub warnings: Vec<Warning>,
@@ -122,7 +122,7 @@ impl Checks {
         recorded(
             &mut self.parses,
             source.fingerprint(),
-            self.effort.loader().map(|it| || parse(it)),
+            self.effort.loader().map(|loader| || parse(loader)),
         )
     }
 
@@ -131,13 +131,17 @@ impl Checks {
         Ok(self.try_parse(source)?.err())
     }
 
-    /// Confirms that its fields pass `validateFields`, and gives their names.
+    /// Confirms that a schema's fields pass `validateFields`, and gives their names.
     pub fn fields(&mut self, source: &Source) -> DecisionResult<Vec<String>, RegistryError> {
         let list = |loader: &dyn Loader| {
             let schema = loader.load(source)?;
             schema.field_fault().map_or_else(|| Ok(schema.field_names()), Err)
         };
-        answer(&mut self.fields, source.fingerprint(), self.effort.loader().map(|it| || list(it)))
+        answer(
+            &mut self.fields,
+            source.fingerprint(),
+            self.effort.loader().map(|loader| || list(loader)),
+        )
     }
 
     /// A stored schema's identity, if it can be analysed. The source itself records the answer.
@@ -159,8 +163,8 @@ impl Checks {
         answer(&mut self.keys, question, work)
     }
 
-    /// Any other slow work, whose answer depends on nothing but `question`.
-    pub fn once<A: Clone + Send + Sync + 'static>(
+    /// Records any other slow work, whose answer depends on nothing but `question`.
+    pub fn memoize<A: Clone + Send + Sync + 'static>(
         &mut self,
         question: impl Hash,
         work: impl FnOnce() -> A,

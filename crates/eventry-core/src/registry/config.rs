@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use serde_with::skip_serializing_none;
 
-use super::{Metadata, Registry, RegistryError, Requested, RuleSet, Subject};
+use super::{Metadata, RuleSet};
 
 /// One scope's settings. A field that is unset comes from the parent scope, `alias` excepted.
 #[skip_serializing_none]
@@ -21,7 +21,8 @@ pub struct Config {
     pub normalize: Option<bool>,
     /// Hold schemas to the names in the metadata property `confluent:reserved`.
     pub validate_fields: Option<bool>,
-    /// By default true. If false, new schemas are parsed as leniently as imported ones.
+    /// Whether new schemas are parsed strictly, which is the default. If false, they are parsed as
+    /// leniently as imported ones.
     pub validate_new_schemas: Option<bool>,
     pub validate_rules: Option<bool>,
     pub default_metadata: Option<Metadata>,
@@ -46,7 +47,7 @@ impl Config {
             || self.default_rule_set.as_ref().or(self.override_rule_set.as_ref()).is_some()
     }
 
-    fn inheriting(self, parent: &Self) -> Self {
+    pub(super) fn inheriting(self, parent: &Self) -> Self {
         fn or<T: Clone>(own: Option<T>, parent: &Option<T>) -> Option<T> {
             own.or_else(|| parent.clone())
         }
@@ -72,69 +73,18 @@ impl Config {
 pub struct ConfigPatch(Map<String, Value>);
 
 impl ConfigPatch {
-    /// The fields are known to fit: the config that they make alone comes with the patch.
+    /// Checks that the fields fit a [`Config`]. Gives the patch, and the config that it makes
+    /// alone.
     pub fn new(fields: Map<String, Value>) -> serde_json::Result<(Self, Config)> {
         let alone = Config::deserialize(&fields)?;
         Ok((Self(fields), alone))
     }
 
-    fn applied_to(&self, old: &Config) -> Config {
+    pub(super) fn applied_to(&self, old: &Config) -> Config {
         let Ok(Value::Object(mut fields)) = serde_json::to_value(old) else {
             unreachable!("a struct")
         };
         fields.extend(self.0.clone());
         Config::deserialize(&fields).expect("each field is one that has been read")
-    }
-}
-
-impl Registry {
-    /// The subject that a caller means: an alias is followed, once, within its context.
-    pub fn resolve(&self, Requested(subject): &Requested) -> Subject {
-        match self.config(subject).and_then(Config::alias).filter(|_| !subject.name().is_empty()) {
-            Some(target) => subject.context().subject(target),
-            None => subject.clone(),
-        }
-    }
-
-    /// The scope's settings after inheritance.
-    pub fn effective_config(&self, scope: &Subject) -> Config {
-        let own = self.config(scope).cloned().unwrap_or_default();
-        scope.scopes()[1..]
-            .iter()
-            .filter_map(|parent| self.config(parent))
-            .fold(own, Config::inheriting)
-    }
-
-    /// Gives the whole record after the change.
-    pub fn patch_config(
-        &mut self,
-        scope: &Subject,
-        patch: &ConfigPatch,
-    ) -> Result<Config, RegistryError> {
-        scope.check_as_scope()?;
-        self.require_writable(scope)?;
-        let new = patch.applied_to(&self.config(scope).cloned().unwrap_or_default());
-        if self.config(scope) != Some(&new) {
-            self.put_config(scope.clone(), new.clone());
-        }
-        Ok(new)
-    }
-
-    /// Gives the scope's own settings before, with the level that was in force.
-    pub fn delete_config(&mut self, scope: &Subject) -> Result<Config, RegistryError> {
-        let before = self
-            .own_config(scope)
-            .map_err(|_| RegistryError::SubjectNotFound(scope.to_string()))?;
-        self.require_writable(scope)?;
-        self.remove_config(scope);
-        Ok(before)
-    }
-
-    /// The scope's own settings, with the level that is in force. The global scopes always have some.
-    pub fn own_config(&self, scope: &Subject) -> Result<Config, RegistryError> {
-        let is_global = scope.is_empty() || *scope == Subject::everywhere();
-        let own = self.config(scope).cloned().or(is_global.then(Config::default));
-        let own = own.ok_or_else(|| RegistryError::ConfigNotFound(scope.to_string()))?;
-        Ok(Config { compatibility: self.effective_config(scope).compatibility, ..own })
     }
 }

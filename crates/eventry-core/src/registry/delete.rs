@@ -33,21 +33,21 @@ impl Registry {
     ) -> Result<Vec<VersionNumber>, RegistryError> {
         self.require_subject(subject, Visibility::All)?;
         let reached = self.versions(subject).filter(|version| deletion.reach().shows(version));
-        let doomed: Vec<Arc<Version>> = reached.cloned().collect();
-        if doomed.is_empty() {
+        let to_delete: Vec<Arc<Version>> = reached.cloned().collect();
+        if to_delete.is_empty() {
             return Err(RegistryError::SubjectAlreadyDeleted(subject.to_string()));
         }
         self.require_writable(subject)?;
-        for version in &doomed {
+        for version in &to_delete {
             self.require_unreferenced(version, deletion, |holder| holder.subject != *subject)?;
             if deletion == Deletion::Permanent && !version.deleted {
                 return Err(RegistryError::SubjectNotDeleted(subject.to_string()));
             }
         }
-        for version in &doomed {
+        for version in &to_delete {
             self.delete(version, deletion, stamp);
         }
-        Ok(doomed.iter().map(|version| version.number).collect())
+        Ok(to_delete.iter().map(|version| version.number).collect())
     }
 
     pub fn delete_version(
@@ -70,7 +70,7 @@ impl Registry {
         Ok(version.number)
     }
 
-    /// Its ids are not given out again, and its config and mode stay.
+    /// Deletes an empty context. Its ids are not given out again, and its config and mode stay.
     pub fn delete_context(&mut self, context: &Context) -> Result<(), RegistryError> {
         if self.subjects(&context.subject("")).any(|subject| subject.context() == *context) {
             return Err(RegistryError::ContextNotEmpty(context.as_str().to_owned()));

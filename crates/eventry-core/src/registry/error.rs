@@ -1,6 +1,6 @@
 use eventry_schema::InvalidSchema;
 
-use super::{SchemaId, VersionNumber, VersionSelector};
+use super::{SchemaId, VersionNumber};
 
 /// Why the registry cannot answer or will not write.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -8,7 +8,7 @@ pub enum RegistryError {
     #[error("Subject '{0}' not found.")]
     SubjectNotFound(String),
     #[error("Version {0} not found.")]
-    VersionNotFound(VersionSelector),
+    VersionNotFound(String),
     #[error("Schema {0} not found")]
     IdNotFound(String),
     #[error("Schema not found")]

@@ -22,7 +22,7 @@ impl Registry {
             let render = || {
                 eventry_schema::render_imported(submitted).map(|text| with_text(submitted, &text))
             };
-            Ok(checks.once(submitted.fingerprint(), render)??)
+            Ok(checks.memoize(submitted.fingerprint(), render)??)
         })
     }
 

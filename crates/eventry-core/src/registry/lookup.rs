@@ -29,7 +29,7 @@ impl Prefix<'_> {
         Subject::named(if self.0.starts_with(":*:") { "" } else { self.0 })
     }
 
-    /// For a subject that has the right [start](Self::start).
+    /// Whether the prefix covers a subject whose name is known to begin with [`Self::start`].
     pub fn covers(&self, subject: &Subject) -> bool {
         match self.0.strip_prefix(":*:") {
             Some(name) => subject.name().starts_with(name),
@@ -39,7 +39,7 @@ impl Prefix<'_> {
 }
 
 impl Registry {
-    /// A subject exists only through its versions.
+    /// Requires that the subject has a visible version, since it exists only through its versions.
     pub fn require_subject(&self, subject: &str, seen: Visibility) -> Result<(), RegistryError> {
         if self.versions(subject).any(|version| seen.shows(version)) {
             Ok(())
@@ -63,7 +63,7 @@ impl Registry {
             }
             Some(subject) if subject.is_qualified() => in_subject(subject),
             Some(name) => in_subject(name)
-                .or_else(|| self.namesakes(name).find_map(|namesake| in_subject(&namesake)))
+                .or_else(|| self.in_other_contexts(name).find_map(|other| in_subject(&other)))
                 .or_else(|| self.any_holder(&SchemaKey(Context::default(), id))),
         };
         found.ok_or_else(|| RegistryError::IdNotFound(id.to_string()))
@@ -77,7 +77,7 @@ impl Registry {
         })
     }
 
-    /// A live one, if there is any.
+    /// A version that holds the schema, and a live one if there is any.
     pub fn any_holder(&self, key: &SchemaKey) -> Option<&Arc<Version>> {
         self.holders(key).find(|held| !held.deleted).or_else(|| self.holders(key).next())
     }
@@ -96,10 +96,10 @@ impl Registry {
             return Ok(version);
         }
         self.require_subject(subject, seen)?;
-        Err(RegistryError::VersionNotFound(selector))
+        Err(RegistryError::VersionNotFound(selector.to_string()))
     }
 
-    /// The same for a read, which tries an unqualified name in the other contexts too.
+    /// Selects a version for a read, which tries an unqualified name in the other contexts too.
     pub fn select_anywhere(
         &self,
         requested: &Requested,
@@ -108,20 +108,18 @@ impl Registry {
     ) -> Result<&Arc<Version>, RegistryError> {
         let subject = self.resolve(requested);
         self.select(&subject, selector, seen).or_else(|missing| {
-            let mut elsewhere = self.namesakes(&subject);
-            elsewhere
-                .find_map(|namesake| self.select(&namesake, selector, seen).ok())
-                .ok_or(missing)
+            let mut elsewhere = self.in_other_contexts(&subject);
+            elsewhere.find_map(|other| self.select(&other, selector, seen).ok()).ok_or(missing)
         })
     }
 
     /// The subjects of the same name in the named contexts, if this one names none.
-    pub(super) fn namesakes(&self, subject: &Subject) -> impl Iterator<Item = Subject> {
+    pub(super) fn in_other_contexts(&self, subject: &Subject) -> impl Iterator<Item = Subject> {
         let contexts =
             self.contexts().filter(|(context, _)| !context.is_default() && !subject.is_qualified());
         contexts
             .map(|(context, _)| context.subject(subject))
-            .filter(|it| self.versions(it).next().is_some())
+            .filter(|other| self.versions(other).next().is_some())
     }
 
     /// The live versions of a subject, newest first.

@@ -14,7 +14,7 @@ use crate::{Catch, DecisionResult};
 #[derive(Clone, Debug)]
 pub struct Match {
     pub version: Arc<Version>,
-    /// False if it is only equivalent.
+    /// False if the version holds an equivalent schema, and not the very same one.
     pub is_exact: bool,
 }
 
@@ -31,12 +31,12 @@ impl Registry {
         let subject = self.resolve(requested);
         if !submission.is_blank() {
             let mut found = self.look_up_in(&subject, submission, seen, checks).catch()?;
-            for namesake in self.namesakes(&subject) {
+            for other in self.in_other_contexts(&subject) {
                 if matches!(found, Ok(Some(_))) {
                     break;
                 }
                 // Its references may resolve in one context and not in another.
-                match self.look_up_in(&namesake, submission, seen, checks).catch()? {
+                match self.look_up_in(&other, submission, seen, checks).catch()? {
                     Ok(None) | Err(RegistryError::InvalidSchema(_)) => {}
                     elsewhere => found = elsewhere,
                 }
@@ -62,12 +62,13 @@ impl Registry {
         // Text that was fetched from here is found again, whatever the client's settings.
         for normalize in [true, false].into_iter().skip(usize::from(!normalize)) {
             let own = self.candidate(subject, submission, normalize, checks)?;
-            if let Some(found) = self.find(subject, &own, |it| seen.shows(it), checks)? {
+            if let Some(found) = self.find(subject, &own, |version| seen.shows(version), checks)? {
                 return Ok(Some(found));
             }
             let (hash, inherited) = (own.hash, self.inherit(subject, own, &config));
             if inherited.hash != hash
-                && let Some(found) = self.find(subject, &inherited, |it| seen.shows(it), checks)?
+                && let Some(found) =
+                    self.find(subject, &inherited, |version| seen.shows(version), checks)?
             {
                 return Ok(Some(found));
             }
@@ -156,7 +157,8 @@ impl Registry {
         Ok(found.map(|(version, _)| Arc::clone(version)))
     }
 
-    /// Those in the subject's context. The content decides, not its hash: MD5 collisions can be made.
+    /// The schemas in the subject's context that have the candidate's content. The hash alone does
+    /// not decide, because MD5 collisions can be made.
     pub(super) fn exact_matches<'a>(
         &'a self,
         subject: &Subject,
@@ -169,7 +171,7 @@ impl Registry {
     }
 }
 
-/// In any order, since normalizing sorts them.
+/// Compares references in any order, since normalizing sorts them.
 fn has_same_references(subject: &Subject, ours: &Content, theirs: &Content) -> bool {
     let targets = |content: &Content| -> HashSet<_> {
         let references = content.references.iter();

@@ -1,11 +1,11 @@
 //! What identifies a schema or a version.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Context, RegistryError};
+use super::Context;
 
 /// The number that a serializer writes into each message. Java clients hold it in an `int`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,7 +19,7 @@ impl fmt::Display for SchemaId {
     }
 }
 
-/// Ids are counted in each context.
+/// Identifies a schema in the whole registry, since each context counts its own ids.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SchemaKey(pub Context, pub SchemaId);
 
@@ -32,48 +32,6 @@ pub struct VersionNumber(pub i32);
 impl fmt::Display for VersionNumber {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
-    }
-}
-
-/// How a caller points at a version.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum VersionSelector {
-    /// The highest live version.
-    Latest,
-    Number(VersionNumber),
-}
-
-impl TryFrom<i32> for VersionSelector {
-    type Error = RegistryError;
-
-    fn try_from(number: i32) -> Result<Self, RegistryError> {
-        match number {
-            -1 => Ok(Self::Latest),
-            1.. => Ok(Self::Number(VersionNumber(number))),
-            _ => Err(RegistryError::InvalidVersion(number.to_string())),
-        }
-    }
-}
-
-impl FromStr for VersionSelector {
-    type Err = RegistryError;
-
-    fn from_str(text: &str) -> Result<Self, RegistryError> {
-        let text = text.trim();
-        if text.eq_ignore_ascii_case("latest") {
-            return Ok(Self::Latest);
-        }
-        let number = text.parse::<i32>();
-        number.map_err(|_| RegistryError::InvalidVersion(text.to_owned()))?.try_into()
-    }
-}
-
-impl fmt::Display for VersionSelector {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Latest => f.write_str("latest"),
-            Self::Number(number) => number.fmt(f),
-        }
     }
 }
 

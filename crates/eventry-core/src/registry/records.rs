@@ -25,7 +25,7 @@ impl Content {
         self.hash_after(TextDigest::of(&self.text))
     }
 
-    /// The same, with the digest of its text at hand.
+    /// Finishes the content's hash from the digest of its text.
     pub(super) fn hash_after(&self, TextDigest(mut hasher): TextDigest) -> Guid {
         for reference in &self.references {
             hasher.update(reference.name.as_bytes());
@@ -58,7 +58,8 @@ impl TextDigest {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Reference {
     pub name: String,
-    /// As it was written: without a context it is in the referrer's.
+    /// The subject as it was written. If it names no context, it is in that of the referring
+    /// schema.
     pub subject: String,
     pub version: VersionNumber,
 }
@@ -99,7 +100,7 @@ pub struct Version {
     pub schema: Arc<StoredSchema>,
     /// Soft-deleted: hidden from lists and checks, but still served by id.
     pub deleted: bool,
-    /// Of its registration or, once it is deleted, of that.
+    /// When and by whom the version was registered or, once it is soft-deleted, deleted.
     pub written: Stamp,
     /// The number that an event type gave this version, if the subject belongs to one.
     pub revision: Option<semver::Version>,

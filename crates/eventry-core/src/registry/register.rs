@@ -17,9 +17,9 @@ pub struct Registration {
     pub submission: Submission,
     /// The id that the schema has in the registry that it is imported from.
     pub id: Option<SchemaId>,
-    /// Its guid there, which that registry's rendering decided.
+    /// The guid that an imported schema had, which the other registry's rendering decided.
     pub guid: Option<Guid>,
-    /// Its revision there, which depends on when others were taken back.
+    /// The revision that an imported schema had, which depends on when others were deleted there.
     pub revision: Option<semver::Version>,
     /// False if it was registered in an Eventry in the first place, and so has lost nothing.
     pub imported: Option<bool>,
@@ -83,7 +83,7 @@ impl Registry {
                 let is_in_place = match registration.version {
                     None => true,
                     Some(VersionSelector::Latest) => {
-                        latest.is_some_and(|it| it.number == version.number)
+                        latest.is_some_and(|latest| latest.number == version.number)
                     }
                     Some(VersionSelector::Number(number)) => {
                         registration.id.is_some() && number == version.number
@@ -95,7 +95,8 @@ impl Registry {
             };
             self.find(subject, candidate, is_eligible, checks)
         };
-        // Whatever the mode, so that producers that register on start-up keep working.
+        // An existing schema is found in any mode, so producers that register on start-up keep
+        // working.
         if (is_import || !config.adds_to_contracts() && !submission.is_blank())
             && let Some(found) = existing(&own, checks)?
         {
@@ -119,8 +120,10 @@ impl Registry {
         if let Some(found) = existing(&candidate, checks)? {
             return Ok(Admission::Existing(found));
         }
-        lost_tags.map_or(Ok(()), Err)?;
-        self.require_sound(subject, &candidate, &config, checks)?;
+        if let Some(refusal) = lost_tags {
+            return Err(refusal.into());
+        }
+        self.require_strictly_valid(subject, &candidate, &config, checks)?;
         let (metadata, rule_set) =
             (candidate.content.metadata.as_deref(), candidate.content.rule_set.as_deref());
         if registration.version.is_some() || metadata.is_some_and(Metadata::is_numbered) {
@@ -134,7 +137,7 @@ impl Registry {
 
     /// The strict parse, which asks more of a new schema than of one that is stored somewhere. A
     /// fault that the latest version has already is not held against the next.
-    pub fn require_sound(
+    pub fn require_strictly_valid(
         &self,
         subject: &Subject,
         candidate: &Candidate,
@@ -250,8 +253,9 @@ impl Registry {
         let taken = |what: String| {
             RegistryError::NotPermitted(format!("{what} belongs to another schema already."))
         };
-        let written_last =
-            |schema: &&Arc<StoredSchema>| self.any_holder(&schema.key).map(|it| it.written.at);
+        let written_last = |schema: &&Arc<StoredSchema>| {
+            self.any_holder(&schema.key).map(|holder| holder.written.at)
+        };
         let known = match registration.id {
             Some(id) => self.schema(&SchemaKey(context.clone(), id)),
             None => self.exact_matches(subject, &candidate).max_by_key(written_last),

@@ -20,7 +20,7 @@ pub struct Registry {
     /// The revisions that no version holds any more, each with the hash of the schema that it had.
     erased_revisions: OrdMap<Subject, OrdMap<semver::Version, Guid>>,
 
-    /// By guid and by the hash of the content, which differ only after an import.
+    /// Finds schemas by guid and by the hash of their content, which differ only after an import.
     guids: OrdSet<(Guid, SchemaKey)>,
     holders: OrdMap<(SchemaKey, Subject, VersionNumber), Arc<Version>>,
     referrers: OrdSet<(Subject, VersionNumber, SchemaKey)>,
@@ -74,8 +74,8 @@ impl Registry {
 
     /// The schemas with this guid or this hash, by context and then id.
     pub fn schemas_with_guid(&self, guid: Guid) -> impl Iterator<Item = &Arc<StoredSchema>> {
-        let keys =
-            self.guids.range((guid, SchemaKey::default())..).take_while(move |it| it.0 == guid);
+        let from = self.guids.range((guid, SchemaKey::default())..);
+        let keys = from.take_while(move |(found, _)| *found == guid);
         keys.filter_map(|(_, key)| self.schema(key))
     }
 
@@ -88,7 +88,8 @@ impl Registry {
         self.subjects.len()
     }
 
-    /// The same as [`Self::subjects`], each with whether it has a live version.
+    /// The subjects whose qualified name starts with `prefix`, each with whether it has a live
+    /// version.
     pub fn subjects_and_liveness<'a>(
         &'a self,
         prefix: &str,
@@ -136,7 +137,10 @@ impl Registry {
     pub fn referrers(&self, target: &Version) -> impl Iterator<Item = &SchemaKey> + use<'_> {
         let (subject, number) = (target.subject.clone(), target.number);
         let from = self.referrers.range((subject.clone(), number, SchemaKey::default())..);
-        from.take_while(move |it| it.0 == subject && it.1 == number).map(|it| &it.2)
+        from.take_while(move |(to_subject, to_number, _)| {
+            *to_subject == subject && *to_number == number
+        })
+        .map(|(_, _, referrer)| referrer)
     }
 
     pub fn config(&self, scope: &str) -> Option<&Config> {

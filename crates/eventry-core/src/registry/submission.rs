@@ -163,7 +163,8 @@ impl Registry {
         candidate: Candidate,
         config: &Config,
     ) -> Candidate {
-        let (own, latest) = (&candidate.content, self.latest(subject).map(|it| &it.schema.content));
+        let own = &candidate.content;
+        let latest = self.latest(subject).map(|latest| &latest.schema.content);
         let metadata = own.metadata.as_deref().or_else(|| latest?.metadata.as_deref());
         let rule_set = own.rule_set.as_deref().or_else(|| latest?.rule_set.as_deref());
         let metadata = Metadata::layered([

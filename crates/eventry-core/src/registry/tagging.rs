@@ -35,7 +35,7 @@ impl Registry {
         let source = &candidate.source;
         let question = (source.fingerprint(), add, previous.map(|old| old.fingerprint()), remove);
         let retagged =
-            checks.once(question, || eventry_schema::retag(source, add, previous, remove))??;
+            checks.memoize(question, || eventry_schema::retag(source, add, previous, remove))??;
         let Some(Retagged { text, lost }) = retagged else { return Ok((candidate, None)) };
         if text.len() > *max_bytes {
             let reason = format!("with its tags it is over the limit of {max_bytes} bytes");

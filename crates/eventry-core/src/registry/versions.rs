@@ -17,33 +17,36 @@ impl Versions {
         self.highest.is_none()
     }
 
-    /// Oldest first.
+    /// All versions, oldest first.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Arc<Version>> {
         self.earlier.values().chain(&self.highest)
     }
 
     pub fn get(&self, number: VersionNumber) -> Option<&Arc<Version>> {
-        self.highest.as_ref().filter(|it| it.number == number).or_else(|| self.earlier.get(&number))
+        self.highest
+            .as_ref()
+            .filter(|highest| highest.number == number)
+            .or_else(|| self.earlier.get(&number))
     }
 
-    /// The highest that is live.
+    /// The highest live version.
     pub fn latest(&self) -> Option<&Arc<Version>> {
         let is_live = |version: &&Arc<Version>| !version.deleted;
         self.highest.as_ref().filter(is_live).or_else(|| self.earlier.values().rfind(is_live))
     }
 
-    /// Replaces the one with the same number.
+    /// Adds a version, in place of any that has the same number.
     pub fn insert(&mut self, version: Arc<Version>) {
         let number = version.number;
         let lower = match &self.highest {
             Some(highest) if highest.number > number => Some(version),
             _ => self.highest.replace(version).filter(|former| former.number < number),
         };
-        self.earlier.extend(lower.map(|it| (it.number, it)));
+        self.earlier.extend(lower.map(|lower| (lower.number, lower)));
     }
 
     pub fn remove(&mut self, number: VersionNumber) -> Option<Arc<Version>> {
-        let Some(removed) = self.highest.take_if(|it| it.number == number) else {
+        let Some(removed) = self.highest.take_if(|highest| highest.number == number) else {
             return self.earlier.remove(&number);
         };
         let next = self.earlier.get_max().map(|(next, _)| *next);
@@ -86,7 +89,7 @@ mod tests {
         #[test]
         fn it_behaves_as_a_map(steps in prop::collection::vec((1..6, any::<Option<bool>>()), 0..30)) {
             let (mut versions, mut map) = (Versions::default(), BTreeMap::new());
-            let brief = |it: &Arc<Version>| (it.number, it.deleted);
+            let brief = |version: &Arc<Version>| (version.number, version.deleted);
             for (number, deleted) in steps {
                 let number = VersionNumber(number);
                 match deleted {
@@ -102,8 +105,8 @@ mod tests {
                 let all = Vec::from_iter(map.clone());
                 prop_assert_eq!(&Vec::from_iter(versions.iter().map(brief)), &all);
                 prop_assert_eq!(versions.is_empty(), all.is_empty());
-                prop_assert_eq!(versions.get(number).map(|it| it.deleted), map.get(&number).copied());
-                prop_assert_eq!(versions.latest().map(brief), all.into_iter().rfind(|it| !it.1));
+                prop_assert_eq!(versions.get(number).map(|version| version.deleted), map.get(&number).copied());
+                prop_assert_eq!(versions.latest().map(brief), all.into_iter().rfind(|(_, deleted)| !deleted));
             }
         }
     }

@@ -20,18 +20,20 @@ const DEFAULT_MAX_ATTEMPTS: u32 = 300;
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct SubscriptionDefinition {
-    /// `https:`, `http:`, `amqps:`, `amqp:`, `rediss:` or `redis:`. Answers hide its secret parts.
+    /// Where the events go: an `https:`, `http:`, `amqps:`, `amqp:`, `rediss:` or `redis:` URL.
+    /// Answers hide its secret parts.
     pub url: String,
     /// Signs a webhook. If there is none, the server makes one and shows it once.
     #[cfg_attr(feature = "openapi", schema(value_type = Option<String>))]
     pub secret: Option<Secret>,
-    /// Of a webhook. By default `slack` for Slack's own host, and otherwise `cloudevents`.
+    /// The format of a webhook's body. By default it is `slack` for Slack's own host, and otherwise
+    /// `cloudevents`.
     pub format: Option<WebhookFormat>,
-    /// On RabbitMQ. By default `eventry.changes`.
+    /// The RabbitMQ exchange to publish to. By default it is `eventry.changes`.
     pub exchange: Option<String>,
-    /// On Redis. By default `eventry.changes`.
+    /// The Redis stream to add to. By default it is `eventry.changes`.
     pub stream: Option<String>,
-    /// By default all.
+    /// The kinds of change event to deliver. By default all are delivered.
     pub events: Option<Vec<Topic>>,
     /// After so many failures an event is a dead letter. By default 300, which takes a day or more.
     pub max_attempts: Option<u32>,
@@ -69,7 +71,7 @@ pub struct Subscription {
 }
 
 impl Subscription {
-    /// No error quotes the URL or the secret.
+    /// Checks a new definition. No error quotes the URL or the secret.
     pub fn new(
         name: Arc<str>,
         queue: Arc<str>,
@@ -88,7 +90,8 @@ impl Subscription {
         Ok(subscription)
     }
 
-    /// Applies none of the rules for input, which another release may have had differently.
+    /// Loads a stored definition. It skips the rules for input, which may have been different in
+    /// the release that stored it.
     pub fn stored(
         name: Arc<str>,
         queue: Arc<str>,
@@ -119,14 +122,16 @@ impl Subscription {
         );
         // Services put tokens in paths, and those are long.
         let is_secret = |step: &&str| is_chat && !step.is_empty() || step.len() >= 20;
-        let steps = self.url.path().split('/').map(|it| if is_secret(&it) { HIDDEN } else { it });
+        let steps =
+            self.url.path().split('/').map(|step| if is_secret(&step) { HIDDEN } else { step });
         url.set_path(&Vec::from_iter(steps).join("/"));
         SubscriptionDefinition { url: url.into(), secret: None, ..self.definition.clone() }
     }
 }
 
 impl SubscriptionDefinition {
-    /// Takes from the old one what an answer hides, so that GET, edit, PUT works.
+    /// Takes the parts that answers hide from the stored subscription, so that a client can read a
+    /// definition, edit it and put it back.
     pub(crate) fn restore_hidden(&mut self, old: Option<&Subscription>) -> Result<(), String> {
         if let Some(old) = old {
             // Another format might show what the old one hid.
@@ -144,7 +149,7 @@ impl SubscriptionDefinition {
     }
 
     /// Refuses what a broker's client would pass over. No error quotes the URL or the secret.
-    pub(crate) fn refuse_unused(&self) -> Result<(), String> {
+    pub(crate) fn refuse_unused_options(&self) -> Result<(), String> {
         let Ok(url) = Url::parse(&self.url) else { return Ok(()) };
         let options: &[&str] = match url.scheme() {
             "amqp" | "amqps" => {

@@ -1,31 +1,30 @@
 //! A whole catalog in one transaction, by the same decisions as the single writes.
 
+mod items;
 mod schemas;
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::HashSet,
     mem,
     sync::{Arc, LazyLock},
 };
 
-use eventry_schema::definition_differences;
-use serde::Serialize;
-
-use self::schemas::Pins;
+use self::{
+    items::{definition_change, definition_item, duplicates},
+    schemas::PinnedVersions,
+};
 use super::{
-    Bundle, BundledDefinition, BundledSchema, Cause, Force, Item, ItemKind, Obstacle, Plan,
-    PlannedChange, Saved, Status, Transaction,
+    Bundle, BundledDefinition, Force, Item, ItemKind, Plan, PlannedChange, Status, Transaction,
 };
 use crate::{
     Catch, DecisionResult, NeedsSlowCheck, Refusal, State,
     access::{Caller, Role},
     definition::Definition,
     events::{Envelope, EventType},
-    registry::{Registry, Requested},
 };
 
 /// Makes the trial runs that show what a refused item would have done.
-static UNRESTRICTED: LazyLock<Caller> = LazyLock::new(|| Caller::admin(""));
+static TRIAL_ADMIN: LazyLock<Caller> = LazyLock::new(|| Caller::admin(""));
 
 impl Transaction<'_> {
     /// Lands all of the bundle, or refuses with every problem. Also gives the state that results.
@@ -36,29 +35,35 @@ impl Transaction<'_> {
 
     /// Loads the bundle if the registry has never been written to, and says whether it did.
     pub fn load_seed(&mut self, seed: &Bundle) -> DecisionResult<bool> {
-        Ok(self.state.is_new() && self.apply(seed, Force::No).map(|_| true)?)
+        let is_new = self.state.is_new();
+        if is_new {
+            self.apply(seed, Force::No)?;
+        }
+        Ok(is_new)
     }
 
-    /// Goes on past each problem, so it is for dry runs only.
+    /// Decides each item of the bundle, and goes on past the refused ones to list every problem.
+    /// The result is thus fit only for a dry run.
     pub fn plan(&mut self, bundle: &Bundle, force: Force) -> DecisionResult<(Plan, State)> {
-        self.permit(Role::Reader)?;
+        self.authorize(Role::Reader)?;
         let mut plan =
             Plan { problems: duplicates(bundle, &self.state.registry), ..Plan::default() };
         for envelope in &bundle.envelopes {
             let item = definition_item(ItemKind::Envelope, envelope);
-            let decided = self.unless_unchanged(|tx| tx.apply_envelope(&item, envelope, force));
+            let decided = self.allow_if_unchanged(|tx| tx.apply_envelope(&item, envelope, force));
             match decided.catch()? {
                 Ok(change) => plan.changes.push(change),
-                Err(refusal) => plan.block(&item, &refusal),
+                Err(refusal) => plan.add_refusal(&item, &refusal),
             }
         }
 
         // A new type comes before its schemas, to hold them to its rules. A wider range must wait.
         let waiting = self.apply_types(bundle.event_types.iter().collect(), force, &mut plan)?;
-        let new_types = plan.changes.iter().filter(|it| it.item.kind == ItemKind::EventType);
-        let new_types = new_types.filter(|it| it.status == Status::New);
-        let new_types: HashSet<_> = new_types.map(|it| it.item.name.clone()).collect();
-        let mut pins = Pins::new();
+        let new_types =
+            plan.changes.iter().filter(|change| change.item.kind == ItemKind::EventType);
+        let new_types = new_types.filter(|change| change.status == Status::New);
+        let new_types: HashSet<_> = new_types.map(|change| change.item.name.clone()).collect();
+        let mut pins = PinnedVersions::new();
         for schema in &bundle.schemas {
             let owner = self.state.catalog.owner(&schema.subject);
             let is_live = owner.is_some_and(|(owner, _)| !new_types.contains(&*owner.name));
@@ -66,7 +71,7 @@ impl Transaction<'_> {
         }
         let waiting = waiting.into_iter().map(|(event_type, _)| event_type).collect();
         for (event_type, refusal) in self.apply_types(waiting, force, &mut plan)? {
-            plan.block(&definition_item(ItemKind::EventType, event_type), &refusal);
+            plan.add_refusal(&definition_item(ItemKind::EventType, event_type), &refusal);
         }
         Ok((plan, self.state.clone()))
     }
@@ -80,13 +85,14 @@ impl Transaction<'_> {
         let (name, document) = (&item.name, &bundled.definition);
         // Compiling its `typePattern` can be slow.
         let make = || Envelope::new(name, Definition::named(name, document.clone())?).map(Arc::new);
-        let new = self.checks.once((name, document), make)??;
+        let new = self.checks.memoize((name, document), make)??;
         let old = self.state.catalog.envelope(&item.name).cloned();
         let saved = self.put_envelope(&new, force)?;
         Ok(definition_change(item, old, saved, |envelope| &envelope.definition))
     }
 
-    /// Gives back the refused ones. Each is tried twice, since one may free a name for another.
+    /// Applies event types, and gives back the refused ones. Each is tried twice, since one may
+    /// free a name for another.
     fn apply_types<'b>(
         &mut self,
         types: Vec<&'b BundledDefinition>,
@@ -96,7 +102,7 @@ impl Transaction<'_> {
         let mut try_each = |types: Vec<&'b BundledDefinition>| {
             let mut refused = Vec::new();
             for bundled in types {
-                match self.unless_unchanged(|tx| tx.apply_type(bundled, force)).catch()? {
+                match self.allow_if_unchanged(|tx| tx.apply_type(bundled, force)).catch()? {
                     Ok(change) => plan.changes.push(change),
                     Err(refusal) => refused.push((bundled, refusal)),
                 }
@@ -120,25 +126,25 @@ impl Transaction<'_> {
         Ok(definition_change(&item, old, saved, |event_type| &event_type.definition))
     }
 
-    /// A definition that changes nothing needs no right.
-    fn unless_unchanged(
+    /// Decides on a definition, and lets it pass without the caller's rights if it changes nothing.
+    fn allow_if_unchanged(
         &mut self,
         decide: impl Fn(&mut Self) -> DecisionResult<PlannedChange>,
     ) -> DecisionResult<PlannedChange> {
-        let forbidden = match self.attempt(&decide).catch()? {
+        let forbidden = match self.with_rollback(&decide).catch()? {
             Err(forbidden @ Refusal::Forbidden(_)) => forbidden,
             decided => return Ok(decided?),
         };
-        self.as_unrestricted(|tx| {
-            tx.attempt(|tx| match decide(tx).catch()? {
+        self.as_admin(|tx| {
+            tx.with_rollback(|tx| match decide(tx).catch()? {
                 Ok(change) if change.status == Status::Unchanged => Ok(change),
                 _ => Err(forbidden.into()),
             })
         })
     }
 
-    /// Leaves no trace if it is refused.
-    fn attempt<T>(
+    /// Makes a decision, and undoes its writes if it does not go through.
+    fn with_rollback<T>(
         &mut self,
         decide: impl FnOnce(&mut Self) -> DecisionResult<T>,
     ) -> DecisionResult<T> {
@@ -149,50 +155,10 @@ impl Transaction<'_> {
         })
     }
 
-    fn as_unrestricted<T>(&mut self, decide: impl FnOnce(&mut Self) -> T) -> T {
-        let caller = mem::replace(&mut self.caller, &*UNRESTRICTED);
+    fn as_admin<T>(&mut self, decide: impl FnOnce(&mut Self) -> T) -> T {
+        let caller = mem::replace(&mut self.caller, &*TRIAL_ADMIN);
         let outcome = decide(self);
         self.caller = caller;
         outcome
     }
-}
-
-fn definition_item(kind: ItemKind, bundled: &BundledDefinition) -> Item {
-    Item { kind, name: bundled.name.clone(), file: bundled.file.clone() }
-}
-
-fn schema_item(bundled: &BundledSchema, registry: &Registry) -> Item {
-    let name = registry.resolve(&Requested::named(&bundled.subject)).to_string();
-    Item { kind: ItemKind::Schema, name, file: bundled.file.clone() }
-}
-
-/// Two items of one name would undo each other on every apply.
-fn duplicates(bundle: &Bundle, registry: &Registry) -> Vec<Obstacle> {
-    let envelopes = bundle.envelopes.iter().map(|it| definition_item(ItemKind::Envelope, it));
-    let types = bundle.event_types.iter().map(|it| definition_item(ItemKind::EventType, it));
-    let mut seen = HashMap::new();
-    let items =
-        envelopes.chain(types).chain(bundle.schemas.iter().map(|it| schema_item(it, registry)));
-    let repeated = items.filter_map(|item| {
-        let first = seen.insert((item.kind, item.name.clone()), item.to_string())?;
-        let message = format!("the {} {} is also given by {first}", item.kind, item.name);
-        Some(Obstacle::new(&item, Cause::Invalid, message))
-    });
-    repeated.collect()
-}
-
-fn definition_change<T, D: Serialize + PartialEq>(
-    item: &Item,
-    old: Option<Arc<T>>,
-    saved: Saved<T>,
-    definition: fn(&T) -> &D,
-) -> PlannedChange {
-    let new = definition(&saved.item);
-    let (status, fields) = match old.as_deref().map(definition) {
-        None => (Status::New, Vec::new()),
-        Some(old) if old == new => return PlannedChange::new(item, Status::Unchanged),
-        Some(old) => (Status::Changed, definition_differences(old, new)),
-    };
-    let warnings = saved.warnings.into_iter().map(|warning| warning.message).collect();
-    PlannedChange { fields, warnings, ..PlannedChange::new(item, status) }
 }

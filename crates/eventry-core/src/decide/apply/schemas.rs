@@ -4,13 +4,13 @@ use std::{collections::HashMap, sync::Arc};
 
 use eventry_schema::Warning;
 
-use super::schema_item;
+use super::items::schema_item;
 use crate::{
     Catch, DecisionResult, NeedsSlowCheck, Refusal,
     access::Role,
     decide::{
         BundledSchema, Force, Plan, PlannedChange, Registered, Status, Transaction,
-        schemas::Override,
+        schemas::ForceScope,
     },
     registry::{
         Match, RegistryError, Requested, Subject, Submission, SubmittedReference, Version,
@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// The version that each subject of the bundle has got so far. `None` if its schema is unusable.
-pub(super) type Pins = HashMap<Subject, Option<VersionNumber>>;
+pub(super) type PinnedVersions = HashMap<Subject, Option<VersionNumber>>;
 
 impl Transaction<'_> {
     pub(super) fn apply_schema(
@@ -27,13 +27,13 @@ impl Transaction<'_> {
         bundled: &BundledSchema,
         force: Force,
         is_live: bool,
-        pins: &mut Pins,
+        pins: &mut PinnedVersions,
         plan: &mut Plan,
     ) -> Result<(), NeedsSlowCheck> {
         let requested = Requested::named(&bundled.subject);
         let subject = self.state.registry.resolve(&requested);
         let Some(submission) = pinned(bundled, &subject, pins) else {
-            // What it refers to has been reported.
+            // A schema that it refers to is unusable, and that problem is in the plan already.
             pins.insert(subject, None);
             return Ok(());
         };
@@ -42,15 +42,16 @@ impl Transaction<'_> {
         let registered = match self.register_bundled(&requested, &submission, force).catch()? {
             Ok(registered) => registered,
             Err(refusal) => {
-                // So that the schemas that use it are checked with its new text all the same.
-                let trial = self.as_unrestricted(|tx| {
-                    tx.attempt(|tx| {
-                        tx.register_with(&subject, &submission.into(), Some(Override::Level))
+                // A forced trial lets the schemas that refer to this one be checked with its new
+                // text.
+                let trial = self.as_admin(|tx| {
+                    tx.with_rollback(|tx| {
+                        tx.register_with(&subject, &submission.into(), Some(ForceScope::Level))
                     })
                 });
                 let pin = trial.catch()?.ok().map(|registered| registered.version.number);
                 pins.insert(subject, pin);
-                plan.block(&item, &refusal);
+                plan.add_refusal(&item, &refusal);
                 return Ok(());
             }
         };
@@ -92,15 +93,15 @@ impl Transaction<'_> {
             let latest = version.clone();
             return Ok(Registered::existing(Match { version, is_exact: true }, Some(&latest)));
         }
-        match self.attempt(|tx| tx.register(requested, &registration, Force::No)).catch()? {
+        match self.with_rollback(|tx| tx.register(requested, &registration, Force::No)).catch()? {
             Err(Refusal::Incompatible(judgement)) if force == Force::Yes => {
-                self.permit(Role::Admin)?;
+                self.authorize(Role::Admin)?;
                 let power = if judgement.owner.is_some() {
-                    Override::WaivableFindings
+                    ForceScope::WaivableFindings
                 } else {
-                    Override::Level
+                    ForceScope::Level
                 };
-                self.attempt(|tx| tx.register_with(&subject, &registration, Some(power)))
+                self.with_rollback(|tx| tx.register_with(&subject, &registration, Some(power)))
             }
             // What is there already needs no right, and no mode that allows writing.
             Err(
@@ -114,7 +115,8 @@ impl Transaction<'_> {
         }
     }
 
-    /// A file has no metadata and knows no config, so neither makes it differ from the latest.
+    /// Gives the subject's latest version if it holds this schema. Metadata and config do not
+    /// count, since a file has neither.
     fn latest_if_same(
         &mut self,
         subject: &Subject,
@@ -129,9 +131,10 @@ impl Transaction<'_> {
 }
 
 /// The schema with its references bound to the bundle's own versions. `None` if one is unusable.
-fn pinned(bundled: &BundledSchema, subject: &Subject, pins: &Pins) -> Option<Submission> {
+fn pinned(bundled: &BundledSchema, subject: &Subject, pins: &PinnedVersions) -> Option<Submission> {
     let references = bundled.references.iter().map(|reference| {
-        let given = reference.version.map(|it| VersionNumber(it.try_into().unwrap_or(i32::MAX)));
+        let given =
+            reference.version.map(|number| VersionNumber(number.try_into().unwrap_or(i32::MAX)));
         let version = match (given, pins.get(&subject.context().subject(&reference.subject))) {
             (Some(number), _) => VersionSelector::Number(number),
             (None, Some(pin)) => VersionSelector::Number((*pin)?),

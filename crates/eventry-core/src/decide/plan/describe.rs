@@ -19,29 +19,42 @@ impl Plan {
                 change.warnings.extend(unchecked_version(&change.item.name, after));
             }
         }
-
-        let State { catalog, registry, .. } = after;
-        let envelopes: HashSet<_> = bundle.envelopes.iter().map(|it| &*it.name).collect();
-        let types: HashSet<_> = bundle.event_types.iter().map(|it| &*it.name).collect();
-        let subjects =
-            bundle.schemas.iter().map(|it| registry.resolve(&Requested::named(&it.subject)));
-        let subjects: HashSet<_> = subjects.collect();
-        let item = |kind, name: &str| Item { kind, name: name.to_owned(), file: None };
-
-        let absent = catalog
-            .envelopes()
-            .filter(|it| it.name != CLOUDEVENTS && !envelopes.contains(&*it.name));
-        self.absent.extend(absent.map(|it| item(ItemKind::Envelope, &it.name)));
-        let absent = catalog.types().filter(|it| !types.contains(&*it.name));
-        self.absent.extend(absent.map(|it| item(ItemKind::EventType, &it.name)));
-        let absent = (registry.subjects(""))
-            .filter(|it| !subjects.contains(*it) && registry.latest(it).is_some())
-            .filter(|it| catalog.owner(it).is_none_or(|(owner, _)| types.contains(&*owner.name)));
-        self.absent.extend(absent.map(|it| item(ItemKind::Schema, it)));
+        self.absent.extend(absent_from(bundle, after));
     }
 }
 
-/// A new type is declared before its schemas, when the rule against this cannot yet see it.
+/// Lists what the state holds and the bundle does not. An absent type stands for its subjects.
+fn absent_from(bundle: &Bundle, State { catalog, registry, .. }: &State) -> Vec<Item> {
+    let envelopes: HashSet<_> = bundle.envelopes.iter().map(|bundled| &*bundled.name).collect();
+    let types: HashSet<_> = bundle.event_types.iter().map(|bundled| &*bundled.name).collect();
+    let requested = bundle.schemas.iter().map(|bundled| Requested::named(&bundled.subject));
+    let subjects: HashSet<_> = requested.map(|subject| registry.resolve(&subject)).collect();
+
+    let mut absent = Vec::new();
+    let mut add = |kind, name: &str| absent.push(Item { kind, name: name.to_owned(), file: None });
+    for envelope in catalog.envelopes() {
+        if envelope.name != CLOUDEVENTS && !envelopes.contains(&*envelope.name) {
+            add(ItemKind::Envelope, &envelope.name);
+        }
+    }
+    for event_type in catalog.types() {
+        if !types.contains(&*event_type.name) {
+            add(ItemKind::EventType, &event_type.name);
+        }
+    }
+    for subject in registry.subjects("") {
+        if !subjects.contains(subject)
+            && registry.latest(subject).is_some()
+            && catalog.owner(subject).is_none_or(|(owner, _)| types.contains(&*owner.name))
+        {
+            add(ItemKind::Schema, subject);
+        }
+    }
+    absent
+}
+
+/// Warns of a version that has no schema while a lower one has. The rule that refuses this cannot
+/// see it in a new type, which is declared before its schemas.
 fn unchecked_version(name: &str, state: &State) -> Option<String> {
     let event_type = state.catalog.event_type(name)?;
     let lacks_schema = |version: &_| state.newest_revision(event_type, *version).is_none();

@@ -12,10 +12,12 @@ use crate::{
 const MAX_ERRORS_PER_EXAMPLE: usize = 20;
 
 impl Plan {
-    /// With a problem elsewhere, the examples would be held to schemas that are not theirs.
+    /// Adds a problem for each fault in an example. It does nothing if the plan has a problem
+    /// already, since the examples would then be held to schemas that are not theirs.
     pub fn check_examples(&mut self, bundle: &Bundle, after: &State, loader: &dyn Loader) {
         if self.problems.is_empty() {
-            let problems = bundle.examples.iter().flat_map(|it| faults_of(it, after, loader));
+            let problems =
+                bundle.examples.iter().flat_map(|example| faults_of(example, after, loader));
             self.problems.extend(problems);
         }
     }

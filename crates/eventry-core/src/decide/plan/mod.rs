@@ -2,25 +2,22 @@
 
 mod describe;
 mod examples;
+mod refusals;
 
 use std::{fmt, sync::Arc};
 
-use eventry_schema::{Counterexample, Difference, Finding, Source};
-use indexmap::IndexMap;
+use eventry_schema::{Counterexample, Difference, Source};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::{
-    Refusal,
-    registry::{SchemaId, VersionNumber},
-};
+use crate::registry::{SchemaId, VersionNumber};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Plan {
     /// Every item that could land, in the order in which it would.
     pub changes: Vec<PlannedChange>,
-    /// If there is any, nothing lands.
+    /// What stands in the way. If there is any problem, nothing lands.
     pub problems: Vec<Obstacle>,
     /// What the registry has and the document lacks. It is never deleted.
     pub absent: Vec<Item>,
@@ -54,15 +51,17 @@ pub struct PlannedChange {
     #[serde(flatten)]
     pub item: Item,
     pub status: Status,
-    /// A schema's id, its number in the subject and, for an event type, its revision.
+    /// For a schema, its id.
     pub id: Option<SchemaId>,
+    /// For a schema, its version number in the subject.
     pub version: Option<VersionNumber>,
+    /// For the schema of an event type, its revision.
     #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, example = "1.1.0"))]
     pub revision: Option<semver::Version>,
     /// The fields of the payload, or of the definition, that differ.
     pub fields: Vec<Difference>,
     pub warnings: Vec<String>,
-    /// The schema before and after.
+    /// The schema before and after the change, from which the differing fields are worked out.
     #[serde(skip)]
     pub(crate) sources: Option<[Arc<Source>; 2]>,
 }
@@ -85,7 +84,7 @@ pub struct Obstacle {
     #[serde(flatten)]
     pub item: Item,
     pub cause: Cause,
-    /// The rule of a finding.
+    /// For a breaking change, the compatibility rule that it breaks.
     pub rule: Option<String>,
     /// A pointer into the payload or the example.
     pub path: Option<String>,
@@ -96,7 +95,8 @@ pub struct Obstacle {
     pub advice: Option<String>,
 }
 
-/// The last that occurs in a plan speaks for the whole.
+/// The kind of a problem, from the least to the most serious. The most serious one in a plan
+/// decides the answer's status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
@@ -133,56 +133,17 @@ impl Plan {
     pub fn cause(&self) -> Option<Cause> {
         self.problems.iter().map(|problem| problem.cause).max()
     }
-
-    pub fn require_clear(self) -> Result<Self, Refusal> {
-        if self.problems.is_empty() { Ok(self) } else { Err(Refusal::Blocked(Box::new(self))) }
-    }
-
-    pub(crate) fn block(&mut self, item: &Item, refusal: &Refusal) {
-        let of_finding = |finding: &Finding, advice: String| Obstacle {
-            rule: Some(finding.rule.to_string()),
-            path: Some(finding.path.clone()),
-            example: finding.example.clone(),
-            advice: Some(advice),
-            ..Obstacle::new(item, Cause::Breaking, &finding.message)
-        };
-        match refusal {
-            Refusal::Incompatible(judgement) => {
-                // Two rules may find one change. It is told once, with an example if either has one.
-                let mut findings = IndexMap::new();
-                for finding in judgement.findings() {
-                    let kept = findings.entry((&finding.path, &finding.message)).or_insert(finding);
-                    if kept.example.is_none() {
-                        *kept = finding;
-                    }
-                }
-                self.problems
-                    .extend(findings.values().map(|it| of_finding(it, judgement.advice())));
-            }
-            Refusal::StopsEvents { findings, .. } => {
-                let example = findings.iter().find_map(|finding| finding.example.clone());
-                self.problems
-                    .push(Obstacle { example, ..Obstacle::new(item, Cause::Breaking, refusal) });
-            }
-            Refusal::NoRevisionLeft { .. } => {
-                self.problems.push(Obstacle::new(item, Cause::Breaking, refusal))
-            }
-            Refusal::Forbidden(_) => {
-                self.problems.push(Obstacle::new(item, Cause::Forbidden, refusal))
-            }
-            _ => self.problems.push(Obstacle::new(item, Cause::Invalid, refusal)),
-        }
-    }
 }
 
-/// Its problems, a line each.
+/// Lists the plan's problems, one on each line.
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 20;
 
         f.write_str("Nothing lands, because of these problems.")?;
         for Obstacle { item, path, message, .. } in self.problems.iter().take(SHOWN) {
-            let path = path.iter().find(|it| !it.is_empty()).map(|it| format!("{it}: "));
+            let path = path.as_ref().filter(|path| !path.is_empty());
+            let path = path.map(|path| format!("{path}: "));
             write!(f, "\n{item}: {}{message}", path.unwrap_or_default())?;
         }
         match self.problems.len().saturating_sub(SHOWN) {
@@ -192,7 +153,7 @@ impl fmt::Display for Plan {
     }
 }
 
-/// Its file, if it has one.
+/// Names the item by its file if it has one, and otherwise by its kind and name.
 impl fmt::Display for Item {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.file {

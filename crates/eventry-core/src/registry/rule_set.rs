@@ -1,4 +1,4 @@
-//! Metadata and rule sets: what a data contract adds to a schema. Clients run the rules.
+//! The rules that a data contract adds to a schema. Clients run them.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -7,76 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::{DefaultOnNull, serde_as, skip_serializing_none};
 use strum::IntoStaticStr;
 
-use super::{RegistryError, VersionNumber};
-
-/// The property that says which version of its subject a schema is.
-const VERSION_PROPERTY: &str = "confluent:version";
-
-#[serde_as]
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[serde(default)]
-pub struct Metadata {
-    /// By the path of a field.
-    #[serde_as(deserialize_as = "DefaultOnNull")]
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    tags: BTreeMap<String, BTreeSet<String>>,
-    #[serde_as(deserialize_as = "DefaultOnNull")]
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub properties: BTreeMap<String, String>,
-    /// Names of properties.
-    #[serde_as(deserialize_as = "DefaultOnNull")]
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    sensitive: BTreeSet<String>,
-}
-
-impl Metadata {
-    /// Later layers win.
-    pub(super) fn layered(layers: [Option<&Self>; 3]) -> Option<Self> {
-        layers.into_iter().flatten().cloned().reduce(|mut merged, later| {
-            merged.tags.extend(later.tags);
-            merged.properties.extend(later.properties);
-            merged.sensitive.extend(later.sensitive);
-            merged
-        })
-    }
-
-    pub(super) fn is_numbered(&self) -> bool {
-        self.properties.contains_key(VERSION_PROPERTY)
-    }
-
-    pub(super) fn set_number(&mut self, number: VersionNumber) {
-        self.properties.insert(VERSION_PROPERTY.to_owned(), number.to_string());
-    }
-
-    /// Equality, except that a version's number need not be spelled out on both sides.
-    pub(super) fn matches(
-        requested: Option<&Self>,
-        stored: Option<&Self>,
-        number: VersionNumber,
-    ) -> bool {
-        let numbering = |it: Option<&Self>| it?.properties.get(VERSION_PROPERTY).cloned();
-        let unnumbered = |it: Option<&Self>| {
-            let mut rest = it.cloned().unwrap_or_default();
-            rest.properties.remove(VERSION_PROPERTY);
-            rest
-        };
-        match (numbering(requested), numbering(stored)) {
-            (None, Some(_)) => unnumbered(requested) == unnumbered(stored),
-            (Some(wanted), None) => {
-                wanted == number.to_string() && unnumbered(requested) == unnumbered(stored)
-            }
-            _ => requested == stored,
-        }
-    }
-
-    pub(super) fn hash_into(&self, hasher: &mut Md5) {
-        hasher.update([1]);
-        let tags = self.tags.iter().flat_map(|(path, tags)| [path].into_iter().chain(tags));
-        let properties = self.properties.iter().flat_map(|(key, value)| [key, value]);
-        tags.chain(properties).chain(&self.sensitive).for_each(|text| hasher.update(text));
-    }
-}
+use super::RegistryError;
 
 #[serde_as]
 #[skip_serializing_none]
@@ -189,9 +120,8 @@ impl RuleSet {
         for (position, rule) in self.rules().enumerate() {
             let name = rule.name.as_deref().unwrap_or_default();
             let fault = rule.fault(position < self.migration_rules.len());
-            if let Some(fault) =
-                fault.or((!names.insert(name)).then_some("has the name of another"))
-            {
+            let is_repeated = !names.insert(name);
+            if let Some(fault) = fault.or(is_repeated.then_some("has the name of another")) {
                 return Err(RegistryError::InvalidRuleSet(format!(
                     "the rule {name:.256?} {fault}"
                 )));
@@ -228,9 +158,9 @@ impl ContractRule {
         let name = self.name.as_deref().unwrap_or_default();
         let is_well_named = name.chars().count() <= 256
             && name.starts_with(|first: char| first.is_alphabetic() || first == '_')
-            && name.chars().all(|it| it.is_alphanumeric() || matches!(it, '_' | '-'));
+            && name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '_' | '-'));
         let has_two_actions =
-            self.on_success.iter().chain(&self.on_failure).any(|it| it.contains(','));
+            self.on_success.iter().chain(&self.on_failure).any(|action| action.contains(','));
         if !is_well_named {
             Some(
                 "needs a name of 1 to 256 letters, digits, `_` and `-` that starts with a letter or `_`",
