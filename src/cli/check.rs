@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use clap::builder::PossibleValuesParser;
+use eventry_core::validate::SchemaCache;
 use eventry_schema::{
     Comparison, CompatibilityVerdict, Finding, Format, Level, Policy, Rule, Warning,
 };
@@ -16,7 +17,6 @@ use super::{
     offline::MAX_FILE_BYTES,
     output::{BAD, Diagnostic, GOOD, Output, Severity},
 };
-use crate::node::Caches;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -77,7 +77,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitStatus> {
         (old_file, &old),
         (file, &new),
         rule,
-        &Caches::default(),
+        &SchemaCache::default(),
     )?;
 
     let report = |severity, path: &str, message: &str, example| {

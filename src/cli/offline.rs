@@ -8,11 +8,11 @@ use eventry_core::{
     access::Caller,
     decide::{Bundle, Force, Plan, Settings, Transaction},
     registry::{Checks, Effort, Subject},
+    validate::SchemaCache,
 };
 use jiff::Timestamp;
 
 use super::folder::{self, FileFaults};
-use crate::node::Caches;
 
 /// The most that an apply can carry by default. A server holds each file to its own limit.
 pub const MAX_FILE_BYTES: usize = 32 << 20;
@@ -20,7 +20,7 @@ pub const MAX_FILE_BYTES: usize = 32 << 20;
 #[derive(Default)]
 pub struct Offline {
     pub state: State,
-    pub caches: Arc<Caches>,
+    pub caches: Arc<SchemaCache>,
 }
 
 impl Offline {

@@ -53,13 +53,13 @@ impl<'c> Attempt<'c> {
 
 impl Loader for Attempt<'_> {
     fn load(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
-        match self.caches.cached(source) {
+        match self.caches.schemas.get(source) {
             Some(schema) => Ok(schema),
             None if self.effort == Effort::Inline => {
                 self.lacked_schema.set(true);
                 Err(InvalidSchema("the schema is not compiled yet".to_owned()))
             }
-            None => self.caches.keep(source),
+            None => self.caches.schemas.keep(source),
         }
     }
 }

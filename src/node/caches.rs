@@ -1,138 +1,91 @@
-use std::{cell::RefCell, convert::Infallible, sync::Arc};
+use std::{convert::Infallible, sync::Arc};
 
+use eventry_core::{
+    SizedCache,
+    registry::{Checks, RenderingCache},
+    validate::SchemaCache,
+};
 use eventry_schema::{Fingerprint, InvalidSchema, Loader, Schema, Source, Style};
-use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
 use serde_json::value::{RawValue, to_raw_value};
+use tokio::task::block_in_place;
 
-const PARSED_BYTES: u64 = 128 << 20;
 const QUOTED_BYTES: u64 = 32 << 20;
 const FIELD_NAME_BYTES: u64 = 64 << 20;
-const SHARDS: u64 = 4;
+/// What a cache's entry takes beside its text.
+const ENTRY_BYTES: usize = 128;
 
-thread_local! {
-    /// The schema that this thread is working on. It stays out of the cache, where a stream of
-    /// checks, or one search, would push out the validators that are in use.
-    static IN_HAND: RefCell<Option<(Fingerprint, Arc<Schema>)>> = const { RefCell::new(None) };
-}
-
-/// What is derived from a schema's content alone, and so never goes stale. Filled on first use.
+/// What is derived from a schema's content alone, and so never goes stale. It is filled on first
+/// use.
 pub struct Caches {
-    parsed: Cache<Fingerprint, Arc<Schema>, BySize>,
-    quoted: Cache<(Fingerprint, Option<Style>), Arc<RawValue>, BySize>,
-    field_names: Cache<Fingerprint, Arc<str>, BySize>,
+    pub(super) schemas: SchemaCache,
+    renderings: Arc<RenderingCache>,
+    quoted: SizedCache<(Fingerprint, Option<Style>), RawValue>,
+    field_names: SizedCache<Fingerprint, str>,
 }
 
 impl Caches {
-    /// A schema's text, in a style if its format has it, as a JSON string. Escaping it is most of
-    /// the work of a response.
+    /// A schema's text, in a style if its format has that style.
+    pub fn text(&self, source: &Source, style: Option<Style>) -> Result<Arc<str>, InvalidSchema> {
+        let styled = match style.filter(|style| style.applies_to(source)) {
+            Some(style) => block_in_place(|| self.schemas.load(source)?.styled(style).transpose())?,
+            None => None,
+        };
+        Ok(styled.map_or_else(|| source.text().clone(), Arc::from))
+    }
+
+    /// [`Self::text`] as a JSON string. Escaping the text is most of the work of a response.
     pub fn quoted(
         &self,
         source: &Source,
         style: Option<Style>,
     ) -> Result<Arc<RawValue>, InvalidSchema> {
         let key = (source.fingerprint(), style);
-        self.quoted.get(&key).map(Ok).unwrap_or_else(|| {
-            let quoted =
-                Arc::from(to_raw_value(&self.text(source, style)?).expect("a string serializes"));
-            self.quoted.insert(key, Arc::clone(&quoted));
-            Ok(quoted)
-        })
+        if let Some(quoted) = self.quoted.get(&key) {
+            return Ok(quoted);
+        }
+        let quoted = to_raw_value(&self.text(source, style)?).expect("a string serializes");
+        let quoted = Arc::from(quoted);
+        self.quoted.insert(key, Arc::clone(&quoted));
+        Ok(quoted)
     }
 
-    /// The names of a schema's fields at any depth, a line each.
+    /// The names of a schema's fields at any depth, one on each line.
     pub fn field_names(&self, source: &Source) -> Arc<str> {
-        let Ok(names) = self.field_names.get_or_insert_with(&source.fingerprint(), || {
-            let names = self.load_once(source).map(|it| it.all_field_names()).unwrap_or_default();
-            Ok::<_, Infallible>(String::from_iter(names.into_iter().map(|it| it + "\n")).into())
+        let Ok(lines) = self.field_names.get_or_insert_with(&source.fingerprint(), || {
+            let names = self.load_once(source).map(|schema| schema.all_field_names());
+            let lines = names.unwrap_or_default().into_iter().map(|name| name + "\n");
+            Ok::<_, Infallible>(String::from_iter(lines).into())
         });
-        names
+        lines
     }
 
-    pub(super) fn cached(&self, source: &Source) -> Option<Arc<Schema>> {
-        self.parsed.get(&source.fingerprint())
-    }
-
-    /// Puts a schema into the cache. Threads that miss it together wait for one parse.
-    pub(super) fn keep(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
-        self.parsed
-            .get_or_insert_with(&source.fingerprint(), || Schema::parse(source).map(Arc::new))
-    }
-
-    fn known(&self, key: Fingerprint) -> Option<Arc<Schema>> {
-        let in_hand = || IN_HAND.with_borrow(|last| last.clone().filter(|it| it.0 == key));
-        self.parsed.get(&key).or_else(|| Some(in_hand()?.1))
-    }
-
-    pub fn text(&self, source: &Source, style: Option<Style>) -> Result<Arc<str>, InvalidSchema> {
-        let styled = style.filter(|style| style.applies_to(source)).map(|style| {
-            tokio::task::block_in_place(|| self.load(source)?.styled(style).transpose())
-        });
-        Ok(styled.transpose()?.flatten().map_or_else(|| source.text().clone(), Arc::from))
+    /// The checks for a new decision, which reuse the renderings of earlier ones.
+    pub(super) fn new_checks(&self) -> Checks {
+        Checks::with_cache(self.renderings.clone())
     }
 }
 
 impl Loader for Caches {
     fn load(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
-        match self.known(source.fingerprint()) {
+        match self.schemas.find(source) {
             Some(schema) => Ok(schema),
             // The caller may be an async thread, whose other tasks must go on meanwhile.
-            None => tokio::task::block_in_place(|| self.keep(source)),
+            None => block_in_place(|| self.schemas.keep(source)),
         }
     }
 
     fn load_once(&self, source: &Source) -> Result<Arc<Schema>, InvalidSchema> {
-        self.known(source.fingerprint()).map(Ok).unwrap_or_else(|| {
-            IN_HAND.take();
-            let schema = Arc::new(Schema::parse(source)?);
-            IN_HAND.set(Some((source.fingerprint(), schema.clone())));
-            Ok(schema)
-        })
+        self.schemas.load_once(source)
     }
 }
 
 impl Default for Caches {
     fn default() -> Self {
         Self {
-            parsed: bounded(PARSED_BYTES),
-            quoted: bounded(QUOTED_BYTES),
-            field_names: bounded(FIELD_NAME_BYTES),
+            schemas: SchemaCache::default(),
+            renderings: Arc::default(),
+            quoted: SizedCache::new(QUOTED_BYTES, |json: &RawValue| json.get().len() + ENTRY_BYTES),
+            field_names: SizedCache::new(FIELD_NAME_BYTES, |lines: &str| lines.len() + ENTRY_BYTES),
         }
-    }
-}
-
-fn bounded<K, V>(bytes: u64) -> Cache<K, V, BySize>
-where
-    K: Eq + std::hash::Hash,
-    V: Clone,
-    BySize: Weighter<K, V>,
-{
-    let mut options = OptionsBuilder::new();
-    options.shards(SHARDS as usize).estimated_items_capacity(4096).weight_capacity(bytes);
-    let options = options.build().expect("the capacity is set");
-    // An entry heavier than its shard would never be kept, and be built anew for each request.
-    let weighter = BySize { heaviest: bytes / SHARDS / 2 };
-    Cache::with_options(options, weighter, Default::default(), Default::default())
-}
-
-#[derive(Clone)]
-struct BySize {
-    heaviest: u64,
-}
-
-impl Weighter<Fingerprint, Arc<Schema>> for BySize {
-    fn weight(&self, _: &Fingerprint, schema: &Arc<Schema>) -> u64 {
-        (schema.weight() as u64).clamp(1, self.heaviest)
-    }
-}
-
-impl Weighter<Fingerprint, Arc<str>> for BySize {
-    fn weight(&self, _: &Fingerprint, names: &Arc<str>) -> u64 {
-        (names.len() as u64 + 128).min(self.heaviest)
-    }
-}
-
-impl<K> Weighter<K, Arc<RawValue>> for BySize {
-    fn weight(&self, _: &K, quoted: &Arc<RawValue>) -> u64 {
-        (quoted.get().len() as u64 + 128).min(self.heaviest)
     }
 }

@@ -46,8 +46,8 @@ pub(super) enum WriteAttempt<T, F> {
 }
 
 impl<F> Command<F> {
-    pub fn new(decide: F, caller: Caller, settings: Settings) -> Self {
-        Self { decide, caller, settings, checks: Checks::default() }
+    pub fn new(decide: F, caller: Caller, settings: Settings, checks: Checks) -> Self {
+        Self { decide, caller, settings, checks }
     }
 
     /// Decides, unless that needs a slow check that is beyond the `effort`.

@@ -185,7 +185,7 @@ impl Node {
     }
 
     fn command<F>(&self, caller: Caller, decide: F) -> Command<F> {
-        Command::new(decide, caller, self.settings)
+        Command::new(decide, caller, self.settings, self.caches.new_checks())
     }
 
     fn workers(&self, purpose: Purpose) -> &Workers {

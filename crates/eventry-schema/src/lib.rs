@@ -61,7 +61,7 @@ pub use loader::{Loader, Uncached};
 pub use payload::{Encoding, Payload, Violation};
 pub use rendering::render;
 pub use rule::{Direction, Level, Policy, Rule};
-pub use schema::{STACK_BYTES, Schema, check_at_a_glance};
+pub use schema::{STACK_BYTES, Schema};
 pub use source::{Fingerprint, Identity, Import, Source};
 pub use style::Style;
 pub use tags::{Retagged, SchemaTags, retag};

@@ -24,10 +24,18 @@ impl Schema {
     /// Parses leniently, so that a schema which another registry has accepted is usable. A new
     /// schema must also have no [`Self::strict_faults`].
     pub fn parse(source: &Source) -> Result<Self, InvalidSchema> {
+        Self::parse_with(source, None)
+    }
+
+    /// Does what [`Self::parse`] does, and takes compiled patterns from the cache if there is one.
+    pub fn parse_with(
+        source: &Source,
+        patterns: Option<&json::PatternCache>,
+    ) -> Result<Self, InvalidSchema> {
         source.check_depth()?;
         match source.format() {
             Format::Avro => avro::AvroSchema::parse(source).map(Self::Avro),
-            Format::Json => json::JsonSchema::parse(source).map(Self::Json),
+            Format::Json => json::JsonSchema::parse_with(source, patterns).map(Self::Json),
             Format::Protobuf => protobuf::ProtobufSchema::parse(source).map(Self::Protobuf),
             Format::Unknown(name) => Err(Format::unknown(name)),
         }
@@ -135,17 +143,5 @@ impl Schema {
             (Self::Protobuf(schema), Style::IgnoreExtensions) => Some(schema.without_extensions()),
             _ => None,
         }
-    }
-}
-
-/// The warnings of a schema that passes even the strict parse, if it is small and nothing in it can
-/// make that slow to tell. `None` says nothing about the schema.
-pub fn check_at_a_glance(source: &Source) -> Option<Vec<Warning>> {
-    const MAX_BYTES: usize = 8 << 10;
-    match source.format() {
-        Format::Json if source.bytes() <= MAX_BYTES && source.check_depth().is_ok() => {
-            json::check_at_a_glance(source)
-        }
-        _ => None,
     }
 }

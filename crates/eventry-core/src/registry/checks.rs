@@ -10,7 +10,10 @@ use eventry_schema::{
     Warning,
 };
 
-use super::{RegistryError, rendering::Rendering};
+use super::{
+    RegistryError,
+    rendering::{Rendering, RenderingCache},
+};
 use crate::{DecisionResult, NeedsSlowCheck};
 
 /// The slow part of a decision: rendering, parsing and comparing schemas.
@@ -23,6 +26,7 @@ use crate::{DecisionResult, NeedsSlowCheck};
 #[derive(Default)]
 pub struct Checks {
     pub effort: Effort,
+    rendering_cache: Option<Arc<RenderingCache>>,
     /// The size of the texts that have been asked about, which bounds what is done quickly.
     bytes_seen: usize,
     renderings: Answers<(Fingerprint, bool), Rendering>,
@@ -46,7 +50,7 @@ pub enum Effort {
     /// None.
     Replay,
     /// Only what takes less time than handing it to another thread would: a few small texts are
-    /// rendered, and checked at a glance.
+    /// rendered.
     #[default]
     Quick,
     Full(Arc<dyn Loader + Send + Sync>),
@@ -66,6 +70,11 @@ const QUICK_BYTES: usize = 32 << 10;
 type Answers<Q, A> = HashMap<Q, Result<A, InvalidSchema>>;
 
 impl Checks {
+    /// Checks that share their renderings with those of other decisions.
+    pub fn with_cache(cache: Arc<RenderingCache>) -> Self {
+        Self { rendering_cache: Some(cache), ..Self::default() }
+    }
+
     pub(super) fn render(
         &mut self,
         submitted: &Arc<Source>,
@@ -76,31 +85,22 @@ impl Checks {
             let is_among_the_first = self.bytes_seen <= QUICK_BYTES;
             self.bytes_seen = self.bytes_seen.saturating_add(submitted.bytes());
             if (is_among_the_first || self.effort.loader().is_some())
-                && let Some(known) = Rendering::recall(submitted, normalize)
+                && let Some(cache) = &self.rendering_cache
+                && let Some(known) = cache.get(submitted, normalize)
             {
                 unasked.insert(Ok(known));
             }
         }
         let renders = self.is_quick_and_small() || self.effort.loader().is_some();
-        answer(
-            &mut self.renderings,
-            question,
-            renders.then_some(|| Rendering::of(submitted, normalize)),
-        )
+        let render = || match &self.rendering_cache {
+            Some(cache) => cache.render(submitted, normalize),
+            None => Rendering::of(submitted, normalize),
+        };
+        answer(&mut self.renderings, question, renders.then_some(render))
     }
 
     fn is_quick_and_small(&self) -> bool {
         matches!(self.effort, Effort::Quick) && self.bytes_seen <= QUICK_BYTES
-    }
-
-    /// Tries to answer [`Self::parse`] in advance, for a source that nothing will be compared with.
-    pub(super) fn glance_at(&mut self, source: &Source) {
-        if self.is_quick_and_small()
-            && let Entry::Vacant(unasked) = self.parses.entry(source.fingerprint())
-            && let Some(warnings) = eventry_schema::check_at_a_glance(source)
-        {
-            unasked.insert(Ok(Parsed { warnings, strict_faults: Vec::new() }));
-        }
     }
 
     /// Confirms that the source is a usable schema.

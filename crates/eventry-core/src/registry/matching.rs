@@ -75,7 +75,6 @@ impl Registry {
             source = Some(inherited.source);
         }
         let Some(source) = source else { return Ok(None) };
-        checks.glance_at(&source);
         checks.parse(&source).map(|_| None)
     }
 

@@ -36,6 +36,7 @@ pub use mode::Mode;
 pub use numbers::{Guid, SchemaId, SchemaKey, VersionNumber};
 pub use records::{Content, Reference, Stamp, StoredSchema, Version};
 pub use register::{Admission, Registration};
+pub use rendering::RenderingCache;
 pub use rule_set::RuleSet;
 pub use selector::VersionSelector;
 pub use state::{ContextRecord, Key, Registry};

@@ -145,9 +145,6 @@ impl Registry {
         checks: &mut Checks,
     ) -> DecisionResult<(), RegistryError> {
         let latest = self.latest(subject).map(|latest| &latest.schema);
-        if latest.is_none() {
-            checks.glance_at(&candidate.source);
-        }
         let parsed = checks.parse(&candidate.source)?;
         if config.validate_new_schemas == Some(false) {
             return Ok(());

@@ -1,6 +1,6 @@
 //! Submitted texts in the form that is stored.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use eventry_schema::{Fingerprint, InvalidSchema, Source};
 use quick_cache::{Weighter, sync::Cache};
@@ -9,10 +9,6 @@ use super::records::TextDigest;
 
 const CACHE_BYTES: u64 = 8 << 20;
 
-/// Each instance of each producer sends the same text again when it starts.
-static RECENT: LazyLock<Cache<(Fingerprint, bool), Rendering, BySize>> =
-    LazyLock::new(|| Cache::with_weighter(1024, CACHE_BYTES, BySize));
-
 #[derive(Clone)]
 pub(super) struct Rendering {
     pub source: Arc<Source>,
@@ -20,10 +16,6 @@ pub(super) struct Rendering {
 }
 
 impl Rendering {
-    pub fn recall(submitted: &Source, normalize: bool) -> Option<Self> {
-        RECENT.get(&(submitted.fingerprint(), normalize))
-    }
-
     pub fn of(submitted: &Arc<Source>, normalize: bool) -> Result<Self, InvalidSchema> {
         let text = eventry_schema::render(submitted, normalize)?;
         let digest = TextDigest::of(&text);
@@ -31,9 +23,33 @@ impl Rendering {
             true => submitted.clone(),
             false => Arc::new(Source::new(submitted.format(), text, submitted.imports().to_vec())),
         };
-        let rendering = Self { source, digest };
-        RECENT.insert((submitted.fingerprint(), normalize), rendering.clone());
+        Ok(Self { source, digest })
+    }
+}
+
+/// Recent renderings. Each instance of each producer submits the same text again when it starts.
+pub struct RenderingCache(Cache<(Fingerprint, bool), Rendering, BySize>);
+
+impl RenderingCache {
+    pub(super) fn get(&self, submitted: &Source, normalize: bool) -> Option<Rendering> {
+        self.0.get(&(submitted.fingerprint(), normalize))
+    }
+
+    /// Renders a text and keeps the result.
+    pub(super) fn render(
+        &self,
+        submitted: &Arc<Source>,
+        normalize: bool,
+    ) -> Result<Rendering, InvalidSchema> {
+        let rendering = Rendering::of(submitted, normalize)?;
+        self.0.insert((submitted.fingerprint(), normalize), rendering.clone());
         Ok(rendering)
+    }
+}
+
+impl Default for RenderingCache {
+    fn default() -> Self {
+        Self(Cache::with_weighter(1024, CACHE_BYTES, BySize))
     }
 }
 

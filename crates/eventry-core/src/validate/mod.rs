@@ -8,6 +8,7 @@ mod last_used;
 mod meter;
 mod normalize;
 mod payload;
+mod schema_cache;
 mod verdict;
 
 use std::cell::Cell;
@@ -22,6 +23,7 @@ use uuid::Uuid;
 pub use bare::BarePayload;
 pub use batch::{BatchFormat, BatchVerdict, read_event};
 pub use binary::BinaryEvent;
+pub use schema_cache::SchemaCache;
 pub use verdict::{ErrorCode, EventError, Outcome, Verdict};
 
 use self::{identify::Identity, last_used::LastUsed, meter::Meter};

@@ -20,6 +20,7 @@ mod merged;
 mod number;
 mod parse;
 mod pattern;
+mod pattern_cache;
 mod render;
 mod search;
 mod structural;
@@ -37,6 +38,7 @@ pub use example::{
 };
 pub use number::{Decimal, as_u32};
 pub use parse::{DEFAULT_BASE, join_address, rounded_literal, standard_json};
+pub use pattern_cache::PatternCache;
 pub use render::render;
 pub(super) use tags::{visit_attribute, visit_tags};
 pub(super) use tree::Tree;
@@ -47,15 +49,6 @@ use budget::Budget;
 use graph::Graph;
 use pattern::Pattern;
 
-/// A schema above this weight is slow to tell about, even with its patterns compiled.
-const MAX_WEIGHT_AT_A_GLANCE: usize = 512 << 10;
-
-/// The warnings of a schema that is usable, if that can be told without compiling anything.
-pub fn check_at_a_glance(source: &Source) -> Option<Vec<Warning>> {
-    let parsed = parse::parse(source, Pattern::recall).ok()?;
-    (parsed.weight <= MAX_WEIGHT_AT_A_GLANCE).then_some(parsed.warnings)
-}
-
 /// A JSON Schema that is checked, with every reference resolved.
 pub struct JsonSchema {
     graph: Graph,
@@ -65,7 +58,19 @@ pub struct JsonSchema {
 
 impl JsonSchema {
     pub fn parse(source: &Source) -> Result<Self, InvalidSchema> {
-        let parse::Parsed { mut graph, warnings, weight } = parse::parse(source, Pattern::compile)?;
+        Self::parse_with(source, None)
+    }
+
+    /// Parses a schema, and takes its patterns from the cache if there is one.
+    pub fn parse_with(
+        source: &Source,
+        patterns: Option<&PatternCache>,
+    ) -> Result<Self, InvalidSchema> {
+        let compile = |text: &str| match patterns {
+            Some(cache) => cache.compile(text),
+            None => Pattern::compile(text),
+        };
+        let parse::Parsed { mut graph, warnings, weight } = parse::parse(source, &compile)?;
         graph.prepare();
         Ok(Self { graph, warnings, weight })
     }

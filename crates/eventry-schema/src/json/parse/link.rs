@@ -31,7 +31,7 @@ const MAX_PATTERN_WEIGHT: usize = 64 << 20;
 /// Dynamic references make a copy of a subschema for each scope that it is used in.
 const MAX_SCOPES: usize = 32;
 
-pub type Compile = fn(&str) -> Result<Arc<Pattern>, InvalidSchema>;
+pub type Compile<'a> = &'a dyn Fn(&str) -> Result<Arc<Pattern>, InvalidSchema>;
 
 pub struct Linked<'a> {
     pub graph: Graph,
@@ -63,11 +63,15 @@ pub struct Linker<'a> {
     scopes: IndexSet<Vec<ResourceId>>,
     patterns: HashMap<&'a str, Arc<Pattern>>,
     pattern_weight: usize,
-    compile: Compile,
+    compile: Compile<'a>,
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(resources: Resources<'a>, rounded: &'a RoundedNumbers, compile: Compile) -> Self {
+    pub fn new(
+        resources: Resources<'a>,
+        rounded: &'a RoundedNumbers,
+        compile: Compile<'a>,
+    ) -> Self {
         let root = resources.root();
         let mut linker = Self {
             resources,

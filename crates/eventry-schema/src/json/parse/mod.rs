@@ -35,7 +35,7 @@ pub struct Parsed {
     pub weight: usize,
 }
 
-pub fn parse(source: &Source, compile: Compile) -> Result<Parsed, InvalidSchema> {
+pub fn parse(source: &Source, compile: Compile<'_>) -> Result<Parsed, InvalidSchema> {
     let mut texts = vec![standard_json(source.text())];
     let root = read(&texts[0])?;
     let mut imports = Vec::new();
@@ -75,7 +75,7 @@ pub fn parse(source: &Source, compile: Compile) -> Result<Parsed, InvalidSchema>
 fn link<'a>(
     resources: Resources<'a>,
     rounded: &'a RoundedNumbers,
-    compile: Compile,
+    compile: Compile<'a>,
 ) -> Result<Linked<'a>, InvalidSchema> {
     let mut linker = Linker::new(resources, rounded, compile);
     while let Some((id, used)) = linker.next_unread()? {

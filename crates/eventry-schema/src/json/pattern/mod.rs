@@ -13,9 +13,8 @@ mod set;
 mod surrogates;
 mod tree;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use quick_cache::{Weighter, sync::Cache};
 use regex_syntax::hir::{Hir, Look};
 
 use self::{backtrack::Backtracker, dfa::Dfa, nfa::Nfa, parse::parse, set::Alphabet, tree::Tree};
@@ -29,14 +28,9 @@ const MAX_BYTES: usize = 32 << 10;
 /// A pattern that asks for more characters than this is a mistake, since no string has them.
 const MAX_SHORTEST_MATCH: usize = 1 << 29;
 const BASE_WEIGHT: usize = 1 << 10;
-const CACHE_WEIGHT: u64 = 16 << 20;
 /// What [`Pattern::matches`] may spend on a name, beside a share for each of its bytes.
 const NAME_STEPS: usize = 100_000;
 const PARSE_STEPS_PER_BYTE: usize = 24;
-
-/// Compiling one pattern costs more than the rest of a schema, and revisions repeat them.
-static COMPILED: LazyLock<Cache<String, Arc<Pattern>, ByWeight>> =
-    LazyLock::new(|| Cache::with_weighter(1024, CACHE_WEIGHT, ByWeight));
 
 /// A regular expression that is ready to match.
 pub struct Pattern {
@@ -49,24 +43,16 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn compile(text: &str) -> Result<Arc<Self>, InvalidSchema> {
-        COMPILED.get_or_insert_with(text, || {
-            let parsed = parse(text).map_err(|fault| refusal(text, &fault.to_string()))?;
-            if parsed.tree.shortest_match() > MAX_SHORTEST_MATCH {
-                return Err(refusal(text, "is too large for any string to match"));
-            }
-            let parts = parsed.tree.conjuncts().into_iter();
-            let parts = Vec::from_iter(parts.map(|(tree, sign)| (Matcher::new(&tree), sign)));
-            let matchers: usize = parts.iter().map(|(matcher, _)| matcher.weight).sum();
-            let weight = BASE_WEIGHT + parsed.work * size_of::<(char, char)>() + matchers;
-            let (text, unsupported) = (text.to_owned(), parsed.unsupported);
-            Ok(Arc::new(Self { text, parts, weight, unsupported }))
-        })
-    }
-
-    /// The pattern, if it is compiled already and a new schema may have it.
-    pub fn recall(text: &str) -> Result<Arc<Self>, InvalidSchema> {
-        let known = COMPILED.get(text).filter(|pattern| pattern.unsupported.is_none());
-        known.ok_or_else(|| InvalidSchema("a pattern is not compiled yet".to_owned()))
+        let parsed = parse(text).map_err(|fault| refusal(text, &fault.to_string()))?;
+        if parsed.tree.shortest_match() > MAX_SHORTEST_MATCH {
+            return Err(refusal(text, "is too large for any string to match"));
+        }
+        let parts = parsed.tree.conjuncts().into_iter();
+        let parts = Vec::from_iter(parts.map(|(tree, sign)| (Matcher::new(&tree), sign)));
+        let matchers: usize = parts.iter().map(|(matcher, _)| matcher.weight).sum();
+        let weight = BASE_WEIGHT + parsed.work * size_of::<(char, char)>() + matchers;
+        let (text, unsupported) = (text.to_owned(), parsed.unsupported);
+        Ok(Arc::new(Self { text, parts, weight, unsupported }))
     }
 
     pub fn text(&self) -> &str {
@@ -180,15 +166,6 @@ impl Matcher {
             Engine::Linear(nfa) => nfa.test(string, budget),
             Engine::Backtracking(backtracker) => backtracker.test(string, budget),
         }
-    }
-}
-
-#[derive(Clone)]
-struct ByWeight;
-
-impl Weighter<String, Arc<Pattern>> for ByWeight {
-    fn weight(&self, _: &String, pattern: &Arc<Pattern>) -> u64 {
-        pattern.weight as u64
     }
 }
 

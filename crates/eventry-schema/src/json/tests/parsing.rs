@@ -3,7 +3,6 @@ use std::{io::ErrorKind, net::TcpListener};
 use serde_json::json;
 
 use super::*;
-use crate::{Format, Schema, Source, check_at_a_glance};
 
 #[test]
 fn the_draft_follows_schema_and_is_7_by_default() {
@@ -143,17 +142,4 @@ fn an_unknown_format_is_a_warning() {
 fn a_schema_can_be_shared_between_threads() {
     fn shareable(_: impl Send + Sync) {}
     shareable(parsed(true));
-}
-
-#[test]
-fn a_glance_compiles_no_pattern_and_agrees_with_the_parse() {
-    let source = |text: &str| Source::new(Format::Json, text, Vec::new());
-
-    let patterned = source(r#"{"pattern": "^only (in this) test$", "format": "unheard-of"}"#);
-    assert_eq!(check_at_a_glance(&patterned), None);
-    let warnings = Schema::parse(&patterned).unwrap().warnings().to_vec();
-    assert_eq!((warnings.len(), check_at_a_glance(&patterned)), (1, Some(warnings)));
-
-    assert_eq!(check_at_a_glance(&source(r#"{"type": 1}"#)), None);
-    assert_eq!(check_at_a_glance(&source(&format!("{:9000}", "{}"))), None);
 }
