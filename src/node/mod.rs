@@ -18,6 +18,7 @@ mod writes;
 use std::{sync::Arc, time::Duration};
 
 use eventry_core::{State, decide::Settings};
+use eventry_schema::STACK_BYTES;
 use tokio::{sync::watch, task::JoinSet};
 
 pub use attempt::Attempt;
@@ -33,6 +34,8 @@ use crate::store::{AuditTrail, Connection, Database, Outbox, Snapshot, StoreErro
 
 /// How many long jobs of one kind, beyond one a core, can be under way before short ones must wait.
 const SPARE_THREADS: usize = 6;
+/// The usual size is enough, because validation makes a larger stack when it needs one.
+const VALIDATION_STACK_BYTES: usize = 2 << 20;
 
 pub struct Node {
     replica: Arc<Replica>,
@@ -79,12 +82,12 @@ impl Node {
             replica,
             settings,
             caches: Arc::default(),
-            writes: Workers::start(max_waiting, SPARE_THREADS),
-            checks: Workers::start(max_waiting, SPARE_THREADS),
-            renderers: Workers::start(max_waiting, SPARE_THREADS),
-            validations: Workers::start(max_waiting, SPARE_THREADS),
+            writes: Workers::start(max_waiting, SPARE_THREADS, STACK_BYTES),
+            checks: Workers::start(max_waiting, SPARE_THREADS, STACK_BYTES),
+            renderers: Workers::start(max_waiting, SPARE_THREADS, STACK_BYTES),
+            validations: Workers::start(max_waiting, SPARE_THREADS, VALIDATION_STACK_BYTES),
             // Each batch under way takes many times its size in memory.
-            batches: Workers::start(max_waiting, 0),
+            batches: Workers::start(max_waiting, 0, VALIDATION_STACK_BYTES),
             turns: Turns::default(),
         };
         Ok((node, tasks))

@@ -11,7 +11,6 @@ use std::{
 };
 
 use crossbeam_channel::{Receiver, Sender};
-use eventry_schema::STACK_BYTES;
 
 use super::{NodeError, responder::Responder};
 
@@ -29,15 +28,15 @@ pub(super) struct Workers {
 impl Workers {
     /// While long jobs hold all the threads, up to `max_spares` more let the short ones pass.
     /// The threads end when this is dropped.
-    pub fn start(max_waiting: usize, max_spares: usize) -> Self {
+    pub fn start(max_waiting: usize, max_spares: usize, stack_bytes: usize) -> Self {
         let (jobs, receiver) = crossbeam_channel::unbounded();
-        let queue = Arc::new(Queue { jobs: receiver, started: AtomicU64::new(0) });
+        let queue = Arc::new(Queue { jobs: receiver, started: AtomicU64::new(0), stack_bytes });
         for _ in 0..available_parallelism().map_or(1, usize::from) {
             let queue = queue.clone();
-            spawn(move || queue.jobs.iter().for_each(|job| queue.run(job)));
+            spawn(stack_bytes, move || queue.jobs.iter().for_each(|job| queue.run(job)));
         }
         if max_spares > 0 {
-            spawn(move || queue.add_spares_on_stalls(max_spares));
+            spawn(stack_bytes, move || queue.add_spares_on_stalls(max_spares));
         }
         Self { jobs, max_waiting }
     }
@@ -83,6 +82,7 @@ struct Queue {
     jobs: Receiver<Job>,
     /// How many jobs have been taken, which shows whether the queue moves.
     started: AtomicU64,
+    stack_bytes: usize,
 }
 
 impl Queue {
@@ -106,12 +106,14 @@ impl Queue {
             let is_stalled = self.started.load(Relaxed) == started && !self.jobs.is_empty();
             if is_stalled && spares.len() < max_spares {
                 let queue = self.clone();
-                spares.push(spawn(move || queue.jobs.try_iter().for_each(|job| queue.run(job))));
+                spares.push(spawn(self.stack_bytes, move || {
+                    queue.jobs.try_iter().for_each(|job| queue.run(job))
+                }));
             }
         }
     }
 }
 
-fn spawn(work: impl FnOnce() + Send + 'static) -> JoinHandle<()> {
-    thread::Builder::new().stack_size(STACK_BYTES).spawn(work).expect("a thread starts")
+fn spawn(stack_bytes: usize, work: impl FnOnce() + Send + 'static) -> JoinHandle<()> {
+    thread::Builder::new().stack_size(stack_bytes).spawn(work).expect("a thread starts")
 }

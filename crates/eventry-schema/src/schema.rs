@@ -5,10 +5,8 @@ use std::collections::BTreeSet;
 use super::{
     Budget, FieldTable, Format, InvalidSchema, Payload, Source, Style, Violation, Warning, avro,
     json, protobuf,
+    stack::{with_large_stack, with_reserve},
 };
-
-/// The stack that a thread needs to parse, compare or validate anything within the limits.
-pub const STACK_BYTES: usize = 64 << 20;
 
 /// What validating an Avro or Protobuf payload costs of the budget.
 const DECODING_STEPS_PER_BYTE: usize = 8;
@@ -33,12 +31,12 @@ impl Schema {
         patterns: Option<&json::PatternCache>,
     ) -> Result<Self, InvalidSchema> {
         source.check_depth()?;
-        match source.format() {
+        with_large_stack(|| match source.format() {
             Format::Avro => avro::AvroSchema::parse(source).map(Self::Avro),
             Format::Json => json::JsonSchema::parse_with(source, patterns).map(Self::Json),
             Format::Protobuf => protobuf::ProtobufSchema::parse(source).map(Self::Protobuf),
             Format::Unknown(name) => Err(Format::unknown(name)),
-        }
+        })
     }
 
     /// Why the schema can be used but should not be registered anew. A fault has the same words in
@@ -129,9 +127,9 @@ impl Schema {
         let is_paid = || budget.spend(payload.bytes() * DECODING_STEPS_PER_BYTE).is_ok();
         match self {
             Self::Avro(_) | Self::Protobuf(_) if !is_paid() => vec![Violation::unchecked(budget)],
-            Self::Avro(schema) => schema.violations(payload, limit),
+            Self::Avro(schema) => with_reserve(|| schema.violations(payload, limit)),
             Self::Json(schema) => schema.check(payload, limit, budget),
-            Self::Protobuf(schema) => schema.violations(payload, limit),
+            Self::Protobuf(schema) => with_reserve(|| schema.violations(payload, limit)),
         }
     }
 

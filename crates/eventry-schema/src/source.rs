@@ -61,6 +61,17 @@ impl Fingerprint {
     }
 }
 
+impl Drop for Source {
+    /// Frees the imports in a loop, since a chain of them can be longer than a small stack holds.
+    fn drop(&mut self) {
+        while let Some(import) = self.imports.pop() {
+            if let Some(mut source) = Arc::into_inner(import.source) {
+                self.imports.append(&mut source.imports);
+            }
+        }
+    }
+}
+
 impl Source {
     pub fn new(format: Format, text: impl Into<Arc<str>>, imports: Vec<Import>) -> Self {
         let text = text.into();

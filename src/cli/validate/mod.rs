@@ -14,7 +14,6 @@ use std::{
 };
 
 use anyhow::ensure;
-use eventry_schema::STACK_BYTES;
 use indicatif::{ProgressBar, ProgressStyle};
 
 pub use self::args::Args;
@@ -42,8 +41,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitStatus> {
         (cores, Backend::Folder(_)) => cores,
         (cores, Backend::Server(_)) => cores.min(MAX_CALLS),
     };
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build()?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
     let names = Vec::from_iter(args.files.iter().map(|file| name(file)));
     let (progress, mut report) = (progress_bar(args), Report::new(args.output));
 

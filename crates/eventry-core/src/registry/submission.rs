@@ -88,7 +88,12 @@ impl Registry {
     pub fn source<'a>(&self, schema: &'a StoredSchema) -> &'a Arc<Source> {
         schema.source.get_or_init(|| {
             let Content { format, text, references, .. } = &schema.content;
-            Arc::new(Source::new(*format, text.clone(), self.imports(&schema.key.0, references)))
+            // This recurses along the references, whose chains are longer than a small stack holds.
+            let imports = match references[..] {
+                [] => Vec::new(),
+                _ => eventry_schema::with_large_stack(|| self.imports(&schema.key.0, references)),
+            };
+            Arc::new(Source::new(*format, text.clone(), imports))
         })
     }
 

@@ -54,6 +54,7 @@ pub struct JsonSchema {
     graph: Graph,
     warnings: Vec<Warning>,
     weight: usize,
+    has_deep_pattern: bool,
 }
 
 impl JsonSchema {
@@ -72,16 +73,18 @@ impl JsonSchema {
         };
         let parse::Parsed { mut graph, warnings, weight } = parse::parse(source, &compile)?;
         graph.prepare();
-        Ok(Self { graph, warnings, weight })
+        let has_deep_pattern = patterns_in(&graph).any(Pattern::needs_large_stack);
+        Ok(Self { graph, warnings, weight, has_deep_pattern })
+    }
+
+    /// Runs work that may match any of the schema's patterns.
+    pub(super) fn with_stack_for_patterns<T>(&self, work: impl FnOnce() -> T) -> T {
+        if self.has_deep_pattern { crate::with_large_stack(work) } else { work() }
     }
 
     /// Why the schema can be used but should not be registered anew.
     pub fn strict_faults(&self) -> Vec<InvalidSchema> {
-        let patterns = self.graph.ids().map(|id| &self.graph[id]).flat_map(|schema| {
-            let of_keys = schema.pattern_properties.iter().map(|(pattern, _)| pattern);
-            schema.assertions.iter().filter_map(|assertion| assertion.pattern()).chain(of_keys)
-        });
-        patterns.filter_map(|pattern| pattern.strict_fault()).collect()
+        patterns_in(&self.graph).filter_map(Pattern::strict_fault).collect()
     }
 
     /// What is legal in the schema but probably not meant.
@@ -108,13 +111,13 @@ impl JsonSchema {
     /// binary encoding of JSON is its text.
     pub fn check(&self, payload: Payload<'_>, limit: usize, budget: &Budget) -> Vec<Violation> {
         match payload.encoding {
-            Encoding::Json(node) => {
+            Encoding::Json(node) => self.with_stack_for_patterns(|| {
                 let mut found = validate::violations(&self.graph, node, limit.max(1), budget);
                 if payload.strict && !found.iter().any(|found| found.keyword == Violation::BUDGET) {
                     found.extend(validate::undeclared(&self.graph, node, limit.max(1), budget));
                 }
                 found
-            }
+            }),
             Encoding::Binary(bytes) | Encoding::Framed(bytes) => match Document::parse(bytes) {
                 Ok(document) => {
                     let encoding = Encoding::Json(document.root());
@@ -138,4 +141,12 @@ impl JsonSchema {
         let budget = Budget::for_payload(bytes_of(payload).len());
         validate::undeclared(&self.graph, payload, limit.max(1), &budget)
     }
+}
+
+fn patterns_in(graph: &Graph) -> impl Iterator<Item = &Pattern> {
+    graph.ids().map(|id| &graph[id]).flat_map(|schema| {
+        let of_values = schema.assertions.iter().filter_map(|assertion| assertion.pattern());
+        let of_keys = schema.pattern_properties.iter().map(|(pattern, _)| pattern);
+        of_values.chain(of_keys).map(|pattern| &**pattern)
+    })
 }

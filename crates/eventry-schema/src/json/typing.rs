@@ -56,13 +56,15 @@ impl JsonSchema {
             let subschemas = reach(graph, members.collect(), follow).into_iter();
             subschemas.map(|id| stated_types(&graph[id])).filter(|types| *types != Types::ANY)
         };
-        if !stated(Follow::Choices).any(|types| types.includes(spelled)) {
-            Typing::Text
-        } else if stated(Follow::AllOf).any(|types| !types.includes(Types::STRING)) {
-            Typing::Literal
-        } else {
-            Typing::Either
-        }
+        self.with_stack_for_patterns(|| {
+            if !stated(Follow::Choices).any(|types| types.includes(spelled)) {
+                Typing::Text
+            } else if stated(Follow::AllOf).any(|types| !types.includes(Types::STRING)) {
+                Typing::Literal
+            } else {
+                Typing::Either
+            }
+        })
     }
 }
 

@@ -17,20 +17,29 @@ use std::sync::Arc;
 
 use regex_syntax::hir::{Hir, Look};
 
-use self::{backtrack::Backtracker, dfa::Dfa, nfa::Nfa, parse::parse, set::Alphabet, tree::Tree};
+use self::{
+    backtrack::Backtracker,
+    dfa::Dfa,
+    nfa::Nfa,
+    parse::{MAX_BYTES, parse},
+    set::Alphabet,
+    tree::Tree,
+};
 use crate::{
     InvalidSchema,
     budget::{Budget, Exhausted},
+    stack::with_large_stack,
     wording::brief,
 };
 
-const MAX_BYTES: usize = 32 << 10;
 /// A pattern that asks for more characters than this is a mistake, since no string has them.
 const MAX_SHORTEST_MATCH: usize = 1 << 29;
 const BASE_WEIGHT: usize = 1 << 10;
 /// What [`Pattern::matches`] may spend on a name, beside a share for each of its bytes.
 const NAME_STEPS: usize = 100_000;
 const PARSE_STEPS_PER_BYTE: usize = 24;
+/// Parsing or matching a pattern that nests deeper than this may need a large stack.
+const SHALLOW_NESTING: usize = 32;
 
 /// A regular expression that is ready to match.
 pub struct Pattern {
@@ -38,6 +47,7 @@ pub struct Pattern {
     /// The pattern matches a string if each of these matchers gives the answer beside it.
     parts: Vec<(Matcher, bool)>,
     weight: usize,
+    nesting: usize,
     unsupported: Option<&'static str>,
 }
 
@@ -52,7 +62,7 @@ impl Pattern {
         let matchers: usize = parts.iter().map(|(matcher, _)| matcher.weight).sum();
         let weight = BASE_WEIGHT + parsed.work * size_of::<(char, char)>() + matchers;
         let (text, unsupported) = (text.to_owned(), parsed.unsupported);
-        Ok(Arc::new(Self { text, parts, weight, unsupported }))
+        Ok(Arc::new(Self { text, parts, weight, nesting: parsed.nesting, unsupported }))
     }
 
     pub fn text(&self) -> &str {
@@ -62,6 +72,11 @@ impl Pattern {
     /// Roughly the bytes that it compiles to, which the time to compile it follows.
     pub fn weight(&self) -> usize {
         self.weight
+    }
+
+    /// Whether matching it may recurse further than the stack's reserve allows.
+    pub fn needs_large_stack(&self) -> bool {
+        self.nesting > SHALLOW_NESTING
     }
 
     /// Why a stored schema may have this pattern and a new one may not.
@@ -95,8 +110,12 @@ impl Pattern {
 /// Whether a string has the format `regex`, which is to say that `pattern` would take it.
 pub fn is_regex(text: &str, budget: &Budget) -> Result<bool, Exhausted> {
     budget.spend(text.len().min(MAX_BYTES) * PARSE_STEPS_PER_BYTE)?;
-    let parsed = parse::parse_within(text, budget)?;
-    Ok(parsed.is_ok_and(|parsed| parsed.unsupported.is_none()))
+    let check = || {
+        let parsed = parse::parse_within(text, budget)?;
+        Ok(parsed.is_ok_and(|parsed| parsed.unsupported.is_none()))
+    };
+    let may_be_deep = text.matches('(').nth(SHALLOW_NESTING).is_some();
+    if may_be_deep { with_large_stack(check) } else { check() }
 }
 
 /// Whether JavaScript reads the pattern as we do, with the `u` flag or without it.

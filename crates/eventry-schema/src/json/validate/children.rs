@@ -104,9 +104,10 @@ impl Judge<'_> {
                 // Each name takes the same place in the buffer, so no judge may remember it.
                 let passes = |name: Node<'_>| {
                     let judge = Judge::new(self.graph, self.budget);
-                    judge
-                        .holds(names, name)
-                        .inspect_err(|_| self.stall.note(value, judge.stall.pattern()))
+                    judge.holds(names, name).inspect_err(|_| {
+                        self.stall.note(value, judge.stall.pattern());
+                        self.stack.merge(&judge.stack);
+                    })
                 };
                 if !JsonText::with_string_node(&mut name_buffer, key, passes)? {
                     report(Fault::Name(key))?;

@@ -70,6 +70,7 @@ struct Explainer<'j> {
 
 impl<'j> Explainer<'j> {
     fn visit(&mut self, id: Id, value: Node<'_>) -> Result<(), Stop> {
+        self.judge.require_stack()?;
         self.judge.budget.spend(STEPS_PER_FAULT)?;
         if !self.seen.insert((id, value.identity())) {
             return Ok(());

@@ -21,6 +21,7 @@ use crate::json::{
     document::bytes_of,
     graph::{Assertion, Graph, Id, Subschema, Types},
 };
+use crate::stack::StackGuard;
 
 /// Verdicts that took fewer steps are cheaper to reach again than to keep.
 const MIN_STEPS_REMEMBERED: usize = 512;
@@ -29,6 +30,7 @@ pub struct Judge<'g> {
     pub graph: &'g Graph,
     pub budget: &'g Budget,
     pub(super) stall: Stall,
+    pub(super) stack: StackGuard,
     /// Without these, unions over a recursive schema take exponential time.
     verdicts: RefCell<HashMap<(Id, Option<NodeIdentity>), bool, FixedState>>,
 }
@@ -36,7 +38,14 @@ pub struct Judge<'g> {
 impl<'g> Judge<'g> {
     /// A judge serves for one document, since it remembers values by their addresses.
     pub fn new(graph: &'g Graph, budget: &'g Budget) -> Self {
-        Self { graph, budget, stall: Stall::default(), verdicts: RefCell::default() }
+        let (stall, verdicts) = Default::default();
+        Self { graph, budget, stall, stack: StackGuard::new(), verdicts }
+    }
+
+    /// Ends the work as if its steps had run out, if the stack has no room for another level.
+    #[inline(always)]
+    pub(super) fn require_stack(&self) -> Result<(), Exhausted> {
+        if self.stack.has_room() { Ok(()) } else { Err(Exhausted) }
     }
 
     #[inline(always)]
@@ -90,6 +99,7 @@ impl<'g> Judge<'g> {
     }
 
     fn holds_beyond_type(&self, id: Id, value: Node<'_>) -> Result<bool, Exhausted> {
+        self.require_stack()?;
         let key = || (id, value.identity());
         if !self.verdicts.borrow().is_empty()
             && let Some(known) = self.verdicts.borrow().get(&key())

@@ -18,7 +18,7 @@ use super::{
     budget::{Budget, Exhausted},
     graph::Graph,
 };
-use crate::Violation;
+use crate::{Violation, stack::with_large_stack};
 
 /// So many steps of a judge take as long as one of the search.
 pub const JUDGE_STEPS: usize = 16;
@@ -31,11 +31,10 @@ pub fn violations(
     limit: usize,
     budget: &Budget,
 ) -> Vec<Violation> {
-    let judge = Judge::new(graph, budget);
-    match judge.holds(Graph::ROOT, payload) {
+    with_judge(graph, budget, |judge| match judge.holds(Graph::ROOT, payload) {
         Ok(true) => Vec::new(),
         Ok(false) => {
-            let (found, outcome) = explain::search(&judge, payload, limit);
+            let (found, outcome) = explain::search(judge, payload, limit);
             let mut found = Vec::from_iter(found.into_iter().map(|reason| reason.violation));
             if outcome.is_err() || found.is_empty() {
                 let task = "it is invalid, but finding all that is wrong with it";
@@ -44,7 +43,7 @@ pub fn violations(
             found
         }
         Err(Exhausted) => vec![judge.stall.locate(Violation::unchecked(budget), payload)],
-    }
+    })
 }
 
 /// The first `limit` fields of a payload that its schema does not declare.
@@ -54,11 +53,25 @@ pub fn undeclared(
     limit: usize,
     budget: &Budget,
 ) -> Vec<Violation> {
-    let judge = Judge::new(graph, budget);
-    undeclared::search(&judge, payload, limit).unwrap_or_else(|Exhausted| {
-        let task = "it is refused, since finding its undeclared fields";
-        vec![judge.stall.locate(Violation::out_of_steps(task, budget), payload)]
+    with_judge(graph, budget, |judge| {
+        undeclared::search(judge, payload, limit).unwrap_or_else(|Exhausted| {
+            let task = "it is refused, since finding its undeclared fields";
+            vec![judge.stall.locate(Violation::out_of_steps(task, budget), payload)]
+        })
     })
+}
+
+/// Runs work with a new judge. If it goes too deep for the thread's stack, it starts again on a large
+/// one with the same steps, so that its result does not depend on the thread.
+fn with_judge<T>(graph: &Graph, budget: &Budget, work: impl Fn(&Judge<'_>) -> T) -> T {
+    let steps = budget.left();
+    let judge = Judge::new(graph, budget);
+    let result = work(&judge);
+    if !judge.stack.ran_low() {
+        return result;
+    }
+    budget.grant(steps - budget.left());
+    with_large_stack(|| work(&Judge::new(graph, budget)))
 }
 
 /// A violation by the payload as a whole.

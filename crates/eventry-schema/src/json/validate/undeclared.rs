@@ -75,6 +75,7 @@ struct Search<'j, 'g> {
 impl Search<'_, '_> {
     /// The violations in the case that has the fewest, with paths that start at the value.
     fn at(&mut self, place: Position, value: Node<'_>) -> Result<Vec<Violation>, Exhausted> {
+        self.judge.require_stack()?;
         self.judge.budget.spend(STEPS_PER_PLACE)?;
         let cases = self.judge.cases(&place, value)?;
         if let [only] = &cases[..] {

@@ -10,11 +10,12 @@ mod group;
 use std::fmt;
 
 use super::{
-    MAX_BYTES, set, surrogates,
+    set, surrogates,
     tree::{Anchor, Direction, Repeat, Tree},
 };
 use crate::budget::{Budget, Exhausted};
 
+pub const MAX_BYTES: usize = 32 << 10;
 const MAX_DEPTH: usize = 250;
 /// How many ranges of characters a pattern may make, since five bytes can name hundreds.
 const MAX_WORK: usize = 1 << 20;
@@ -23,6 +24,8 @@ pub struct Parsed {
     pub tree: Tree,
     /// Roughly the ranges of characters that were made.
     pub work: usize,
+    /// How deep its groups, or its quantifiers on quantifiers, nest.
+    pub nesting: usize,
     /// It has nothing that JavaScript would refuse, or read in another way, whatever its flags.
     pub is_portable: bool,
     /// A construct that neither JavaScript nor Java has, and that only a stored schema may hold.
@@ -85,6 +88,8 @@ struct Parser<'t> {
     depth: usize,
     /// How many quantifiers have followed another, each of which deepens the tree.
     stacked: usize,
+    /// The most that `depth` or `stacked` has been.
+    nesting: usize,
     groups: Vec<Option<&'t str>>,
     /// Known in the second reading, which only a pattern with references has.
     all_groups: Option<&'t Groups<'t>>,
@@ -102,6 +107,7 @@ impl<'t> Parser<'t> {
             is_quoting: false,
             depth: 0,
             stacked: 0,
+            nesting: 0,
             groups: Vec::new(),
             all_groups,
             has_references: false,
@@ -117,8 +123,8 @@ impl<'t> Parser<'t> {
         if !self.rest.is_empty() {
             return Err(Fault::Syntax("a `)` closes no group"));
         }
-        let Self { is_portable, unsupported, .. } = *self;
-        Ok(Parsed { tree, work: before - self.work.left(), is_portable, unsupported })
+        let Self { nesting, is_portable, unsupported, .. } = *self;
+        Ok(Parsed { tree, work: before - self.work.left(), nesting, is_portable, unsupported })
     }
 
     fn branches(&mut self) -> Outcome<Vec<Tree>> {
@@ -247,7 +253,8 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn check_depth(&self, depth: usize) -> Outcome<()> {
+    fn check_depth(&mut self, depth: usize) -> Outcome<()> {
+        self.nesting = self.nesting.max(depth);
         if depth <= MAX_DEPTH { Ok(()) } else { Err(Fault::Syntax("it nests too deeply")) }
     }
 
