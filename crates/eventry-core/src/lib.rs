@@ -17,6 +17,7 @@ mod sized_cache;
 mod state;
 pub mod subscriptions;
 pub mod validate;
+mod version_suffix;
 
 pub use decision_error::{Catch, DecisionError, DecisionResult, NeedsSlowCheck};
 pub use limit::Limit;

@@ -8,12 +8,12 @@ use super::{
     CLOUDEVENTS, Deprecation, EventVersion, VersionRange,
     deprecation::Part,
     routing::{Address, Routing, Segment},
-    versions::split_suffix,
 };
 use crate::{
     Refusal,
     definition::Definition,
     registry::{MAX_NAME_BYTES, Subject},
+    version_suffix,
 };
 
 /// A declared kind of event. Its name is also the subject of its first version.
@@ -174,7 +174,7 @@ fn check_name(name: &str) -> Result<Subject, String> {
         return Err(format!("{name:?} cannot be a part of a URL"));
     }
     let subject = name.parse::<Subject>().map_err(|error| error.to_string())?;
-    match split_suffix(name) {
+    match version_suffix::split_lookalike(name) {
         Some((stem, version)) => Err(format!(
             "{name} ends in a version: declare {stem} without the suffix and give it version {version}"
         )),

@@ -2,6 +2,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::version_suffix;
+
 /// The integer version of an event type. A breaking change needs a new one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[derive(Serialize, Deserialize)]
@@ -21,19 +23,8 @@ impl EventVersion {
 
     /// Splits `order.placed.v2` into `order.placed` and 2.
     pub fn split_from(name: &str) -> Option<(&str, Self)> {
-        let (stem, digits) = split_suffix(name)?;
-        if digits.starts_with('0') {
-            return None;
-        }
-        Some((stem, Self(digits.parse().ok()?)))
+        version_suffix::split(name).map(|(stem, number)| (stem, Self(number)))
     }
-}
-
-/// Splits off whatever looks like a version, `.v0` and `.v007` included.
-pub(crate) fn split_suffix(name: &str) -> Option<(&str, &str)> {
-    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
-    let (stem, last) = name.rsplit_once('.')?;
-    Some((stem, last.strip_prefix('v').filter(|digits| is_number(digits))?))
 }
 
 impl Default for EventVersion {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Guid, Registry, RegistryError, Subject, Version, VersionNumber};
+use crate::version_suffix;
 
 impl Registry {
     /// Remembers the revision of a version that is no longer here.
@@ -41,14 +42,14 @@ impl Registry {
         revision: &semver::Version,
         hash: Guid,
     ) -> Result<(), RegistryError> {
-        let major = subject.rsplit_once(".v").and_then(|(_, major)| major.parse().ok());
+        let major = version_suffix::split(subject).map_or(1, |(_, major)| major.into());
         let [minor, patch] = [revision.minor, revision.patch].map(|it| it.min(u32::MAX.into()));
         let allows_it = |other: &Arc<Version>| match &other.revision {
             Some(used) if other.number == number => used == revision,
             Some(used) => used != revision,
             None => true,
         };
-        if *revision == semver::Version::new(major.unwrap_or(1), minor, patch)
+        if *revision == semver::Version::new(major, minor, patch)
             && self.versions(subject).all(allows_it)
             && self.erased_hash(subject, revision).is_none_or(|erased| erased == hash)
         {

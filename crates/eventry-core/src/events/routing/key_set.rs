@@ -4,7 +4,10 @@ use super::{
     Routing,
     key_pattern::{Pattern, Word},
 };
-use crate::events::{EventVersion, VersionRange};
+use crate::{
+    events::{EventVersion, VersionRange},
+    version_suffix,
+};
 
 /// The routing keys of some versions of a type. Each version after the first adds a last word.
 pub struct KeySet {
@@ -48,7 +51,7 @@ impl KeySet {
     /// Of the last words that the later versions add, the one that is nearest to `word`.
     fn suffix_like(&self, word: &Word) -> Option<Word> {
         let (min, max) = (self.versions.min.max(EventVersion(2)), self.versions.max);
-        let number = word.bound().and_then(|text| text.strip_prefix('v')?.parse().ok());
+        let number = word.bound().and_then(version_suffix::number_in);
         let nearest = number.map_or(min, EventVersion);
         (min <= max).then(|| Word::Fixed(format!("v{}", nearest.clamp(min, max))))
     }
