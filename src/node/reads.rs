@@ -4,7 +4,7 @@ use std::{future::ready, sync::Arc};
 
 use eventry_core::{ReadError, Refusal, State};
 
-use super::{Attempt, Caches, Node, NodeError, attempt::Effort};
+use super::{Attempt, Caches, Node, NodeError, attempt::Stage};
 use crate::store::Snapshot;
 
 /// Reading this much takes about as long as handing the work to another thread.
@@ -108,17 +108,17 @@ impl Node {
             let inline = |attempt: &Attempt| answer(&snapshot.state, attempt);
             let outcome = match input {
                 Input::Event(..=INLINE_BYTES) | Input::Batch(..=INLINE_BYTES) => {
-                    Attempt::make(&self.caches, Effort::Inline, inline)
+                    Attempt::make(&self.caches, Stage::Inline, inline)
                 }
-                _ => Err(Effort::Full),
+                _ => Err(Stage::Full),
             };
-            let outcome = outcome.map_err(|effort| (effort, snapshot.clone()));
+            let outcome = outcome.map_err(|stage| (stage, snapshot.clone()));
             async move {
                 match outcome {
                     Ok(reply) => Ok(reply),
-                    Err((effort, snapshot)) => {
+                    Err((stage, snapshot)) => {
                         let answer = answer.clone();
-                        self.hand_over(input, effort, move |attempt| {
+                        self.hand_over(input, stage, move |attempt| {
                             answer(&snapshot.state, attempt)
                         })
                         .await
@@ -132,24 +132,24 @@ impl Node {
     async fn hand_over<T: Send + 'static>(
         &self,
         input: Input,
-        mut effort: Effort,
+        mut stage: Stage,
         work: impl Fn(&Attempt) -> T + Send + Sync + 'static,
     ) -> Result<T, NodeError> {
         let work = Arc::new(work);
         loop {
             // A small event's first validation does not wait behind the slow ones.
-            let workers = match (effort, input) {
-                (Effort::Full, Input::Event(_)) => &self.validations,
-                (Effort::Full, Input::Batch(_)) => &self.batches,
+            let workers = match (stage, input) {
+                (Stage::Full, Input::Event(_)) => &self.validations,
+                (Stage::Full, Input::Batch(_)) => &self.batches,
                 _ => &self.renderers,
             };
             let (work, caches) = (work.clone(), self.caches.clone());
             match workers
-                .run(move || Attempt::make(&caches, effort, |attempt| work(attempt)))
+                .run(move || Attempt::make(&caches, stage, |attempt| work(attempt)))
                 .await?
             {
                 Ok(result) => return Ok(result),
-                Err(needed) => effort = needed,
+                Err(needed) => stage = needed,
             }
         }
     }

@@ -5,14 +5,14 @@ use std::{
 
 use eventry_core::events::{
     EventType, EventVersion,
-    routing::{Pattern, Routing},
+    routing::{KeyPattern, Routing},
 };
 
 /// One version of a type, on its way to the consumers that read it.
 pub struct Route<'a> {
     pub event_type: &'a EventType,
     pub version: EventVersion,
-    pub pattern: Pattern,
+    pub pattern: KeyPattern,
     /// The names of the consumers that read this version, in lower case.
     pub readers: BTreeSet<String>,
 }
@@ -27,7 +27,7 @@ impl<'a> Route<'a> {
             versions.entry(reading.version).or_default().insert(reading.consumer.to_lowercase());
         }
         let route = |(version, readers)| {
-            let pattern = Pattern::new(routing, &event_type.name, version);
+            let pattern = KeyPattern::new(routing, &event_type.name, version);
             Self { event_type, version, pattern, readers }
         };
         versions.into_iter().map(route).collect()

@@ -20,7 +20,7 @@ pub struct Deprecation {
     pub sunset: Option<Date>,
     pub successor: Option<String>,
     pub reason: Option<String>,
-    /// Set by the server.
+    /// When the deprecation was announced. The server sets this.
     #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, format = DateTime, read_only))]
     pub announced_at: Option<Timestamp>,
 }
@@ -51,7 +51,7 @@ impl Deprecation {
         self.part() == Part::WholeType || self.part() == part
     }
 
-    /// What a producer is told.
+    /// The warning that a producer gets.
     pub fn notice(&self, type_name: &str) -> String {
         let mut notice = match self.part() {
             Part::WholeType => format!("{type_name} is deprecated"),

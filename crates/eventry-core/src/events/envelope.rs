@@ -53,10 +53,11 @@ impl Definition for EnvelopeDefinition {}
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Pointers {
-    /// By default `/type`.
+    /// Where the type's name is. The default is `/type`.
     pub r#type: Option<Pointer>,
+    /// Where the payload is.
     pub payload: Option<Pointer>,
-    /// Without one, the version is a `.v<N>` at the end of the type.
+    /// Where the version is. Without this, the version is a `.v<N>` at the end of the type.
     pub version: Option<Pointer>,
 }
 
@@ -98,7 +99,7 @@ pub struct Envelope {
     /// The definition's own schema.
     #[serde(skip)]
     pub(crate) own_source: Arc<Source>,
-    /// That schema together with the one that it extends.
+    /// The definition's schema together with that of the envelope that it extends.
     #[serde(skip)]
     pub(crate) source: Arc<Source>,
     #[serde(skip)]
@@ -106,7 +107,7 @@ pub struct Envelope {
 }
 
 impl Envelope {
-    /// Applies the rules that need no other state.
+    /// Makes an envelope from input, under the rules that need no other state.
     pub fn new(name: &str, definition: EnvelopeDefinition) -> Result<Self, Refusal> {
         name.parse::<Subject>().map_err(|error| invalid(&error.to_string()))?;
         if definition.defaults.keys().any(Pointer::is_root) {
@@ -122,7 +123,8 @@ impl Envelope {
         Ok(envelope)
     }
 
-    /// Applies none of the rules for input, which another release may have had differently.
+    /// Makes an envelope that was stored. The rules for input are not applied, since another
+    /// release may have had other rules.
     pub fn stored(name: &str, definition: EnvelopeDefinition) -> Result<Self, Refusal> {
         let parent: Option<&Self> = match definition.extends.as_deref() {
             None => None,
@@ -142,7 +144,7 @@ impl Envelope {
         let own_schema = definition.schema.as_ref().map_or("{}".to_owned(), Value::to_string);
         let own_source = Arc::new(Source::new(Format::Json, own_schema, Vec::new()));
         let source = match parent {
-            Some(parent) => Arc::new(both(&parent.source, &own_source)),
+            Some(parent) => Arc::new(all_of(&parent.source, &own_source)),
             None => own_source.clone(),
         };
         Ok(Self { name: name.to_owned(), definition, layout, own_source, source, type_pattern })
@@ -182,8 +184,9 @@ fn invalid(reason: &str) -> Refusal {
     Refusal::InvalidDefinition(reason.to_owned())
 }
 
-/// The schemas stay separate documents, so that each keeps its own draft and its own `$ref`s.
-fn both(parent: &Arc<Source>, own: &Arc<Source>) -> Source {
+/// A schema that applies both schemas. They stay separate documents, so that each keeps its own
+/// draft and its own `$ref`s.
+fn all_of(parent: &Arc<Source>, own: &Arc<Source>) -> Source {
     let imports = [("parent.json", parent), ("own.json", own)];
     let schema = json!({ "allOf": imports.map(|(name, _)| json!({ "$ref": name })) });
     let imports =

@@ -92,7 +92,7 @@ impl EventType {
         self.definition.publisher.iter().any(|publisher| is_same_name(publisher, service))
     }
 
-    /// Whether the whole type is.
+    /// Whether the whole type is deprecated, and not only a version or an alias.
     pub fn is_deprecated(&self) -> bool {
         self.definition.deprecations.iter().any(|notice| notice.covers(Part::WholeType))
     }
@@ -147,7 +147,7 @@ impl EventTypeDefinition {
             }
             let mut texts = deprecation.successor.iter().chain(&deprecation.reason);
             if texts.any(|text| text.len() > MAX_NAME_BYTES) {
-                // They are repeated in every verdict.
+                // The successor and the reason are repeated in every verdict.
                 return Err(format!("deprecations: a text has at most {MAX_NAME_BYTES} bytes"));
             }
             if !parts.insert(deprecation.part()) {
@@ -158,7 +158,7 @@ impl EventTypeDefinition {
     }
 }
 
-/// Letter case does not count in the names of services and groups.
+/// Whether two names of services or groups are the same. Letter case does not count.
 pub fn is_same_name(one: &str, other: &str) -> bool {
     if one.is_ascii() && other.is_ascii() {
         return one.eq_ignore_ascii_case(other);
@@ -199,11 +199,13 @@ impl TypeFilter {
         let wanted = |text: &Option<String>| {
             text.as_ref().filter(|text| !text.is_empty()).map(|text| text.to_lowercase())
         };
-        let [q, publisher, consumer] = [&self.q, &self.publisher, &self.consumer].map(wanted);
+        let [query, publisher, consumer] = [&self.q, &self.publisher, &self.consumer].map(wanted);
         move |found| {
+            let mentions =
+                |query: &String| found.texts().any(|text| text.to_lowercase().contains(query));
             publisher.as_ref().is_none_or(|service| found.is_published_by(service))
                 && consumer.as_ref().is_none_or(|service| found.consumer_called(service).is_some())
-                && q.as_ref().is_none_or(|q| found.texts().any(|it| it.to_lowercase().contains(q)))
+                && query.as_ref().is_none_or(mentions)
         }
     }
 }

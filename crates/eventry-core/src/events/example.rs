@@ -28,7 +28,7 @@ static ROUTING_WORD: LazyLock<JsonSchema> = LazyLock::new(|| {
 
 pub struct Example {
     pub event: Value,
-    /// False for the nearest guess, where the schemas leave no valid event to be found.
+    /// False if no valid event was found, so that `event` is only the nearest guess.
     pub is_valid: bool,
 }
 
@@ -41,25 +41,28 @@ impl State {
         loader: &dyn Loader,
     ) -> Example {
         let envelope = self.catalog.envelope(&of.definition.envelope).unwrap_or(&BUILT_IN);
-        let outer = loader.load(&envelope.source).ok();
+        let envelope_schema = loader.load(&envelope.source).ok();
         let newest = self.newest_revision(of, version);
-        let inner = newest.and_then(|it| loader.load(self.registry.source(&it.schema)).ok());
-        let (outer, inner) = (json_schema(&outer), json_schema(&inner));
+        let payload_schema =
+            newest.and_then(|revision| loader.load(self.registry.source(&revision.schema)).ok());
+        let (envelope_schema, payload_schema) =
+            (json_schema(&envelope_schema), json_schema(&payload_schema));
         let (at_payload, demands) =
-            (envelope.layout.payload.as_str(), demands(of, version, envelope, inner));
+            (envelope.layout.payload.as_str(), demands(of, version, envelope, payload_schema));
 
-        let mut plain =
-            outer.and_then(|it| it.example(ExampleFields::Required)).unwrap_or(json!({}));
-        let mut dressed = plain.clone();
-        dress(&mut dressed, of, envelope, outer);
-        let payload =
-            inner.and_then(|it| it.example(ExampleFields::All).or_else(|| it.best_guess()));
+        let mut minimal = envelope_schema
+            .and_then(|schema| schema.example(ExampleFields::Required))
+            .unwrap_or(json!({}));
+        let mut realistic = minimal.clone();
+        add_usual_attributes(&mut realistic, of, envelope, envelope_schema);
+        let payload = payload_schema
+            .and_then(|schema| schema.example(ExampleFields::All).or_else(|| schema.best_guess()));
         let payload = payload.unwrap_or(json!({}));
-        for event in [&mut plain, &mut dressed] {
+        for event in [&mut minimal, &mut realistic] {
             fill(event, at_payload, &payload, &demands);
         }
-        let models = [plain, dressed];
-        let example = outer.and_then(|it| it.example_meeting(&demands, &models));
+        let models = [minimal, realistic];
+        let example = envelope_schema.and_then(|schema| schema.example_meeting(&demands, &models));
         Example { is_valid: example.is_some(), event: example.unwrap_or_else(|| models[1].clone()) }
     }
 }
@@ -95,13 +98,19 @@ fn demands<'a>(
 }
 
 /// Adds what a real producer would send, though the envelope may not ask for it.
-fn dress(event: &mut Value, of: &EventType, envelope: &Envelope, schema: Option<&JsonSchema>) {
+fn add_usual_attributes(
+    event: &mut Value,
+    of: &EventType,
+    envelope: &Envelope,
+    schema: Option<&JsonSchema>,
+) {
     let publisher = slug(of.definition.publisher.as_deref().unwrap_or_default());
     if envelope.is_cloudevents() {
         Requirement::put(event, "/source", format!("/services/{publisher}").into());
         Requirement::put(event, "/time", SAMPLE_TIME.into());
         Requirement::put(event, "/datacontenttype", "application/json".into());
-    } else if schema.is_some_and(|it| it.field_names().iter().any(|name| name == "source")) {
+    } else if schema.is_some_and(|schema| schema.field_names().iter().any(|name| name == "source"))
+    {
         Requirement::put(event, "/source", publisher.into());
     }
     for (at, default) in &envelope.definition.defaults {
@@ -138,7 +147,8 @@ fn fill(event: &mut Value, at_payload: &str, payload: &Value, demands: &[Require
 }
 
 fn slug(publisher: &str) -> String {
-    let words = publisher.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+    let words =
+        publisher.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let slug = Vec::from_iter(words).join("-").to_ascii_lowercase();
     if slug.is_empty() { "producer".to_owned() } else { slug }
 }
@@ -172,7 +182,8 @@ mod tests {
         let normalize = Some(Generators { now, uuid: uuid::Uuid::nil });
         let mut examples = Vec::new();
         for of in state.catalog.types() {
-            let envelope = state.catalog.envelope(&of.definition.envelope).map(|it| &**it);
+            let envelope =
+                state.catalog.envelope(&of.definition.envelope).map(|envelope| &**envelope);
             let options =
                 Options { envelope, strict: false, normalize, message: None, max_errors: 9 };
             for version in of.definition.versions.iter() {
@@ -194,21 +205,21 @@ mod tests {
     fn every_type_of_the_seed_has_a_valid_example() {
         let seed = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../registry-seed");
         let entries =
-            |folder| fs::read_dir(seed.join(folder)).unwrap().map(|it| it.unwrap().path());
+            |folder| fs::read_dir(seed.join(folder)).unwrap().map(|entry| entry.unwrap().path());
         let defined = |name: &str, file: &Path| {
             let definition: Value =
                 serde_saphyr::from_str(&fs::read_to_string(file).unwrap()).unwrap();
             json!({"name": name, "definition": definition})
         };
-        let envelopes =
-            entries("envelopes").map(|it| defined(it.file_stem().unwrap().to_str().unwrap(), &it));
+        let envelopes = entries("envelopes")
+            .map(|file| defined(file.file_stem().unwrap().to_str().unwrap(), &file));
         let (mut types, mut schemas) = (Vec::new(), Vec::new());
         for folder in entries("event-types") {
             let name = folder.file_name().unwrap().to_str().unwrap();
             types.push(defined(name, &folder.join("event-type.yaml")));
             let schema = fs::read_to_string(folder.join("v1.schema.json")).ok();
             schemas.extend(
-                schema.map(|it| json!({"subject": name, "schemaType": "JSON", "schema": it})),
+                schema.map(|text| json!({"subject": name, "schemaType": "JSON", "schema": text})),
             );
         }
         let bundle = json!({"envelopes": Vec::from_iter(envelopes), "eventTypes": types, "schemas": schemas});

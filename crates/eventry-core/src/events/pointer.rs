@@ -20,7 +20,7 @@ pub struct Pointer {
 }
 
 impl Pointer {
-    /// Writing through a pointer recurses once a key.
+    /// The keys are limited because writing through a pointer recurses for each.
     const MAX_KEYS: usize = 16;
 
     /// The pointer to a top-level field whose name needs no escaping.

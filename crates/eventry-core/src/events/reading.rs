@@ -18,7 +18,7 @@ pub struct Reading<'a> {
 }
 
 impl EventType {
-    /// One for each consumer. Of two spellings of a name, the first counts.
+    /// The version that each consumer reads. Of two spellings of a name, the first counts.
     pub fn readings(&self) -> impl Iterator<Item = Reading<'_>> {
         let mut seen = HashSet::new();
         let consumers = self.definition.consumers.iter();
@@ -31,7 +31,7 @@ impl EventType {
         reading.map_or(self.definition.versions.min, |reading| reading.version)
     }
 
-    /// The service among its consumers, as it is spelt here.
+    /// A service's name as this type's list of consumers spells it, if it is in the list.
     pub fn consumer_called(&self, service: &str) -> Option<&String> {
         self.definition.consumers.iter().find(|consumer| is_same_name(consumer, service))
     }
@@ -51,10 +51,11 @@ impl EventType {
 }
 
 impl Catalog {
-    /// A service exists through the types that name it, and they give its spelling.
+    /// A service's name as the catalog spells it. A service exists only while some type names it.
     pub fn require_service(&self, name: &str) -> Result<&str, Refusal> {
         let definitions = self.types().map(|event_type| &event_type.definition);
-        let mut services = definitions.flat_map(|it| it.publisher.iter().chain(&it.consumers));
+        let mut services = definitions
+            .flat_map(|definition| definition.publisher.iter().chain(&definition.consumers));
         let found = services.find(|service| is_same_name(service, name));
         found.map(String::as_str).ok_or_else(|| Refusal::ServiceNotFound(name.to_owned()))
     }
@@ -72,7 +73,8 @@ impl EventTypeDefinition {
         if let Some(repeated) = self.consumers.iter().find(|name| !consumers.insert(*name)) {
             return Err(format!("consumers: {repeated} is listed twice"));
         }
-        if let Some(unlisted) = self.consumer_versions.keys().find(|c| !consumers.contains(c)) {
+        if let Some(unlisted) = self.consumer_versions.keys().find(|name| !consumers.contains(name))
+        {
             return Err(format!("consumerVersions: {unlisted} is not among the consumers"));
         }
         let mut by_name = HashMap::new();

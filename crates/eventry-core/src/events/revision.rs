@@ -26,14 +26,19 @@ impl State {
         requirement: Option<&VersionReq>,
     ) -> Result<&Arc<Version>, Refusal> {
         let found = match (version, requirement) {
-            (None, None) => {
-                of.definition.versions.iter().rev().find_map(|n| self.newest_revision(of, n))
-            }
+            (None, None) => of
+                .definition
+                .versions
+                .iter()
+                .rev()
+                .find_map(|version| self.newest_revision(of, version)),
             (Some(version), None) => self.newest_revision(of, version),
             (_, Some(requirement)) => (self.versions_with_subject(of).into_iter())
                 .filter(|candidate| version.is_none_or(|wanted| wanted == *candidate))
                 .flat_map(|version| self.revisions(of, version))
-                .filter(|found| found.revision.as_ref().is_some_and(|r| requirement.matches(r)))
+                .filter(|found| {
+                    found.revision.as_ref().is_some_and(|number| requirement.matches(number))
+                })
                 .max_by_key(|found| &found.revision),
         };
         found.ok_or_else(|| Refusal::RevisionNotFound {

@@ -1,3 +1,5 @@
+//! Many events in one request.
+
 use std::collections::BTreeMap;
 
 use eventry_schema::json::Document;
@@ -10,7 +12,7 @@ use crate::{Limit, Refusal, RequestFault};
 /// Past this many errors in a batch, each event gets only its first. Otherwise small events with
 /// many errors would make the answer a hundred times the size of the request.
 const DETAILED_ERRORS: usize = 20_000;
-/// Reading an event and writing its verdict take as long as so many steps of checking it.
+/// Reading an event and writing its verdict take as long as this many steps of checking it.
 const STEPS_PER_EVENT: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +36,7 @@ impl BatchFormat {
             Self::Array => {
                 let events = simdutf8::basic::from_utf8(body)
                     .ok()
-                    .and_then(|it| elements(it, max_events.value + 1));
+                    .and_then(|array| elements(array, max_events.value + 1));
                 events.ok_or_else(|| RequestFault::NotAnArray(fault_of(body)))?
             }
         };
@@ -63,7 +65,7 @@ fn elements(array: &str, limit: usize) -> Option<Vec<&[u8]>> {
     Some(texts)
 }
 
-/// The parser's own message about the wrong type would quote the payload.
+/// Why a body is no array. The parser's own message about a wrong type would quote the payload.
 fn fault_of(body: &[u8]) -> String {
     let parsed = serde_json::from_slice::<&RawValue>(body);
     parsed.map_or_else(|error| error.to_string(), |_| "it is another kind of value".to_owned())
@@ -73,11 +75,11 @@ fn fault_of(body: &[u8]) -> String {
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct BatchVerdict<'a> {
-    /// Every event is valid.
+    /// Whether every event is valid.
     pub valid: bool,
     pub total: usize,
     pub invalid: usize,
-    /// The verdicts that have errors or warnings; with `normalize`, all of them.
+    /// The verdicts that have errors or warnings. With `normalize`, every verdict is listed.
     pub results: Vec<Verdict<'a>>,
     #[serde(skip)]
     pub outcomes: BTreeMap<Outcome, u64>,
@@ -125,5 +127,6 @@ pub fn read_event(text: &[u8], max_bytes: Limit<usize>) -> Result<Document<'_>, 
         let message = format!("the event is over {} bytes{}", max_bytes.value, max_bytes.hint());
         return Err(EventError::new(ErrorCode::TooLarge, "", message));
     }
-    Document::parse(text).map_err(|it| EventError::new(ErrorCode::InvalidJson, "", it.to_string()))
+    Document::parse(text)
+        .map_err(|fault| EventError::new(ErrorCode::InvalidJson, "", fault.to_string()))
 }

@@ -12,11 +12,12 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_with::skip_serializing_none;
 
-use super::{ErrorCode, EventError, Validator, Verdict, identify::Identity};
+use super::{ErrorCode, EventError, Validator, Verdict, identify::ResolvedType};
 use crate::{ReadError, Refusal, RequestFault, events::Envelope};
 
-/// How many mixes are tried of the headers that the envelope takes both as strings and as typed.
-const MAX_MIXES: usize = 32;
+/// An envelope may accept a header both as a string and as a number or boolean. At most this many
+/// combinations of such choices are tried.
+const MAX_COMBINATIONS: usize = 32;
 
 /// A binary-mode event, to be rebuilt in the structured form that the rules are written for.
 #[derive(Default)]
@@ -41,7 +42,8 @@ impl<'b> BinaryEvent<'b> {
     /// Takes a `ce-` header, by the name after that prefix.
     pub fn add_header(&mut self, name: &str, value: &[u8]) {
         let value = unquote(value);
-        let is_escape = |rest: &[u8]| matches!(rest, [a, b, ..] if [a, b].iter().all(|d| d.is_ascii_hexdigit()));
+        let is_escape =
+            |rest: &[u8]| rest.get(..2).is_some_and(|pair| pair.iter().all(u8::is_ascii_hexdigit));
         let decoded = if value.split(|byte| *byte == b'%').skip(1).all(is_escape) {
             percent_decode(&value).collect()
         } else {
@@ -102,18 +104,19 @@ impl<'b> BinaryEvent<'b> {
     }
 }
 
-/// The HTTP binding allows a value to be a quoted string (RFC 7230, section 3.2.6).
+/// Undoes the quoting that the HTTP binding allows in a value (RFC 7230, section 3.2.6).
 fn unquote(value: &[u8]) -> Vec<u8> {
     let [b'"', inner @ .., b'"'] = value else { return value.to_vec() };
     let mut bytes = inner.iter().copied();
     std::iter::from_fn(|| {
-        bytes.next().and_then(|b| if b == b'\\' { bytes.next() } else { Some(b) })
+        bytes.next().and_then(|byte| if byte == b'\\' { bytes.next() } else { Some(byte) })
     })
     .collect()
 }
 
 impl<'a> Validator<'a> {
-    /// `untyped` is the structured form of `binary` with each attribute as a string.
+    /// Checks a binary-mode event. `untyped` is the structured form of `binary`, with each
+    /// attribute as a string.
     pub fn binary_event(
         &self,
         binary: &BinaryEvent<'_>,
@@ -121,7 +124,7 @@ impl<'a> Validator<'a> {
     ) -> Result<Verdict<'a>, ReadError> {
         self.meter.start_event(bytes_of(untyped).len());
         let typed = match self.identify(untyped, &mut Verdict::new(0))? {
-            Some(Identity { envelope, .. }) => self.typed_attributes(binary, envelope)?,
+            Some(ResolvedType { envelope, .. }) => self.typed_attributes(binary, envelope)?,
             None => Vec::new(),
         };
         let mut verdict = if typed.is_empty() {
@@ -139,7 +142,7 @@ impl<'a> Validator<'a> {
     }
 
     /// The attributes whose headers stand for a number or a boolean. Where the envelope leaves a
-    /// choice, the first mix with the fewest violations is taken, and strings come first.
+    /// choice, the first combination with the fewest violations is taken. Strings come first.
     fn typed_attributes<'e>(
         &self,
         binary: &'e BinaryEvent<'_>,
@@ -156,24 +159,27 @@ impl<'a> Validator<'a> {
         if open.is_empty() {
             return Ok(typed);
         }
-        let mut mixes = vec![typed.clone()];
+        let mut combinations = vec![typed.clone()];
         for name in &open {
-            let room = MAX_MIXES - mixes.len();
-            let with_name = mixes.iter().take(room).map(|mix| [mix, &[*name][..]].concat());
-            mixes.extend(Vec::from_iter(with_name));
+            let room = MAX_COMBINATIONS - combinations.len();
+            let with_name = combinations
+                .iter()
+                .take(room)
+                .map(|combination| [combination, &[*name][..]].concat());
+            combinations.extend(Vec::from_iter(with_name));
         }
-        if mixes.len() == MAX_MIXES {
-            mixes.push([typed, open].concat());
+        if combinations.len() == MAX_COMBINATIONS {
+            combinations.push([typed, open].concat());
         }
         let mut best = (usize::MAX, Vec::new());
-        for mix in mixes {
-            let event = binary.structured(&mix)?;
+        for combination in combinations {
+            let event = binary.structured(&combination)?;
             if !self.meter.allows(event.len()) {
                 break;
             }
             let faults = self.count_violations(&event, envelope)?;
             if faults < best.0 {
-                best = (faults, mix);
+                best = (faults, combination);
             }
             if faults == 0 {
                 break;

@@ -12,17 +12,19 @@ use crate::{
     registry::MAX_NAME_BYTES,
 };
 
-/// The search for a near name takes at most about as long as so many steps of checking.
+/// The search for a near name takes at most about as long as this many steps of checking.
 const STEPS_PER_HINT: usize = 60_000;
+/// How alike two names must be, from 0 to 1, for one to be suggested for the other.
+const MIN_LIKENESS: f64 = 0.4;
 
 static TOP_LEVEL_TYPE: LazyLock<Pointer> = LazyLock::new(|| Pointer::field("type"));
 
 /// What an event's `type` turned out to mean.
 #[derive(Clone, Copy)]
-pub(super) struct Identity<'a> {
+pub(super) struct ResolvedType<'a> {
     pub event_type: &'a EventType,
     pub envelope: &'a Envelope,
-    /// Where the name was found.
+    /// Where in the event the name was found.
     pub pointer: &'a Pointer,
     /// The alias that the event used in place of the name.
     pub alias: Option<&'a str>,
@@ -30,7 +32,7 @@ pub(super) struct Identity<'a> {
     pub suffix: Option<EventVersion>,
 }
 
-impl Identity<'_> {
+impl ResolvedType<'_> {
     pub fn version(&self, event: Node<'_>) -> Result<EventVersion, EventError> {
         let Some(pointer) = &self.envelope.layout.version else {
             return Ok(self.suffix.unwrap_or_default());
@@ -47,12 +49,12 @@ impl Identity<'_> {
 }
 
 impl<'a> Validator<'a> {
-    /// Gives `None` after it has put the reason into the verdict.
+    /// Finds the event's type. If there is none, the reason goes into the verdict.
     pub(super) fn identify(
         &self,
         event: Node<'_>,
         verdict: &mut Verdict<'a>,
-    ) -> Result<Option<Identity<'a>>, Refusal> {
+    ) -> Result<Option<ResolvedType<'a>>, Refusal> {
         let pointer = self.options.envelope.map_or(&*TOP_LEVEL_TYPE, |asked| &asked.layout.r#type);
         let found = pointer.find(event);
         let Some(name) = found.and_then(|name| name.as_string()) else {
@@ -65,26 +67,30 @@ impl<'a> Validator<'a> {
                 .reject(EventError::new(ErrorCode::Envelope, path, message).with_keyword(keyword));
             return Ok(None);
         };
-        let Some(identity) = self.resolve(&name, pointer)? else {
+        let Some(resolved) = self.resolve(&name, pointer)? else {
             let message = self.unknown_type_message(&name);
             verdict.reject(EventError::new(ErrorCode::UnknownType, pointer.as_str(), message));
             return Ok(None);
         };
 
-        verdict.r#type = Some(&identity.event_type.name);
+        verdict.r#type = Some(&resolved.event_type.name);
         if let Some(asked) = self.options.envelope
-            && asked.name != identity.envelope.name
-            && asked.layout != identity.envelope.layout
+            && asked.name != resolved.envelope.name
+            && asked.layout != resolved.envelope.layout
         {
-            let (own, asked) = (&identity.envelope.name, &asked.name);
+            let (own, asked) = (&resolved.envelope.name, &asked.name);
             let message = format!("{name} comes in the envelope {own}, not in {asked}");
             verdict.reject(EventError::new(ErrorCode::Envelope, pointer.as_str(), message));
         }
-        Ok(Some(identity))
+        Ok(Some(resolved))
     }
 
-    /// Seeks a name, then an alias, then either of them with a version at the end.
-    fn resolve(&self, sent: &str, pointer: &'a Pointer) -> Result<Option<Identity<'a>>, Refusal> {
+    /// Looks a type up by its name or an alias, either of which may end in a version.
+    fn resolve(
+        &self,
+        sent: &str,
+        pointer: &'a Pointer,
+    ) -> Result<Option<ResolvedType<'a>>, Refusal> {
         let catalog = &self.state.catalog;
         // No declared name ends in a version, so one lookup is enough.
         let (name, suffix) = match EventVersion::split_from(sent) {
@@ -96,8 +102,9 @@ impl<'a> Validator<'a> {
         if suffix.is_some() && envelope.layout.version.is_some() {
             return Ok(None);
         }
-        let alias = event_type.definition.aliases.iter().map(String::as_str).find(|a| *a == name);
-        Ok(Some(Identity { event_type, envelope, pointer, alias, suffix }))
+        let mut aliases = event_type.definition.aliases.iter().map(String::as_str);
+        let alias = aliases.find(|alias| *alias == name);
+        Ok(Some(ResolvedType { event_type, envelope, pointer, alias, suffix }))
     }
 
     fn unknown_type_message(&self, name: &str) -> String {
@@ -121,12 +128,13 @@ impl<'a> Validator<'a> {
         let each_side = 200_000 / name.len().max(32).pow(2) + 1;
         let lowercase = name.to_lowercase();
         let likeness = |declared: &str| match declared.strip_suffix(name) {
-            // `order.placed` for `com.example.order.placed`
+            // The sender left out the prefix, as in `order.placed` for `com.example.order.placed`.
             Some(prefix) if prefix.ends_with('.') => 0.99,
             _ => strsim::normalized_damerau_levenshtein(&declared.to_lowercase(), &lowercase),
         };
         let candidates = self.state.catalog.types_around(name, each_side);
         let scored = candidates.map(|declared| (likeness(declared), &**declared));
-        scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 >= 0.4).map(|best| best.1)
+        let (score, nearest) = scored.max_by(|(one, _), (other, _)| one.total_cmp(other))?;
+        (score >= MIN_LIKENESS).then_some(nearest)
     }
 }

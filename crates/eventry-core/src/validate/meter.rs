@@ -4,18 +4,19 @@ use std::cell::Cell;
 
 use eventry_schema::{Budget, Payload, Schema, Violation};
 
-const SHARED: &str = "; earlier events of the batch used steps that its events share, so this one \
-    may pass alone or in a smaller batch";
+const SHARED_STEPS_NOTE: &str = "; earlier events of the batch used steps that its events share, \
+    so this one may pass alone or in a smaller batch";
 
+/// Hands out the steps that each event of a request may take.
 pub(super) struct Meter<'a> {
-    /// For the event in hand: its envelope, its payload, and the search for its errors. The events
-    /// of a batch share one reserve, so the work for a batch is in step with its size too.
+    /// The steps for the current event: its envelope, its payload, and the search for its errors. A
+    /// batch's events share one reserve, so the work for a batch is proportional to its size too.
     budget: Budget,
     /// A smaller limit on the whole request, past which its caller starts again on another thread.
     allowance: Option<&'a Budget>,
     batch_bytes: Option<usize>,
     event_bytes: Cell<usize>,
-    /// The steps that the event in hand has been given.
+    /// The steps that the current event has been given.
     event_steps: Cell<usize>,
     /// What the largest schema so far has added to the reserve.
     schema_steps: Cell<usize>,
@@ -38,7 +39,7 @@ impl<'a> Meter<'a> {
         self.event_steps.set(self.budget.left());
     }
 
-    /// Checks a payload with the steps of the event in hand.
+    /// Checks a payload with the steps of the current event.
     pub fn violations(
         &self,
         schema: &Schema,
@@ -52,7 +53,7 @@ impl<'a> Meter<'a> {
             let alone =
                 Budget::for_payload(bytes).left() + Budget::steps_for_schema(subschemas, bytes);
             if self.batch_bytes.is_some() && self.event_steps.get() < alone {
-                last.message += SHARED;
+                last.message += SHARED_STEPS_NOTE;
             }
         }
         found

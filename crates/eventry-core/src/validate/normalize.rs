@@ -14,7 +14,8 @@ use jsonschema::{
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::{
-    ErrorCode, EventError, Generators, Validator, Verdict, identify::Identity, payload::Payload,
+    ErrorCode, EventError, Generators, Validator, Verdict, identify::ResolvedType,
+    payload::PayloadLocation,
 };
 use crate::{
     Refusal,
@@ -29,17 +30,17 @@ impl<'a> Validator<'a> {
     pub(super) fn normalize(
         &self,
         sent: Node<'_>,
-        identity: &Identity<'a>,
+        resolved: &ResolvedType<'a>,
         version: EventVersion,
         generators: Generators,
         verdict: &mut Verdict<'a>,
     ) -> Result<(), Refusal> {
         // Each default reads and writes the whole event.
-        if !self.meter.allows(identity.envelope.definition.defaults.len() * text_of(sent).len() / 4)
+        if !self.meter.allows(resolved.envelope.definition.defaults.len() * text_of(sent).len() / 4)
         {
             return Ok(());
         }
-        let text = match completed(sent, identity, generators, &mut verdict.warnings) {
+        let text = match completed(sent, resolved, generators, &mut verdict.warnings) {
             Ok(text) => text,
             Err(fault) => {
                 verdict.reject(once_normalized(ErrorCode::Envelope, "", fault));
@@ -48,10 +49,10 @@ impl<'a> Validator<'a> {
         };
         let document = (text.get() != text_of(sent)).then(|| parse(&text)).transpose();
         match document {
-            Ok(None) => route(sent, identity, version, verdict),
+            Ok(None) => route(sent, resolved, version, verdict),
             Ok(Some(document)) => {
-                self.check_again(document.root(), identity, version, verdict)?;
-                route(document.root(), identity, version, verdict);
+                self.check_again(document.root(), resolved, version, verdict)?;
+                route(document.root(), resolved, version, verdict);
             }
             Err(fault) => verdict.reject(once_normalized(ErrorCode::Envelope, "", fault)),
         }
@@ -59,18 +60,19 @@ impl<'a> Validator<'a> {
         Ok(())
     }
 
-    /// A default, or the name in place of an alias, can break an event or make it another.
+    /// Checks the completed event, because a default, or the name in place of an alias, can make it
+    /// invalid or change its version.
     fn check_again(
         &self,
         completed: Node<'_>,
-        identity: &Identity<'a>,
+        resolved: &ResolvedType<'a>,
         version: EventVersion,
         verdict: &mut Verdict<'a>,
     ) -> Result<(), Refusal> {
         let again = self.check_event(completed, None)?;
         if let Some(other) = again.version.filter(|other| *other != version) {
-            let layout = &identity.envelope.layout;
-            let path = layout.version.as_ref().unwrap_or(identity.pointer).as_str();
+            let layout = &resolved.envelope.layout;
+            let path = layout.version.as_ref().unwrap_or(resolved.pointer).as_str();
             let fault = format!("it would be of version {other}, and was sent as {version}");
             verdict.reject(once_normalized(ErrorCode::UnsupportedVersion, path, fault));
             return Ok(());
@@ -95,7 +97,7 @@ fn parse(event: &RawValue) -> Result<Document<'_>, NotJson> {
 /// event as the earlier ones left it, so that it can copy them and never overwrites them.
 fn completed(
     sent: Node<'_>,
-    identity: &Identity,
+    resolved: &ResolvedType,
     generators: Generators,
     warnings: &mut Vec<Warning>,
 ) -> Result<Box<RawValue>, NotJson> {
@@ -108,12 +110,12 @@ fn completed(
             warnings.push(Warning::new("default_skipped", message));
         }
     };
-    if identity.alias.is_some() {
-        let mut name = identity.event_type.name.to_string();
-        name.extend(identity.suffix.map(|version| format!(".v{version}")));
-        put(&mut text, identity.pointer, &to_raw_value(&name)?);
+    if resolved.alias.is_some() {
+        let mut name = resolved.event_type.name.to_string();
+        name.extend(resolved.suffix.map(|version| format!(".v{version}")));
+        put(&mut text, resolved.pointer, &to_raw_value(&name)?);
     }
-    for (at, default) in &identity.envelope.definition.defaults {
+    for (at, default) in &resolved.envelope.definition.defaults {
         if value_at(at, sent).is_some() {
             continue;
         }
@@ -125,7 +127,7 @@ fn completed(
     Ok(text)
 }
 
-/// Nothing if the event has a value there already, or lacks the one to copy.
+/// The value to fill in, unless the event has one there already or lacks the one to copy.
 fn default_value(
     at: &Pointer,
     default: &FieldDefault,
@@ -151,13 +153,13 @@ fn value_at<'n>(pointer: &Pointer, event: Node<'n>) -> Option<Node<'n>> {
 
 fn route<'a>(
     event: Node<'_>,
-    identity: &Identity<'a>,
+    resolved: &ResolvedType<'a>,
     version: EventVersion,
     verdict: &mut Verdict<'a>,
 ) {
-    let routing = identity.event_type.definition.routing.as_ref();
+    let routing = resolved.event_type.definition.routing.as_ref();
     let Some(routing) = routing.filter(|_| verdict.valid) else { return };
-    match routing_key(event, identity, routing, version) {
+    match routing_key(event, resolved, routing, version) {
         Ok(key) => (verdict.exchange, verdict.routing_key) = (Some(&*routing.exchange), Some(key)),
         Err(error) => verdict.reject(error),
     }
@@ -165,23 +167,23 @@ fn route<'a>(
 
 fn routing_key(
     event: Node<'_>,
-    identity: &Identity,
+    resolved: &ResolvedType,
     routing: &Routing,
     version: EventVersion,
 ) -> Result<String, EventError> {
-    let base = identity.envelope.layout.payload.as_str();
-    let payload = Payload::of(event, identity.envelope);
+    let base = resolved.envelope.layout.payload.as_str();
+    let payload = PayloadLocation::of(event, resolved.envelope);
     let decoded = match &payload {
-        Payload::Encoded(Ok(bytes)) => Document::parse(bytes).ok(),
+        PayloadLocation::Encoded(Ok(bytes)) => Document::parse(bytes).ok(),
         _ => None,
     };
     let payload = match payload {
-        Payload::Inline(payload) => Some(payload),
+        PayloadLocation::Inline(payload) => Some(payload),
         _ => decoded.as_ref().map(Document::root),
     };
 
     let mut key = String::new();
-    for segment in routing.segments(&identity.event_type.name) {
+    for segment in routing.segments(&resolved.event_type.name) {
         match segment {
             Segment::Text(text) => key += text,
             Segment::Field(field) => {

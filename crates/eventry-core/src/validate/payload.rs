@@ -1,8 +1,10 @@
+//! Finds the payload in an event, and checks it against its schema.
+
 use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use eventry_schema::{
-    Encoding, Violation,
+    Encoding, Payload, Violation,
     json::{Document, Node},
 };
 use jsonschema::json::Node as _;
@@ -17,14 +19,14 @@ use crate::{
 static DATA_BASE64: LazyLock<Pointer> = LazyLock::new(|| Pointer::field("data_base64"));
 
 /// Where an event's payload turned out to be.
-pub(super) enum Payload<'n> {
+pub(super) enum PayloadLocation<'n> {
     Inline(Node<'n>),
-    /// In CloudEvents' `data_base64`, with the reason if it does not decode.
+    /// The decoded bytes of CloudEvents' `data_base64`, or the reason why it does not decode.
     Encoded(Result<Vec<u8>, String>),
     Absent,
 }
 
-impl<'n> Payload<'n> {
+impl<'n> PayloadLocation<'n> {
     pub fn of(event: Node<'n>, envelope: &Envelope) -> Self {
         if let Some(payload) = envelope.layout.payload.find(event) {
             return Self::Inline(payload);
@@ -48,10 +50,14 @@ impl Validator<'_> {
         verdict: &mut Verdict<'_>,
     ) -> Result<(), Refusal> {
         let path = envelope.layout.payload.as_str();
-        match Payload::of(event, envelope) {
-            Payload::Inline(payload) => self.check_payload(payload, path, schema, verdict)?,
-            Payload::Encoded(bytes) => self.check_encoded_payload(bytes, schema, verdict)?,
-            Payload::Absent => {
+        match PayloadLocation::of(event, envelope) {
+            PayloadLocation::Inline(payload) => {
+                self.check_payload(payload, path, schema, verdict)?
+            }
+            PayloadLocation::Encoded(bytes) => {
+                self.check_encoded_payload(bytes, schema, verdict)?
+            }
+            PayloadLocation::Absent => {
                 let error = EventError::new(ErrorCode::Payload, path, "the payload is missing");
                 verdict.reject(error.with_keyword("required"));
             }
@@ -104,10 +110,8 @@ impl Validator<'_> {
         limit: usize,
     ) -> Result<Vec<Violation>, Refusal> {
         let Options { strict, message, .. } = self.options;
-        let (source, payload) = (
-            self.state.registry.source(schema),
-            eventry_schema::Payload { encoding, strict, message },
-        );
+        let source = self.state.registry.source(schema);
+        let payload = Payload { encoding, strict, message };
         let found =
             self.payload_schema.violations(self.loader, source, payload, limit, &self.meter);
         found.map_err(|fault| RegistryError::Unanalysable(schema.id(), fault).into())

@@ -17,7 +17,7 @@ pub struct Verdict<'a> {
     /// The event's position in a batch, from 0.
     pub index: Option<usize>,
     pub valid: bool,
-    /// The declared name, also where the event used an alias.
+    /// The declared name of the type, even if the event used an alias.
     pub r#type: Option<&'a Subject>,
     pub version: Option<EventVersion>,
     #[cfg_attr(feature = "openapi", schema(value_type = Option<String>, example = "1.0.0"))]
@@ -25,18 +25,19 @@ pub struct Verdict<'a> {
     pub schema_id: Option<SchemaId>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<EventError>,
-    /// There are more errors than are listed.
+    /// Whether there are more errors than are listed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Warning>,
-    /// With `normalize`: the valid event, with its alias resolved and its defaults filled in.
+    /// The valid event, with its alias resolved and its defaults filled in. It needs `normalize`.
     #[cfg_attr(feature = "openapi", schema(value_type = Option<Object>))]
     pub event: Option<Box<RawValue>>,
-    /// With `normalize`, for a routed type.
+    /// The exchange to publish the event to. It needs `normalize`, and a type with routing.
     pub exchange: Option<&'a str>,
+    /// The routing key to publish the event with. It needs `normalize`, and a type with routing.
     pub routing_key: Option<String>,
-    /// Of those that apply, the one with the nearest sunset.
+    /// The deprecation with the nearest sunset, among those that apply to the event.
     #[serde(skip)]
     pub deprecation: Option<&'a Deprecation>,
     #[serde(skip)]
@@ -66,13 +67,13 @@ pub enum ErrorCode {
     UnsupportedVersion,
     Envelope,
     Payload,
-    /// With `strict`.
+    /// With `strict`, the payload has a field that its schema does not declare.
     UndeclaredProperty,
-    /// With `normalize`: no routing key can be made that would deliver the event.
+    /// With `normalize`, no routing key can be made that would deliver the event.
     Routing,
-    /// In a batch: the line is not JSON.
+    /// A line of a batch is not JSON.
     InvalidJson,
-    /// In a batch: the event is past the limit for one event.
+    /// An event of a batch is larger than the limit for one event.
     TooLarge,
 }
 
@@ -86,7 +87,8 @@ impl EventError {
     }
 }
 
-/// What of a verdict is counted. It holds only names and versions that the catalog declares.
+/// The part of a verdict that metrics count. Its names and versions are all declared in the
+/// catalog, so senders cannot make up new labels.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Outcome {
     pub event_type: Option<Subject>,

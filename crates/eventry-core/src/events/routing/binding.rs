@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{key_pattern::Pattern, queues};
+use super::{key_pattern::KeyPattern, queues};
 use crate::events::{EventType, Reading};
 
 /// What brings one version of a type to one consumer's queue.
@@ -12,12 +12,12 @@ pub struct Binding {
 }
 
 impl EventType {
-    /// `None` if the type has no routing.
+    /// The binding that a consumer needs, or `None` if the type has no routing.
     pub(crate) fn binding(&self, reading: &Reading) -> Option<Binding> {
         let routing = self.definition.routing.as_ref()?;
         Some(Binding {
             exchange: routing.exchange.clone(),
-            key: Pattern::new(routing, &self.name, reading.version).binding_key(),
+            key: KeyPattern::new(routing, &self.name, reading.version).binding_key(),
             queue: queues::consumer_queue(&routing.exchange, reading.consumer),
         })
     }

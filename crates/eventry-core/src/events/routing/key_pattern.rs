@@ -6,7 +6,7 @@ use crate::events::EventVersion;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Word {
     Fixed(String),
-    /// It holds one placeholder or more.
+    /// A word with one placeholder or more, and the text before the first and after the last.
     Variable {
         prefix: String,
         suffix: String,
@@ -34,9 +34,10 @@ impl Word {
     }
 }
 
-pub struct Pattern(pub Vec<Word>);
+/// The words, between dots, that every routing key of one version has.
+pub struct KeyPattern(pub Vec<Word>);
 
-impl Pattern {
+impl KeyPattern {
     pub fn new(routing: &Routing, type_name: &str, version: EventVersion) -> Self {
         let version_suffix = version.append_to("");
         let (mut words, mut prefix, mut text) = (Vec::new(), None, String::new());

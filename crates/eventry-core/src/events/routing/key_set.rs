@@ -2,7 +2,7 @@
 
 use super::{
     Routing,
-    key_pattern::{Pattern, Word},
+    key_pattern::{KeyPattern, Word},
 };
 use crate::{
     events::{EventVersion, VersionRange},
@@ -11,13 +11,13 @@ use crate::{
 
 /// The routing keys of some versions of a type. Each version after the first adds a last word.
 pub struct KeySet {
-    first_version: Pattern,
+    first_version: KeyPattern,
     versions: VersionRange,
 }
 
 impl KeySet {
     pub fn new(routing: &Routing, type_name: &str, versions: VersionRange) -> Self {
-        Self { first_version: Pattern::new(routing, type_name, EventVersion::FIRST), versions }
+        Self { first_version: KeyPattern::new(routing, type_name, EventVersion::FIRST), versions }
     }
 
     /// Whether a binding for one of these versions can match one of the other keys.
@@ -72,11 +72,11 @@ mod tests {
             let routing = serde_json::json!({"exchange": "x", "routingKey": key});
             let routing: Routing = serde_json::from_value(routing).unwrap();
             for range in ranges {
-                let each = Vec::from_iter(range.iter().map(|n| Pattern::new(&routing, "t", n)));
+                let each = Vec::from_iter(range.iter().map(|n| KeyPattern::new(&routing, "t", n)));
                 cases.push((format!("{key} {range}"), KeySet::new(&routing, "t", range), each));
             }
         }
-        let catches = |binding: &Pattern, key: &Pattern| {
+        let catches = |binding: &KeyPattern, key: &KeyPattern| {
             let mut words = binding.0.iter().zip(&key.0);
             binding.0.len() == key.0.len()
                 && words.all(|(bound, word)| bound.bound().is_none_or(|text| word.can_be(text)))

@@ -7,25 +7,25 @@ use sha2::{Digest, Sha256};
 /// AMQP's limit on the name of an exchange or a queue, and on a routing key.
 pub const MAX_KEY_BYTES: usize = 255;
 
-/// RabbitMQ keeps such names for itself.
+/// RabbitMQ keeps the names with this prefix for itself.
 pub const RESERVED_PREFIX: &str = "amq.";
 const HASH_BYTES: usize = 16;
 
 /// Where a consumer gets one exchange's events. Letter case does not count in its name.
 pub fn consumer_queue(exchange: &str, consumer: &str) -> String {
-    fit(&format!("{exchange}.{}", word(consumer)), "queue")
+    queue_name(&format!("{exchange}.{}", word(consumer)), "queue")
 }
 
-/// Holds a message for so long, and then returns it to the [`consumer_queue`].
+/// The queue that holds a message for some seconds, and then returns it to the [`consumer_queue`].
 pub fn delay_queue(exchange: &str, consumer: &str, seconds: u32) -> String {
-    fit(&format!("{exchange}.{}", word(consumer)), &format!("retry-{seconds}s"))
+    queue_name(&format!("{exchange}.{}", word(consumer)), &format!("retry-{seconds}s"))
 }
 
 pub fn dead_letter_queue(exchange: &str) -> String {
-    fit(exchange, "dlq")
+    queue_name(exchange, "dlq")
 }
 
-/// In lower case and encoded as in a form, dots included.
+/// A consumer's name as one word: in lower case, and encoded as in a form, dots included.
 fn word(consumer: &str) -> String {
     let consumer = consumer.to_lowercase();
     String::from_iter(form_urlencoded::byte_serialize(consumer.as_bytes())).replace('.', "%2E")
@@ -33,7 +33,7 @@ fn word(consumer: &str) -> String {
 
 /// A name that is too long or reserved is altered, and a hash keeps it apart from others. So is one
 /// that looks altered, or it could be another's.
-fn fit(stem: &str, purpose: &str) -> String {
+fn queue_name(stem: &str, purpose: &str) -> String {
     let name = format!("{stem}.{purpose}");
     let is_reserved = name.starts_with(RESERVED_PREFIX);
     let is_hash = |text: &str| {
@@ -70,7 +70,7 @@ mod tests {
                 names.extend([1, u32::MAX].map(|delay| delay_queue(exchange, consumer, delay)));
             }
         }
-        assert!(names.iter().all(|it| it.len() <= 255 && !it.starts_with("amq.")));
+        assert!(names.iter().all(|name| name.len() <= 255 && !name.starts_with("amq.")));
         assert_eq!(HashSet::<_>::from_iter(&names).len(), names.len());
         assert_eq!(consumer_queue("a", "Email Service"), "a.email+service.queue");
     }

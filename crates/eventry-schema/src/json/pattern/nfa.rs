@@ -14,19 +14,19 @@ use crate::budget::{Budget, Exhausted};
 
 const MAX_TREE_SIZE: usize = 1 << 15;
 const STEPS_PER_PASS: usize = 12;
-/// Clearing so many bits of memory is a step.
+/// Clearing this many bits of memory is a step.
 const BITS_PER_STEP: usize = 512;
 
 type StateId = u32;
 
 pub struct Nfa {
-    states: Vec<State>,
+    states: Vec<NfaState>,
     whole: Entry,
     looks: Vec<Entry>,
     ranks: Ranks,
 }
 
-enum State {
+enum NfaState {
     Match,
     Set(Arc<CharSet>, StateId),
     Either(StateId, StateId),
@@ -46,7 +46,7 @@ impl Nfa {
     /// `None` if the tree needs backtracking, or its repeats are too large to write out.
     pub fn new(tree: &Tree) -> Option<Self> {
         tree.regular_size().filter(|size| *size <= MAX_TREE_SIZE)?;
-        let mut compiler = Compiler { states: vec![State::Match], ..Compiler::default() };
+        let mut compiler = Compiler { states: vec![NfaState::Match], ..Compiler::default() };
         // Read from its end, `.{255}$` has one place to start, and not one at each character.
         let is_suffix =
             tree.is_anchored(Direction::Backward) && !tree.is_anchored(Direction::Forward);
@@ -66,13 +66,13 @@ impl Nfa {
     pub fn test(&self, string: &str, budget: &Budget) -> Result<bool, Exhausted> {
         budget.spend(self.looks.len())?;
         let looks = Vec::from_iter(self.looks.iter().map(|_| None));
-        Search { nfa: self, string, budget, looks }.pass(self.whole, None)
+        Simulation { nfa: self, string, budget, looks }.pass(self.whole, None)
     }
 }
 
 #[derive(Default)]
 struct Compiler {
-    states: Vec<State>,
+    states: Vec<NfaState>,
     looks: Vec<Entry>,
     ranks: Ranks,
     /// The rounds of a repeat share its look-arounds.
@@ -88,8 +88,8 @@ impl Compiler {
     /// The state that matches the tree and goes on to `next`.
     fn compile(&mut self, tree: &Tree, direction: Direction, next: StateId) -> StateId {
         match tree {
-            Tree::Set(set) => self.add(State::Set(set.clone(), next)),
-            Tree::Anchor(anchor) => self.add(State::Anchor(*anchor, next)),
+            Tree::Set(set) => self.add(NfaState::Set(set.clone(), next)),
+            Tree::Anchor(anchor) => self.add(NfaState::Anchor(*anchor, next)),
             Tree::Sequence(parts) => {
                 let before = |next, part| self.compile(part, direction, next);
                 match direction {
@@ -101,13 +101,13 @@ impl Compiler {
                 let first = self.compile(&branches[0], direction, next);
                 branches[1..].iter().fold(first, |others, branch| {
                     let branch = self.compile(branch, direction, next);
-                    self.add(State::Either(branch, others))
+                    self.add(NfaState::Either(branch, others))
                 })
             }
             Tree::Repeat(repeat) => self.repeat(repeat, direction, next),
             Tree::Look(look) => {
                 let state =
-                    State::Look { look: self.look(look), must_match: look.must_match, next };
+                    NfaState::Look { look: self.look(look), must_match: look.must_match, next };
                 self.add(state)
             }
             _ => unreachable!("a tree with a regular size has no other nodes"),
@@ -126,12 +126,12 @@ impl Compiler {
         let optional = match repeat.max {
             Some(max) => (repeat.min..max).fold(next, |later, _| {
                 let start = round(self, later);
-                self.add(State::Either(start, next))
+                self.add(NfaState::Either(start, next))
             }),
             None => {
-                let again = self.add(State::Match);
+                let again = self.add(NfaState::Match);
                 let start = round(self, again);
-                self.states[again as usize] = State::Either(start, next);
+                self.states[again as usize] = NfaState::Either(start, next);
                 again
             }
         };
@@ -158,13 +158,13 @@ impl Compiler {
         index
     }
 
-    fn add(&mut self, state: State) -> StateId {
+    fn add(&mut self, state: NfaState) -> StateId {
         self.states.push(state);
         self.states.len() as StateId - 1
     }
 }
 
-struct Search<'a> {
+struct Simulation<'a> {
     nfa: &'a Nfa,
     string: &'a str,
     budget: &'a Budget,
@@ -172,7 +172,7 @@ struct Search<'a> {
     looks: Vec<Option<Bits>>,
 }
 
-impl Search<'_> {
+impl Simulation<'_> {
     /// Stops at the first match, unless it is given `ends` in which to note where each one ends.
     fn pass(&mut self, entry: Entry, mut ends: Option<&mut Bits>) -> Result<bool, Exhausted> {
         let (Nfa { states, ranks, .. }, string) = (self.nfa, self.string);
@@ -196,22 +196,22 @@ impl Search<'_> {
                     continue;
                 }
                 match &states[id as usize] {
-                    State::Match => match &mut ends {
+                    NfaState::Match => match &mut ends {
                         Some(ends) => ends.flip(at),
                         None => return self.budget.spend(visited.len()).map(|()| true),
                     },
-                    State::Set(set, next) => {
+                    NfaState::Set(set, next) => {
                         if step.is_some_and(|(character, _)| set.contains(character)) {
                             following.push(*next);
                         }
                     }
-                    State::Either(one, other) => pending.extend([*one, *other]),
-                    State::Anchor(anchor, next) => {
+                    NfaState::Either(one, other) => pending.extend([*one, *other]),
+                    NfaState::Anchor(anchor, next) => {
                         if anchor.holds(string, at) {
                             pending.push(*next);
                         }
                     }
-                    State::Look { look, must_match, next } => {
+                    NfaState::Look { look, must_match, next } => {
                         if self.body_matches(*look as usize, at)? == *must_match {
                             pending.push(*next);
                         }

@@ -3,7 +3,7 @@
 //! `(\S+\s*){1,500}` can be in any of its rounds after a few words. But from the same place in its
 //! body, a round with more rounds left matches all that a later one does, so only that one is kept.
 
-/// So many of the repeats around a state are looked at: the innermost ones, and the outermost.
+/// How many of the repeats around a state are looked at: the innermost ones, and the outermost.
 const LEVELS: usize = 3;
 
 /// A place in the body of a repeat, and how strong one round is there. Place 0 is no place.
@@ -62,19 +62,19 @@ impl Ranks {
         if self.places == 0 { 0 } else { states / 2 }
     }
 
-    pub fn strongest(&self) -> Strongest<'_> {
+    pub fn strongest(&self) -> StrongestRounds<'_> {
         let places = if self.places == 0 { 0 } else { self.places + 1 };
-        Strongest { ranks: &self.by_state, by_place: vec![0; places] }
+        StrongestRounds { ranks: &self.by_state, by_place: vec![0; places] }
     }
 }
 
 /// For one position in a string, the strongest round that has come to each place.
-pub struct Strongest<'r> {
+pub struct StrongestRounds<'r> {
     ranks: &'r [[Rank; LEVELS]],
     by_place: Vec<u16>,
 }
 
-impl Strongest<'_> {
+impl StrongestRounds<'_> {
     /// Notes that a state is live, and says whether no stronger round makes it needless.
     #[inline]
     pub fn admit(&mut self, state: u32) -> bool {

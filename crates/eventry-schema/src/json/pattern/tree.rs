@@ -158,7 +158,7 @@ impl Tree {
         }
     }
 
-    /// The same for the automata library, which has no look-around and no backtracking.
+    /// The tree in the automata library's form, which has no look-around and no backtracking.
     pub fn to_hir(&self, alphabet: Alphabet) -> Option<Hir> {
         let each = |parts: &[Self]| -> Option<Vec<Hir>> {
             parts.iter().map(|part| part.to_hir(alphabet)).collect()

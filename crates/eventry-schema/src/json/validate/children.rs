@@ -41,7 +41,7 @@ impl Judge<'_> {
         key: &str,
         member: Node<'_>,
     ) -> Result<bool, Exhausted> {
-        pattern.test(key, self.budget).inspect_err(|_| self.stall.note(member, Some(pattern)))
+        pattern.test(key, self.budget).inspect_err(|_| self.exhaustion.note(member, Some(pattern)))
     }
 
     pub(super) fn missing_keys(
@@ -105,7 +105,7 @@ impl Judge<'_> {
                 let passes = |name: Node<'_>| {
                     let judge = Judge::new(self.graph, self.budget);
                     judge.holds(names, name).inspect_err(|_| {
-                        self.stall.note(value, judge.stall.pattern());
+                        self.exhaustion.note(value, judge.exhaustion.pattern());
                         self.stack.merge(&judge.stack);
                     })
                 };

@@ -27,7 +27,7 @@ use crate::{
     pointer::pointer_to,
 };
 
-/// Following a fault and wording it takes as long as so many steps of the judge.
+/// Following a fault and wording it takes as long as this many steps of the judge.
 const STEPS_PER_FAULT: usize = 24;
 const STEPS_PER_OUTLINE: usize = 4;
 
@@ -63,7 +63,7 @@ struct Explainer<'j> {
     path: String,
     at: Id,
     seen: HashSet<(Id, Option<NodeIdentity>)>,
-    /// By the branches of each union that a value has failed.
+    /// The outlines of the branches of each union that a value has failed.
     outlines: HashMap<Vec<Id>, Rc<[Discriminant<'j>]>>,
     found: Vec<Reason>,
 }
@@ -81,7 +81,7 @@ impl<'j> Explainer<'j> {
             self.fault(fault, value)
         });
         if let Err(Stop::Exhausted) = outcome {
-            self.judge.stall.note(value, None);
+            self.judge.exhaustion.note(value, None);
         }
         outcome
     }
@@ -143,7 +143,8 @@ impl<'j> Explainer<'j> {
 
         meant.retain(|(_, outline)| outline.types.includes(Types::of(&value)));
         if meant.is_empty() {
-            return self.fault(Fault::Type(outlines.iter().map(|it| it.types).collect()), value);
+            return self
+                .fault(Fault::Type(outlines.iter().map(|outline| outline.types).collect()), value);
         }
         if let Some(object) = value.as_object().filter(|_| meant.len() > 1) {
             let walk = 1 + object.len() / 4 + bytes_of(value).len() / 64;
@@ -152,8 +153,11 @@ impl<'j> Explainer<'j> {
                     .budget
                     .spend(meant.iter().map(|(_, outline)| 1 + outline.tags.len() / 4).sum())?;
                 // A tag is a key that every branch restricts, and not each in the same way.
-                let allowed: Option<Vec<_>> = meant.iter().map(|(_, it)| it.tag(key)).collect();
-                let Some(allowed) = allowed.filter(|all| all.iter().any(|it| *it != all[0])) else {
+                let allowed: Option<Vec<_>> =
+                    meant.iter().map(|(_, outline)| outline.tag(key)).collect();
+                let Some(allowed) =
+                    allowed.filter(|all| all.iter().any(|values| *values != all[0]))
+                else {
                     continue;
                 };
                 self.judge.budget.spend(walk)?;

@@ -12,8 +12,8 @@ use jsonschema::{
 };
 
 use super::{
+    exhaustion::ExhaustionSite,
     fault::{Fault, Report, Stop},
-    stall::Stall,
 };
 use crate::json::{
     Node,
@@ -26,20 +26,21 @@ use crate::stack::StackGuard;
 /// Verdicts that took fewer steps are cheaper to reach again than to keep.
 const MIN_STEPS_REMEMBERED: usize = 512;
 
+/// Evaluates values against the subschemas of one graph, within one budget.
 pub struct Judge<'g> {
     pub graph: &'g Graph,
     pub budget: &'g Budget,
-    pub(super) stall: Stall,
+    pub(super) exhaustion: ExhaustionSite,
     pub(super) stack: StackGuard,
-    /// Without these, unions over a recursive schema take exponential time.
+    /// The verdicts so far. Without them, unions over a recursive schema take exponential time.
     verdicts: RefCell<HashMap<(Id, Option<NodeIdentity>), bool, FixedState>>,
 }
 
 impl<'g> Judge<'g> {
     /// A judge serves for one document, since it remembers values by their addresses.
     pub fn new(graph: &'g Graph, budget: &'g Budget) -> Self {
-        let (stall, verdicts) = Default::default();
-        Self { graph, budget, stall, stack: StackGuard::new(), verdicts }
+        let (exhaustion, verdicts) = Default::default();
+        Self { graph, budget, exhaustion, stack: StackGuard::new(), verdicts }
     }
 
     /// Ends the work as if its steps had run out, if the stack has no room for another level.
@@ -61,7 +62,7 @@ impl<'g> Judge<'g> {
         self.budget.spend(1)?;
         assertion
             .holds(value, self.budget)
-            .inspect_err(|_| self.stall.note(value, assertion.pattern()))
+            .inspect_err(|_| self.exhaustion.note(value, assertion.pattern()))
     }
 
     /// Reports each fault until `report` has had enough.
@@ -111,7 +112,7 @@ impl<'g> Judge<'g> {
             Ok(()) => true,
             Err(Stop::Enough) => false,
             Err(Stop::Exhausted) => {
-                self.stall.note(value, None);
+                self.exhaustion.note(value, None);
                 return Err(Exhausted);
             }
         };

@@ -3,6 +3,7 @@
 use jsonschema::json::{Array as _, Node as _, Object as _};
 use serde_json::Value;
 
+use crate::Violation;
 use crate::json::{
     Node,
     graph::{Assertion, Contains, Keyword, Types},
@@ -88,4 +89,9 @@ fn size(value: Node<'_>) -> String {
         _ => (value.string_length().unwrap_or(0), "character"),
     };
     format!("{count} {noun}{}", plural(count))
+}
+
+/// A violation by the payload as a whole.
+pub fn at_root(keyword: &str, message: &str) -> Violation {
+    Violation { path: String::new(), keyword: keyword.to_owned(), message: message.to_owned() }
 }

@@ -2,16 +2,17 @@
 //! does for one event comes out of one budget.
 
 mod children;
+mod exhaustion;
 mod explain;
 mod fault;
 mod in_place;
 mod judge;
 mod message;
-mod stall;
 mod undeclared;
 
 pub use explain::{Reason, reasons};
 pub use judge::Judge;
+pub use message::at_root;
 
 use super::{
     Node,
@@ -20,7 +21,7 @@ use super::{
 };
 use crate::{Violation, stack::with_large_stack};
 
-/// So many steps of a judge take as long as one of the search.
+/// This many steps of a judge take as long as one step of the compatibility checker's search.
 pub const JUDGE_STEPS: usize = 16;
 
 /// The first `limit` ways in which a payload is invalid. One that is not known to be valid always
@@ -38,11 +39,11 @@ pub fn violations(
             let mut found = Vec::from_iter(found.into_iter().map(|reason| reason.violation));
             if outcome.is_err() || found.is_empty() {
                 let task = "it is invalid, but finding all that is wrong with it";
-                found.push(judge.stall.locate(Violation::out_of_steps(task, budget), payload));
+                found.push(judge.exhaustion.locate(Violation::out_of_steps(task, budget), payload));
             }
             found
         }
-        Err(Exhausted) => vec![judge.stall.locate(Violation::unchecked(budget), payload)],
+        Err(Exhausted) => vec![judge.exhaustion.locate(Violation::unchecked(budget), payload)],
     })
 }
 
@@ -56,7 +57,7 @@ pub fn undeclared(
     with_judge(graph, budget, |judge| {
         undeclared::search(judge, payload, limit).unwrap_or_else(|Exhausted| {
             let task = "it is refused, since finding its undeclared fields";
-            vec![judge.stall.locate(Violation::out_of_steps(task, budget), payload)]
+            vec![judge.exhaustion.locate(Violation::out_of_steps(task, budget), payload)]
         })
     })
 }
@@ -72,9 +73,4 @@ fn with_judge<T>(graph: &Graph, budget: &Budget, work: impl Fn(&Judge<'_>) -> T)
     }
     budget.grant(steps - budget.left());
     with_large_stack(|| work(&Judge::new(graph, budget)))
-}
-
-/// A violation by the payload as a whole.
-pub fn at_root(keyword: &str, message: &str) -> Violation {
-    Violation { path: String::new(), keyword: keyword.to_owned(), message: message.to_owned() }
 }

@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::HashMap};
 
 use jsonschema::json::{Array as _, Node as _, NodeIdentity, Object as _};
 
-use super::{at_root, judge::Judge};
+use super::{judge::Judge, message::at_root};
 use crate::{
     Violation,
     json::{
@@ -21,29 +21,29 @@ use crate::{
 const KEYWORD: &str = Violation::UNDECLARED;
 const MAX_CASES: usize = 64;
 /// What it costs to set up the cases of one value, beside the steps that finding them counts.
-const STEPS_PER_PLACE: usize = 32;
+const STEPS_PER_POSITION: usize = 32;
 
 pub fn search(
     judge: &Judge<'_>,
     payload: Node<'_>,
     limit: usize,
 ) -> Result<Vec<Violation>, Exhausted> {
-    Search { judge, limit, known: HashMap::new() }.at(Position::root(), payload)
+    UndeclaredFinder { judge, limit, known: HashMap::new() }.at(Position::root(), payload)
 }
 
 impl<'g> Judge<'g> {
     /// Whether a value at a position holds nothing that is undeclared.
-    pub fn is_declared(&self, place: &Position, value: Node<'_>) -> Result<bool, Exhausted> {
-        if place.applied.is_empty() || value.container_identity().is_none() {
+    pub fn is_declared(&self, position: &Position, value: Node<'_>) -> Result<bool, Exhausted> {
+        if position.applied.is_empty() || value.container_identity().is_none() {
             return Ok(true);
         }
-        let mut search = Search { judge: self, limit: 1, known: HashMap::new() };
-        Ok(search.at(place.clone(), value)?.is_empty())
+        let mut search = UndeclaredFinder { judge: self, limit: 1, known: HashMap::new() };
+        Ok(search.at(position.clone(), value)?.is_empty())
     }
 
     /// The ways in which the choices at a position fall for this value.
-    pub fn cases(&self, place: &Position, value: Node<'_>) -> Result<Vec<Case<'g>>, Exhausted> {
-        place.cases(self.graph, self.budget, MAX_CASES, |choice| self.ways(choice, value))
+    pub fn cases(&self, position: &Position, value: Node<'_>) -> Result<Vec<Case<'g>>, Exhausted> {
+        position.cases(self.graph, self.budget, MAX_CASES, |choice| self.ways(choice, value))
     }
 
     /// How a choice falls for this value. A union that the value fails stays open.
@@ -65,23 +65,23 @@ impl<'g> Judge<'g> {
     }
 }
 
-struct Search<'j, 'g> {
+struct UndeclaredFinder<'j, 'g> {
     judge: &'j Judge<'g>,
     limit: usize,
     /// The results where several cases were tried, or nested unions would multiply the work.
     known: HashMap<(Position, Option<NodeIdentity>), Vec<Violation>>,
 }
 
-impl Search<'_, '_> {
+impl UndeclaredFinder<'_, '_> {
     /// The violations in the case that has the fewest, with paths that start at the value.
-    fn at(&mut self, place: Position, value: Node<'_>) -> Result<Vec<Violation>, Exhausted> {
+    fn at(&mut self, position: Position, value: Node<'_>) -> Result<Vec<Violation>, Exhausted> {
         self.judge.require_stack()?;
-        self.judge.budget.spend(STEPS_PER_PLACE)?;
-        let cases = self.judge.cases(&place, value)?;
+        self.judge.budget.spend(STEPS_PER_POSITION)?;
+        let cases = self.judge.cases(&position, value)?;
         if let [only] = &cases[..] {
             return self.within(only, value);
         }
-        let key = (place, value.identity());
+        let key = (position, value.identity());
         if let Some(known) = self.known.get(&key) {
             return Ok(known.clone());
         }
@@ -98,7 +98,8 @@ impl Search<'_, '_> {
         Ok(self.known.entry(key).or_insert(fewest.unwrap_or_default()).clone())
     }
 
-    /// A case matches a key without a budget. This pays for that, and makes sure that it can tell.
+    /// Pays in advance for matching a key against a case's patterns, which the case does without a
+    /// budget. It fails if a match would take more steps than the case allows.
     #[expect(clippy::ptr_arg, reason = "the cost depends on whether the key is owned")]
     fn pay_for_name(
         &self,
@@ -132,8 +133,9 @@ impl Search<'_, '_> {
         }
         let members = value.as_object().into_iter().flat_map(|object| object.members());
         let elements = value.as_array().into_iter().flat_map(|array| array.elements());
-        let children =
-            members.map(|(key, it)| (Some(key), it)).chain(elements.map(|it| (None, it)));
+        let children = members
+            .map(|(key, member)| (Some(key), member))
+            .chain(elements.map(|element| (None, element)));
 
         for (index, (key, child)) in children.enumerate() {
             self.judge.budget.spend(breadth)?;
@@ -146,8 +148,9 @@ impl Search<'_, '_> {
                 }
                 _ if child.container_identity().is_none() => continue,
                 key => {
-                    let place = case.child(key.map_or(Step::Index(index), Step::Key));
-                    self.at(place, child).inspect_err(|_| self.judge.stall.note(child, None))?
+                    let position = case.child(key.map_or(Step::Index(index), Step::Key));
+                    self.at(position, child)
+                        .inspect_err(|_| self.judge.exhaustion.note(child, None))?
                 }
             };
             for mut violation in below {

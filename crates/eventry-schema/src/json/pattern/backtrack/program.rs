@@ -58,7 +58,8 @@ pub enum Instruction {
     Atomic {
         exit: usize,
     },
-    /// As `Atomic`, but stays at its position.
+    /// Matches the following instructions once, up to their `Match`, and goes on at `exit` without
+    /// moving in the string.
     Look {
         must_match: bool,
         exit: usize,

@@ -4,7 +4,7 @@ use std::{ops::RangeInclusive, sync::Arc};
 
 use regex_syntax::hir::ClassUnicode;
 
-use super::{Fault, Outcome, Parser};
+use super::{ParseResult, Parser, PatternError};
 use crate::json::pattern::{
     set::{self, CharSet},
     surrogates::{LEADS, TRAILS},
@@ -24,7 +24,7 @@ pub(super) enum Item {
 
 impl Parser<'_> {
     /// Reads what follows a `[`.
-    pub(super) fn class(&mut self) -> Outcome<Tree> {
+    pub(super) fn class(&mut self) -> ParseResult<Tree> {
         let is_negated = self.eat("^");
         let (mut ranges, mut classes) = (Vec::new(), Vec::new());
         let mut add = |item| match item {
@@ -43,25 +43,25 @@ impl Parser<'_> {
                     spans.push(start..=end)
                 }
                 (Item::Code(_), Some(Item::Code(_))) => {
-                    return Err(Fault::Syntax("a range in a class is out of order"));
+                    return Err(PatternError::Syntax("a range in a class is out of order"));
                 }
                 // Beside a class, as in `[\w-.]`, a hyphen is itself.
                 (first, Some(last)) => {
                     [first, Item::Code('-'.into()), last].into_iter().for_each(&mut add)
                 }
-                (_, None) => return Err(Fault::Syntax("a range in a class has no end")),
+                (_, None) => return Err(PatternError::Syntax("a range in a class has no end")),
             }
         }
         ranges.append(&mut spans);
         self.set_of(&ranges, &classes, is_negated)
     }
 
-    pub(super) fn literal(&mut self, code: u32) -> Outcome<Tree> {
+    pub(super) fn literal(&mut self, code: u32) -> ParseResult<Tree> {
         self.set_of(&[code..=code], &[], false)
     }
 
     /// A class, with the other cases of its letters if the flags ask for them.
-    pub(super) fn folded(&self, mut class: ClassUnicode) -> Outcome<ClassUnicode> {
+    pub(super) fn folded(&self, mut class: ClassUnicode) -> ParseResult<ClassUnicode> {
         self.pay(class.ranges().len())?;
         if self.flags.ignores_case {
             let mut cased = set::named(PLANES_WITH_CASES);
@@ -74,9 +74,9 @@ impl Parser<'_> {
     }
 
     /// The next item of a class, or `None` at its `]`.
-    fn item(&mut self) -> Outcome<Option<Item>> {
+    fn item(&mut self) -> ParseResult<Option<Item>> {
         self.skip_quotation_marks();
-        Ok(Some(match self.next().ok_or(Fault::Syntax("a class is not closed"))? {
+        Ok(Some(match self.next().ok_or(PatternError::Syntax("a class is not closed"))? {
             ']' if !self.is_quoting => return Ok(None),
             '\\' if !self.is_quoting => self.escaped_item(true)?,
             other => Item::Code(other.into()),
@@ -88,7 +88,7 @@ impl Parser<'_> {
         ranges: &[RangeInclusive<u32>],
         classes: &[ClassUnicode],
         is_negated: bool,
-    ) -> Outcome<Tree> {
+    ) -> ParseResult<Tree> {
         let characters = ranges.iter().filter_map(|range| {
             let start = char::from_u32(*range.start()).unwrap_or('\u{e000}');
             let end = char::from_u32(*range.end()).unwrap_or('\u{d7ff}');

@@ -2,7 +2,7 @@
 
 use regex_syntax::hir::ClassUnicode;
 
-use super::{Fault, Outcome, Parser, class::Item, number};
+use super::{ParseResult, Parser, PatternError, class::Item, number};
 use crate::json::pattern::{
     set::{self, Ranges},
     surrogates::{self, LEADS, TRAILS},
@@ -14,7 +14,7 @@ const RANGES_PER_LOOKUP: usize = 200;
 
 impl<'t> Parser<'t> {
     /// Reads what follows a backslash outside a class.
-    pub(super) fn escape(&mut self) -> Outcome<Tree> {
+    pub(super) fn escape(&mut self) -> ParseResult<Tree> {
         let start = self.rest;
         let letter = self.next();
         self.is_portable &= !matches!(letter, Some('A' | 'G' | 'z' | 'Z' | 'R' | 'K'));
@@ -47,9 +47,9 @@ impl<'t> Parser<'t> {
     }
 
     /// Reads an escape that stands for one character, or for any of some.
-    pub(super) fn escaped_item(&mut self, is_in_class: bool) -> Outcome<Item> {
+    pub(super) fn escaped_item(&mut self, is_in_class: bool) -> ParseResult<Item> {
         let start = self.rest;
-        let letter = self.next().ok_or(Fault::Syntax("it ends in a backslash"))?;
+        let letter = self.next().ok_or(PatternError::Syntax("it ends in a backslash"))?;
         self.is_portable &= !matches!(letter, 'h' | 'H' | 'V' | 'a' | 'e');
         let class = match letter {
             'd' | 'D' => Some(set::named(set::DIGIT)),
@@ -85,7 +85,9 @@ impl<'t> Parser<'t> {
             _ => None,
         };
         match code.unwrap_or(letter.into()) {
-            code if code > char::MAX.into() => Err(Fault::Syntax("an escape is beyond Unicode")),
+            code if code > char::MAX.into() => {
+                Err(PatternError::Syntax("an escape is beyond Unicode"))
+            }
             code => Ok(Item::Code(code)),
         }
     }
@@ -95,7 +97,7 @@ impl<'t> Parser<'t> {
     }
 
     /// In a pattern that has no such group and names none, `\k<a>` is those very characters.
-    fn named_reference(&mut self) -> Outcome<Option<Tree>> {
+    fn named_reference(&mut self) -> ParseResult<Option<Tree>> {
         let Some(name) = self.group_name() else { return Ok(None) };
         let has_names = self.all_groups.is_none_or(|all| all.iter().any(Option::is_some));
         if !has_names && self.groups_called(name)?.is_empty() {
@@ -105,7 +107,7 @@ impl<'t> Parser<'t> {
     }
 
     /// A number beyond the pattern's groups is an octal escape.
-    fn numbered_reference(&mut self, start: &'t str) -> Outcome<Option<Tree>> {
+    fn numbered_reference(&mut self, start: &'t str) -> ParseResult<Option<Tree>> {
         let Some((_, rest)) = number(start) else { return Ok(None) };
         let digits = &start[..start.len() - rest.len()];
         if self.groups_called(digits)?.is_empty() {
@@ -116,7 +118,7 @@ impl<'t> Parser<'t> {
     }
 
     /// What follows `\p`: a name in braces, or the one letter of a general category.
-    fn property(&mut self) -> Outcome<Option<ClassUnicode>> {
+    fn property(&mut self) -> ParseResult<Option<ClassUnicode>> {
         let is_category = self.rest.starts_with(|letter: char| "CLMNPSZclmnpsz".contains(letter));
         let name = match self.delimited("{", '}') {
             Some(name) => name,
@@ -133,7 +135,7 @@ impl<'t> Parser<'t> {
             Some(name) => set::property(name).map(set::negated),
             None => set::property(name),
         };
-        class.map(Some).ok_or(Fault::Syntax("a `\\p` names no known property"))
+        class.map(Some).ok_or(PatternError::Syntax("a `\\p` names no known property"))
     }
 
     /// What follows `\c`. Without a letter there, the backslash is itself.

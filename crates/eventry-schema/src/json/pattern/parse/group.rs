@@ -1,9 +1,9 @@
 //! Everything that starts with `(`, and references to groups.
 
-use super::{Fault, Outcome, Parser};
+use super::{ParseResult, Parser, PatternError};
 use crate::json::pattern::tree::{Direction, Tree};
 
-const UNCLOSED: Fault = Fault::Syntax("a group is not closed");
+const UNCLOSED: PatternError = PatternError::Syntax("a group is not closed");
 const LOOKS: [(&str, Direction, bool); 4] = [
     ("?=", Direction::Forward, true),
     ("?!", Direction::Forward, false),
@@ -13,7 +13,7 @@ const LOOKS: [(&str, Direction, bool); 4] = [
 
 impl<'t> Parser<'t> {
     /// Reads what follows a `(`.
-    pub(super) fn group(&mut self) -> Outcome<Tree> {
+    pub(super) fn group(&mut self) -> ParseResult<Tree> {
         if let Some((_, direction, must_match)) = LOOKS.into_iter().find(|look| self.eat(look.0)) {
             return Ok(Tree::look(direction, must_match, self.body()?));
         }
@@ -45,15 +45,15 @@ impl<'t> Parser<'t> {
         } else if self.eat("?") {
             self.flag_group()
         } else {
-            Err(Fault::Syntax("a quantifier has nothing to repeat"))
+            Err(PatternError::Syntax("a quantifier has nothing to repeat"))
         }
     }
 
     /// A back-reference to the groups with a name or a number.
-    pub(super) fn reference(&mut self, name: &str) -> Outcome<Tree> {
+    pub(super) fn reference(&mut self, name: &str) -> ParseResult<Tree> {
         let groups = self.groups_called(name)?;
         if groups.is_empty() && self.all_groups.is_some() {
-            return Err(Fault::Syntax("a back-reference names no group"));
+            return Err(PatternError::Syntax("a back-reference names no group"));
         }
         Ok(Tree::Reference { groups, ignores_case: self.flags.ignores_case })
     }
@@ -64,7 +64,7 @@ impl<'t> Parser<'t> {
     }
 
     /// A negative number counts back from here. The first reading of a pattern finds no groups.
-    pub(super) fn groups_called(&mut self, name: &str) -> Outcome<Vec<usize>> {
+    pub(super) fn groups_called(&mut self, name: &str) -> ParseResult<Vec<usize>> {
         self.has_references = true;
         let all = self.all_groups.unwrap_or_default();
         if let Ok(number) = name.parse::<isize>() {
@@ -76,9 +76,9 @@ impl<'t> Parser<'t> {
         Ok((0..all.len()).filter(|index| all[*index] == Some(name)).collect())
     }
 
-    fn capture(&mut self, name: Option<&'t str>) -> Outcome<Tree> {
+    fn capture(&mut self, name: Option<&'t str>) -> ParseResult<Tree> {
         if name == Some("") {
-            return Err(Fault::Syntax("a group's name is empty"));
+            return Err(PatternError::Syntax("a group's name is empty"));
         }
         let index = self.groups.len();
         self.groups.push(name);
@@ -87,7 +87,7 @@ impl<'t> Parser<'t> {
     }
 
     /// `(?(1)yes|no)`, whose condition is a group that has matched or else a pattern.
-    fn conditional(&mut self) -> Outcome<Tree> {
+    fn conditional(&mut self) -> ParseResult<Tree> {
         let (inside, after) = self.rest.split_once(')').ok_or(UNCLOSED)?;
         let name = inside.trim_matches(['<', '>', '\'']);
         let is_name =
@@ -120,7 +120,7 @@ impl<'t> Parser<'t> {
     }
 
     /// `(?i)`, which holds to the end of the enclosing group, or `(?i:…)`.
-    fn flag_group(&mut self) -> Outcome<Tree> {
+    fn flag_group(&mut self) -> ParseResult<Tree> {
         let (outer, mut is_on, mut is_empty) = (self.flags, true, true);
         loop {
             match self.next().ok_or(UNCLOSED)? {
@@ -138,18 +138,18 @@ impl<'t> Parser<'t> {
                     self.flags = outer;
                     return body;
                 }
-                _ => return Err(Fault::Syntax("a `(?` starts no known group or flag")),
+                _ => return Err(PatternError::Syntax("a `(?` starts no known group or flag")),
             }
             is_empty = false;
         }
     }
 
-    fn body(&mut self) -> Outcome<Tree> {
+    fn body(&mut self) -> ParseResult<Tree> {
         self.inside().map(Tree::alternatives)
     }
 
     /// The branches up to the `)` of this group.
-    fn inside(&mut self) -> Outcome<Vec<Tree>> {
+    fn inside(&mut self) -> ParseResult<Vec<Tree>> {
         let outer = self.flags;
         self.depth += 1;
         self.check_depth(self.depth)?;

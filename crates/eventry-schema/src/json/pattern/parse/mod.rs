@@ -20,7 +20,7 @@ const MAX_DEPTH: usize = 250;
 /// How many ranges of characters a pattern may make, since five bytes can name hundreds.
 const MAX_WORK: usize = 1 << 20;
 
-pub struct Parsed {
+pub struct ParsedPattern {
     pub tree: Tree,
     /// Roughly the ranges of characters that were made.
     pub work: usize,
@@ -34,30 +34,30 @@ pub struct Parsed {
 
 /// Why a text is no pattern, as the end of a sentence about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum PatternError {
     TooLong,
     TooLarge,
     Syntax(&'static str),
 }
 
-type Outcome<T> = Result<T, Fault>;
+type ParseResult<T> = Result<T, PatternError>;
 
-pub fn parse(text: &str) -> Outcome<Parsed> {
+pub fn parse(text: &str) -> ParseResult<ParsedPattern> {
     read(text, &Budget::new(MAX_WORK))
 }
 
 /// Parses a text that a payload brings, at the payload's cost.
-pub fn parse_within(text: &str, budget: &Budget) -> Result<Outcome<Parsed>, Exhausted> {
+pub fn parse_within(text: &str, budget: &Budget) -> Result<ParseResult<ParsedPattern>, Exhausted> {
     let is_short = budget.left() < MAX_WORK;
     match budget.share(MAX_WORK, || read(text, budget)) {
-        Err(Fault::TooLarge) if is_short => Err(Exhausted),
+        Err(PatternError::TooLarge) if is_short => Err(Exhausted),
         outcome => Ok(outcome),
     }
 }
 
-fn read(text: &str, work: &Budget) -> Outcome<Parsed> {
+fn read(text: &str, work: &Budget) -> ParseResult<ParsedPattern> {
     if text.len() > MAX_BYTES {
-        return Err(Fault::TooLong);
+        return Err(PatternError::TooLong);
     }
     let mut parser = Parser::new(text, None, work);
     let parsed = parser.whole()?;
@@ -117,17 +117,23 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn whole(&mut self) -> Outcome<Parsed> {
+    fn whole(&mut self) -> ParseResult<ParsedPattern> {
         let before = self.work.left();
         let tree = Tree::alternatives(self.branches()?);
         if !self.rest.is_empty() {
-            return Err(Fault::Syntax("a `)` closes no group"));
+            return Err(PatternError::Syntax("a `)` closes no group"));
         }
         let Self { nesting, is_portable, unsupported, .. } = *self;
-        Ok(Parsed { tree, work: before - self.work.left(), nesting, is_portable, unsupported })
+        Ok(ParsedPattern {
+            tree,
+            work: before - self.work.left(),
+            nesting,
+            is_portable,
+            unsupported,
+        })
     }
 
-    fn branches(&mut self) -> Outcome<Vec<Tree>> {
+    fn branches(&mut self) -> ParseResult<Vec<Tree>> {
         let mut branches = vec![self.sequence()?];
         while self.eat("|") {
             branches.push(self.sequence()?);
@@ -135,7 +141,7 @@ impl<'t> Parser<'t> {
         Ok(branches)
     }
 
-    fn sequence(&mut self) -> Outcome<Tree> {
+    fn sequence(&mut self) -> ParseResult<Tree> {
         let mut parts = Vec::new();
         loop {
             self.skip_ignored();
@@ -160,7 +166,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn atom(&mut self) -> Outcome<Tree> {
+    fn atom(&mut self) -> ParseResult<Tree> {
         let within_line = || Tree::set(&set::negated(set::named(set::LINE_END)));
         let Flags { is_multiline, dot_matches_all, .. } = self.flags;
         match self.next().expect("the caller has seen a character") {
@@ -174,12 +180,12 @@ impl<'t> Parser<'t> {
             '$' if is_multiline => Ok(Tree::look(Direction::Forward, false, within_line())),
             '^' => Ok(Tree::Anchor(Anchor::Start)),
             '$' => Ok(Tree::Anchor(Anchor::End)),
-            '*' | '+' | '?' => Err(Fault::Syntax("a quantifier has nothing to repeat")),
+            '*' | '+' | '?' => Err(PatternError::Syntax("a quantifier has nothing to repeat")),
             other => self.literal(other.into()),
         }
     }
 
-    fn quantified(&mut self, mut tree: Tree, first_group: usize) -> Outcome<Tree> {
+    fn quantified(&mut self, mut tree: Tree, first_group: usize) -> ParseResult<Tree> {
         for stacked in 0.. {
             self.skip_ignored();
             let has_braces = self.rest.starts_with('{');
@@ -253,13 +259,13 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn check_depth(&mut self, depth: usize) -> Outcome<()> {
+    fn check_depth(&mut self, depth: usize) -> ParseResult<()> {
         self.nesting = self.nesting.max(depth);
-        if depth <= MAX_DEPTH { Ok(()) } else { Err(Fault::Syntax("it nests too deeply")) }
+        if depth <= MAX_DEPTH { Ok(()) } else { Err(PatternError::Syntax("it nests too deeply")) }
     }
 
-    fn pay(&self, ranges: usize) -> Outcome<()> {
-        self.work.spend(ranges).map_err(|Exhausted| Fault::TooLarge)
+    fn pay(&self, ranges: usize) -> ParseResult<()> {
+        self.work.spend(ranges).map_err(|Exhausted| PatternError::TooLarge)
     }
 
     fn next(&mut self) -> Option<char> {
@@ -286,7 +292,7 @@ fn number(text: &str) -> Option<(u32, &str)> {
     (!digits.is_empty()).then(|| (digits.parse().unwrap_or(u32::MAX), rest))
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for PatternError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::TooLong => write!(f, "is longer than the limit of {MAX_BYTES} bytes"),

@@ -10,15 +10,16 @@ use crate::{
     pointer::pointer_to,
 };
 
-/// Only the first note counts, which is the innermost, since running out passes upwards.
+/// The value that was being checked when the steps ran out. Each enclosing value is noted too as
+/// the error passes upwards, so only the first note counts.
 #[derive(Default)]
-pub struct Stall {
+pub struct ExhaustionSite {
     /// The address of the value's text. Keeping a path would slow down every check.
     address: OnceCell<usize>,
     pattern: OnceCell<Arc<Pattern>>,
 }
 
-impl Stall {
+impl ExhaustionSite {
     #[cold]
     pub fn note(&self, value: Node<'_>, pattern: Option<&Arc<Pattern>>) {
         if self.address.set(bytes_of(value).as_ptr().addr()).is_ok()

@@ -4,12 +4,12 @@ use eventry_schema::{Fingerprint, InvalidSchema, Loader, Payload, Schema, Source
 
 use super::meter::Meter;
 
-/// The schema that the event before had. A batch's events mostly share theirs, and threads that
-/// fetch the same entry of a cache for each would slow each other down.
+/// Remembers the schema of the previous event. The events of a batch mostly share their schema, and
+/// threads that fetched the same entry of a cache for each event would slow each other down.
 #[derive(Default)]
-pub(super) struct LastUsed(RefCell<Option<(Fingerprint, Arc<Schema>)>>);
+pub(super) struct LastSchema(RefCell<Option<(Fingerprint, Arc<Schema>)>>);
 
-impl LastUsed {
+impl LastSchema {
     pub fn violations(
         &self,
         loader: &dyn Loader,
