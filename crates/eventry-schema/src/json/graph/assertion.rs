@@ -13,7 +13,7 @@ use crate::json::{
     Node,
     budget::{Budget, Exhausted},
     format::StringFormat,
-    number::{Decimal, Limit, Relation},
+    number::{Decimal, NumericLimit, Relation},
     pattern::Pattern,
 };
 
@@ -70,7 +70,7 @@ impl Assertion {
     pub fn new(keyword: Keyword, value: Value, literal: Option<&str>) -> Self {
         let limit = |relation| {
             let literal = literal.map_or_else(|| value.to_string(), str::to_owned);
-            Predicate::Limit(Box::new(Limit::new(relation, &literal)))
+            Predicate::Limit(Box::new(NumericLimit::new(relation, &literal)))
         };
         let count = value.as_u64().unwrap_or_default();
         let at_least = |of| Predicate::Size { of, min: count, max: u64::MAX };
@@ -106,7 +106,7 @@ impl Assertion {
         }
     }
 
-    pub fn limit(&self) -> Option<&Limit> {
+    pub fn limit(&self) -> Option<&NumericLimit> {
         if let Predicate::Limit(limit) = &self.predicate { Some(limit) } else { None }
     }
 

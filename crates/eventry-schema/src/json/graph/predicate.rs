@@ -17,7 +17,7 @@ use crate::json::{
     budget::{Budget, Exhausted},
     document::bytes_of,
     format::StringFormat,
-    number::{Limit, Relation, are_unique, equals},
+    number::{NumericLimit, Relation, are_unique, equals},
     pattern::{self, Pattern},
 };
 
@@ -27,7 +27,7 @@ const MAX_COMPARED: usize = 8;
 pub enum Predicate {
     /// `const` or `enum`, with an index of its values if they are many.
     Listed(OnceLock<Box<ValueIndex>>),
-    Limit(Box<Limit>),
+    Limit(Box<NumericLimit>),
     /// The characters of a string, the elements of an array or the members of an object.
     Size {
         of: JsonType,

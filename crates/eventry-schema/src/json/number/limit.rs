@@ -7,7 +7,7 @@ use crate::json::document::Node;
 
 /// A bound or a divisor.
 #[derive(Clone, PartialEq)]
-pub struct Limit {
+pub struct NumericLimit {
     pub relation: Relation,
     pub number: Decimal,
     /// The number as a double and as an integer, which decide most comparisons without the digits.
@@ -15,7 +15,7 @@ pub struct Limit {
     whole: Option<i64>,
 }
 
-/// How a value must stand to the number of a [`Limit`].
+/// How a value must stand to the number of a [`NumericLimit`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Relation {
     AtLeast,
@@ -25,7 +25,7 @@ pub enum Relation {
     MultipleOf,
 }
 
-impl Limit {
+impl NumericLimit {
     pub fn new(relation: Relation, literal: &str) -> Self {
         let number = Decimal::parse(literal);
         let nearest = literal.parse().expect("a JSON number is a float");

@@ -12,7 +12,7 @@ use serde_json::Number;
 
 pub use decimal::Decimal;
 pub use equality::{are_unique, equals};
-pub use limit::{Limit, Relation};
+pub use limit::{NumericLimit, Relation};
 
 /// Whether a value is a number without a fraction, as `2.0` and `1e30` are.
 pub fn is_integer<'a, F: Json>(value: &impl Node<'a, F>) -> bool {

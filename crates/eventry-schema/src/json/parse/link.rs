@@ -33,7 +33,7 @@ const MAX_SCOPES: usize = 32;
 
 pub type Compile<'a> = &'a dyn Fn(&str) -> Result<Arc<Pattern>, InvalidSchema>;
 
-pub struct Linked<'a> {
+pub struct LinkedGraph<'a> {
     pub graph: Graph,
     pub unknown_formats: IndexSet<String>,
     pub ignored: IndexSet<Ignored<'a>>,
@@ -107,12 +107,12 @@ impl<'a> Linker<'a> {
         self.subschemas[id.0] = subschema;
     }
 
-    pub fn finish(self) -> Result<Linked<'a>, InvalidSchema> {
+    pub fn finish(self) -> Result<LinkedGraph<'a>, InvalidSchema> {
         let Self { unknown_formats, ignored, pattern_weight, .. } = self;
         let mut graph = Graph::new(self.subschemas);
         nesting::check(&graph)?;
         self.referred.into_iter().for_each(|id| graph.share(id));
-        Ok(Linked { graph, unknown_formats, ignored, pattern_weight })
+        Ok(LinkedGraph { graph, unknown_formats, ignored, pattern_weight })
     }
 
     /// The id of a schema that is written inside another.

@@ -18,7 +18,7 @@ use super::{NotJson, graph::Graph, wording::brief};
 use crate::{InvalidSchema, Source, Warning, bom, jackson};
 use ignored::Ignored;
 use keywords::KeywordReader;
-use link::{Compile, Linked, Linker};
+use link::{Compile, LinkedGraph, Linker};
 use numbers::RoundedNumbers;
 pub use numbers::rounded_literal;
 pub use resources::{DEFAULT_BASE, join as join_address};
@@ -29,13 +29,13 @@ const WEIGHT_PER_SUBSCHEMA: usize = 1200;
 const WEIGHT_PER_TEXT_BYTE: usize = 4;
 const MAX_WARNINGS: usize = 20;
 
-pub struct Parsed {
+pub struct ParsedGraph {
     pub graph: Graph,
     pub warnings: Vec<Warning>,
     pub weight: usize,
 }
 
-pub fn parse(source: &Source, compile: Compile<'_>) -> Result<Parsed, InvalidSchema> {
+pub fn parse(source: &Source, compile: Compile<'_>) -> Result<ParsedGraph, InvalidSchema> {
     let mut texts = vec![standard_json(source.text())];
     let root = read(&texts[0])?;
     let mut imports = Vec::new();
@@ -69,14 +69,14 @@ pub fn parse(source: &Source, compile: Compile<'_>) -> Result<Parsed, InvalidSch
     let weight = linked.graph.ids().len() * WEIGHT_PER_SUBSCHEMA
         + texts.iter().map(|text| text.len() * WEIGHT_PER_TEXT_BYTE).sum::<usize>()
         + linked.pattern_weight;
-    Ok(Parsed { graph: linked.graph, warnings: warnings.collect(), weight })
+    Ok(ParsedGraph { graph: linked.graph, warnings: warnings.collect(), weight })
 }
 
 fn link<'a>(
     resources: Resources<'a>,
     rounded: &'a RoundedNumbers,
     compile: Compile<'a>,
-) -> Result<Linked<'a>, InvalidSchema> {
+) -> Result<LinkedGraph<'a>, InvalidSchema> {
     let mut linker = Linker::new(resources, rounded, compile);
     while let Some((id, used)) = linker.next_unread()? {
         let subschema = KeywordReader::read(&mut linker, used)?;

@@ -12,37 +12,37 @@ const MAX_DEPTH: usize = 128;
 const MAX_EXPANSION: usize = 100_000;
 
 pub fn check(graph: &Graph) -> Result<(), InvalidSchema> {
-    let mut check = NestingCheck { graph, visits: vec![Visit::NotYet; graph.ids().len()] };
+    let mut check = NestingCheck { graph, visits: vec![VisitState::NotYet; graph.ids().len()] };
     graph.ids().try_for_each(|id| check.measure(id, 0).map(drop))
 }
 
 #[derive(Clone, Copy)]
-struct Nesting {
+struct NestingSize {
     depth: usize,
     expansion: usize,
 }
 
 #[derive(Clone, Copy)]
-enum Visit {
+enum VisitState {
     NotYet,
     UnderWay,
-    Done(Nesting),
+    Done(NestingSize),
 }
 
 struct NestingCheck<'g> {
     graph: &'g Graph,
-    visits: Vec<Visit>,
+    visits: Vec<VisitState>,
 }
 
 impl NestingCheck<'_> {
-    fn measure(&mut self, id: Id, levels_above: usize) -> Result<Nesting, InvalidSchema> {
+    fn measure(&mut self, id: Id, levels_above: usize) -> Result<NestingSize, InvalidSchema> {
         match self.visits[id.0] {
-            Visit::Done(nesting) => return Ok(nesting),
-            Visit::UnderWay => return Err(endless()),
-            Visit::NotYet if levels_above > MAX_DEPTH => return Err(too_deep()),
-            Visit::NotYet => self.visits[id.0] = Visit::UnderWay,
+            VisitState::Done(nesting) => return Ok(nesting),
+            VisitState::UnderWay => return Err(endless()),
+            VisitState::NotYet if levels_above > MAX_DEPTH => return Err(too_deep()),
+            VisitState::NotYet => self.visits[id.0] = VisitState::UnderWay,
         }
-        let mut nesting = Nesting { depth: 0, expansion: 1 };
+        let mut nesting = NestingSize { depth: 0, expansion: 1 };
         for next in self.graph[id].in_place() {
             let below = self.measure(next, levels_above + 1)?;
             nesting.depth = nesting.depth.max(below.depth + 1);
@@ -54,7 +54,7 @@ impl NestingCheck<'_> {
         if nesting.expansion > MAX_EXPANSION {
             return Err(too_wide());
         }
-        self.visits[id.0] = Visit::Done(nesting);
+        self.visits[id.0] = VisitState::Done(nesting);
         Ok(nesting)
     }
 }

@@ -12,7 +12,7 @@ use super::{Found, Search, SearchResult, state::SearchState};
 use crate::json::{
     budget::{Budget, Exhausted},
     graph::{Assertion, Types},
-    number::{Decimal, Limit, Relation, is_rounded},
+    number::{Decimal, NumericLimit, Relation, is_rounded},
 };
 
 /// Halves, quarters and hundredths make better examples than finer fractions.
@@ -61,7 +61,7 @@ impl Numbers {
     /// Each limit comes with whether the number passes it or fails it.
     fn new(
         kind: Types,
-        limits: &[(&Limit, bool)],
+        limits: &[(&NumericLimit, bool)],
         excluded: &[Decimal],
         budget: &Budget,
     ) -> Result<Self, Exhausted> {
