@@ -4,14 +4,14 @@
 //! acknowledged is delivered again when its supervisor restarts it.
 
 mod failure;
+mod handled;
 mod registry;
-mod seen;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::Parser;
-use eventry::outbox::amqp;
+use eventry::brokers::rabbitmq;
 use eventry_core::events::{EventVersion, routing::queues};
 use futures_util::TryStreamExt;
 use lapin::message::Delivery;
@@ -20,13 +20,13 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::Value;
 
-use self::{failure::Failures, registry::Registry, seen::Seen};
+use self::{failure::Failures, handled::HandledEvents, registry::Registry};
 
 const PREFETCH: u16 = 20;
 
 #[derive(Parser)]
 struct Options {
-    /// As the catalog names it.
+    /// The consumer's name in the catalog.
     consumer: String,
     exchange: String,
     #[command(flatten)]
@@ -62,9 +62,9 @@ fn handle(event: &Event, options: &Options) -> Result<()> {
 async fn main() -> Result<()> {
     let options = Options::parse();
     let Options { consumer, exchange, .. } = &options;
-    let seen = Seen::open(&options.seen, consumer).await?;
-    let connection = amqp::connect(&options.amqp).await?;
-    let channel = amqp::confirming_channel(&connection).await?;
+    let handled = HandledEvents::open(&options.seen, consumer).await?;
+    let connection = rabbitmq::connect(&options.amqp).await?;
+    let channel = rabbitmq::confirming_channel(&connection).await?;
     channel.basic_qos(PREFETCH, Default::default()).await?;
     let failures = Failures { channel: &channel, exchange, consumer };
 
@@ -72,8 +72,8 @@ async fn main() -> Result<()> {
     let mut deliveries =
         channel.basic_consume(queue, "".into(), Default::default(), Default::default()).await?;
     while let Some(delivery) = deliveries.try_next().await? {
-        process(&delivery, &options, &seen, &failures).await?;
-        // Last, so that a crash repeats a message and never loses one.
+        process(&delivery, &options, &handled, &failures).await?;
+        // The acknowledgement comes last, so that a crash repeats a message and never loses one.
         delivery.ack(Default::default()).await?;
     }
     bail!("the broker ended the subscription")
@@ -82,23 +82,26 @@ async fn main() -> Result<()> {
 async fn process(
     delivery: &Delivery,
     options: &Options,
-    seen: &Seen,
+    handled: &HandledEvents,
     failures: &Failures<'_>,
 ) -> Result<()> {
     let event: Event = match serde_json::from_slice(&delivery.data) {
         Ok(event) => event,
-        // No retry would mend it.
-        Err(error) => return failures.pass_on(delivery, &format!("malformed: {error}"), &[]).await,
+        // A malformed message gets no retries, since none would mend it.
+        Err(error) => {
+            let cause = format!("malformed: {error}");
+            return failures.retry_or_dead_letter(delivery, &cause, &[]).await;
+        }
     };
-    if seen.contains(&event.id).await? {
+    if handled.contains(&event.id).await? {
         println!("skipped {}", event.id);
         return Ok(());
     }
     match handle(&event, options) {
-        Ok(()) => Ok(seen.insert(&event.id).await?),
+        Ok(()) => Ok(handled.insert(&event.id).await?),
         Err(error) => {
             let delays = retry_delays(&options.registry, &event.r#type).await?;
-            failures.pass_on(delivery, &format!("{error:#}"), &delays).await
+            failures.retry_or_dead_letter(delivery, &format!("{error:#}"), &delays).await
         }
     }
 }

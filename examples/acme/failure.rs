@@ -1,7 +1,7 @@
 //! Passes a message that failed on to a delay queue, or to the dead letters.
 
 use anyhow::{Result, ensure};
-use eventry::outbox::amqp;
+use eventry::brokers::rabbitmq;
 use eventry_core::events::routing::queues;
 use lapin::{BasicProperties, Channel, message::Delivery, types::AMQPValue};
 
@@ -17,7 +17,12 @@ pub struct Failures<'a> {
 
 impl Failures<'_> {
     /// Succeeds only once the broker has confirmed the copy.
-    pub async fn pass_on(&self, delivery: &Delivery, error: &str, delays: &[u32]) -> Result<()> {
+    pub async fn retry_or_dead_letter(
+        &self,
+        delivery: &Delivery,
+        error: &str,
+        delays: &[u32],
+    ) -> Result<()> {
         let retries = retry_count(delivery);
         if let Some(&seconds) = delays.get(retries as usize) {
             let queue = queues::delay_queue(self.exchange, self.consumer, seconds);
@@ -52,23 +57,29 @@ impl Failures<'_> {
         let own_queue = queues::consumer_queue(self.exchange, self.consumer);
         headers.insert("x-failed-queue".into(), text(&own_queue));
         headers.insert(RETRY_COUNT.into(), AMQPValue::LongLongInt(retries.into()));
-        // The broker would route by it once more.
+        // The broker would route the copy by this header too.
         headers.remove("CC");
 
-        let properties = lasting_properties(original).with_headers(headers.into());
-        let confirm = amqp::publish(self.channel, "", queue, &delivery.data, properties).await?;
-        Ok(amqp::is_queued(confirm).await?)
+        let properties = copied_properties(original).with_headers(headers.into());
+        let confirm =
+            rabbitmq::publish(self.channel, "", queue, &delivery.data, properties).await?;
+        Ok(rabbitmq::is_queued(confirm).await?)
     }
 }
 
 fn retry_count(delivery: &Delivery) -> u32 {
-    let count = delivery.properties.headers().as_ref().and_then(|it| it.inner().get(RETRY_COUNT));
-    count.and_then(AMQPValue::as_long_long_int).and_then(|it| it.try_into().ok()).unwrap_or(0)
+    let headers = delivery.properties.headers().as_ref();
+    let count = headers.and_then(|headers| headers.inner().get(RETRY_COUNT)?.as_long_long_int());
+    count.and_then(|count| count.try_into().ok()).unwrap_or(0)
 }
 
-/// Not all of them: `expiration` would cut the wait short, and another's `user_id` is refused.
-fn lasting_properties(original: &BasicProperties) -> BasicProperties {
+/// The properties that a copy keeps. An `expiration` would cut its wait short, and the broker
+/// refuses another user's `user_id`.
+fn copied_properties(original: &BasicProperties) -> BasicProperties {
     let id = original.message_id().clone().unwrap_or_default();
-    let properties = amqp::cloud_event_properties(id.as_str());
-    original.correlation_id().iter().cloned().fold(properties, BasicProperties::with_correlation_id)
+    let properties = rabbitmq::cloud_event_properties(id.as_str());
+    match original.correlation_id() {
+        Some(id) => properties.with_correlation_id(id.clone()),
+        None => properties,
+    }
 }

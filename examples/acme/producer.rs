@@ -6,7 +6,7 @@ use std::io;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use eventry::outbox::amqp;
+use eventry::brokers::rabbitmq;
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -24,7 +24,7 @@ struct Options {
 /// The verdict on a valid event of a type that has a routing.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Routed {
+struct RoutedEvent {
     /// Kept as text, so that no number is rounded.
     event: Box<RawValue>,
     exchange: String,
@@ -32,7 +32,7 @@ struct Routed {
 }
 
 #[derive(Deserialize)]
-struct Identified {
+struct EventId {
     id: String,
 }
 
@@ -40,21 +40,21 @@ struct Identified {
 async fn main() -> Result<()> {
     let options = Options::parse();
     let event = io::read_to_string(io::stdin())?;
-    let Routed { event, exchange, routing_key } = validate(&options.registry, event).await?;
-    let Identified { id } = serde_json::from_str(event.get())?;
+    let RoutedEvent { event, exchange, routing_key } = validate(&options.registry, event).await?;
+    let EventId { id } = serde_json::from_str(event.get())?;
 
-    // A service keeps these two for as long as it runs.
-    let connection = amqp::connect(&options.amqp).await?;
-    let channel = amqp::confirming_channel(&connection).await?;
+    // A service keeps its connection and channel for as long as it runs.
+    let connection = rabbitmq::connect(&options.amqp).await?;
+    let channel = rabbitmq::confirming_channel(&connection).await?;
 
-    let (body, properties) = (event.get().as_bytes(), amqp::cloud_event_properties(&id));
-    let confirm = amqp::publish(&channel, &exchange, &routing_key, body, properties).await?;
-    ensure!(amqp::is_queued(confirm).await?, "no queue took {routing_key} from {exchange}");
+    let (body, properties) = (event.get().as_bytes(), rabbitmq::cloud_event_properties(&id));
+    let confirm = rabbitmq::publish(&channel, &exchange, &routing_key, body, properties).await?;
+    ensure!(rabbitmq::is_queued(confirm).await?, "no queue took {routing_key} from {exchange}");
     println!("published {id} to {exchange} as {routing_key}");
     Ok(connection.close(200, "done".into()).await?)
 }
 
-async fn validate(registry: &Registry, event: String) -> Result<Routed> {
+async fn validate(registry: &Registry, event: String) -> Result<RoutedEvent> {
     let request = registry.request(Method::POST, "validate?normalize=true");
     let response = request.header("content-type", "application/json").body(event).send().await?;
     let (status, verdict) = (response.status(), response.text().await?);

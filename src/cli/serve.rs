@@ -185,7 +185,7 @@ async fn serve(args: Args, outbox_runtime: Handle) -> anyhow::Result<()> {
     }
 
     let keep_delivered = Duration::from_secs(args.keep_delivered_seconds.into());
-    let mut deliveries = outbox_runtime.spawn(outbox::serve(
+    let mut deliveries = outbox_runtime.spawn(outbox::run_dispatchers(
         node.outbox().clone(),
         node.snapshots(),
         keep_delivered,

@@ -2,13 +2,14 @@
 //!
 //! The server runs a [`Dispatcher`] for each subscription. A service can run one on its own outbox.
 
-pub mod amqp;
+mod attempt;
+mod backoff;
 mod dispatcher;
-mod stream;
 mod subscriptions;
 mod target;
 mod webhook;
 
-pub use dispatcher::{Dispatcher, Policy, backoff};
-pub use subscriptions::serve;
+pub use backoff::backoff;
+pub use dispatcher::{DeliveryPolicy, Dispatcher};
+pub use subscriptions::run_dispatchers;
 pub use target::Target;

@@ -1,36 +1,18 @@
+//! One interface over webhooks and brokers.
+
 use std::time::Duration;
 
 use eventry_core::subscriptions::{Destination, Subscription};
 use tokio::time::timeout;
 
-use super::{amqp::Exchange, stream::Stream, webhook::Webhook};
-use crate::store::Message;
-
-/// How long a receiver may take over one request, or a broker over one batch.
-pub(super) const PATIENCE: Duration = Duration::from_secs(15);
-
-/// The receiver's id for a message, or why it did not take it.
-pub(super) type Attempt = Result<String, Failure>;
-
-#[derive(Clone)]
-pub(super) struct Failure {
-    /// It quotes no URL.
-    pub cause: String,
-    pub retry: Retry,
-}
-
-/// When the receiver may be asked again to take a message.
-#[derive(Clone, Copy)]
-pub(super) enum Retry {
-    NotBefore(Duration),
-    Never,
-}
-
-impl From<String> for Failure {
-    fn from(cause: String) -> Self {
-        Self { cause, retry: Retry::NotBefore(Duration::ZERO) }
-    }
-}
+use super::{
+    attempt::{DELIVERY_TIMEOUT, DeliveryError, DeliveryResult},
+    webhook::Webhook,
+};
+use crate::{
+    brokers::{OutgoingEvent, rabbitmq::Exchange, redis::Stream},
+    store::Message,
+};
 
 /// Where events go. It connects on first use, and again after a fault.
 pub struct Target(Kind);
@@ -57,25 +39,62 @@ impl Target {
         }
     }
 
-    /// How long it wants to be left alone.
-    pub(super) fn pause(&self) -> Duration {
-        if let Kind::Webhook(webhook) = &self.0 { webhook.pause() } else { Duration::ZERO }
+    /// What is left of a pause that the receiver has asked for.
+    pub(super) fn remaining_pause(&self) -> Duration {
+        match &self.0 {
+            Kind::Webhook(webhook) => webhook.remaining_pause(),
+            Kind::Exchange(_) | Kind::Stream(_) => Duration::ZERO,
+        }
     }
 
-    /// One entry a message, which is `None` if the batch was ended before its turn.
+    /// Returns a result for each message, which is `None` if the batch ended before its turn.
     pub(super) async fn publish(
         &mut self,
         batch: &[Message],
         is_wanted: &impl Fn() -> bool,
-    ) -> Vec<Option<Attempt>> {
+    ) -> Vec<Option<DeliveryResult>> {
         let published = match &mut self.0 {
             Kind::Webhook(webhook) => return webhook.publish(batch, is_wanted).await,
-            Kind::Exchange(exchange) => timeout(PATIENCE, exchange.publish(batch)).await,
-            Kind::Stream(stream) => timeout(PATIENCE, stream.publish(batch)).await,
+            Kind::Exchange(exchange) => {
+                timeout(DELIVERY_TIMEOUT, publish_to_exchange(exchange, batch)).await
+            }
+            Kind::Stream(stream) => {
+                timeout(DELIVERY_TIMEOUT, append_to_stream(stream, batch)).await
+            }
         };
-        match published.unwrap_or_else(|_| Err("the broker did not answer in time".to_owned())) {
-            Ok(attempts) => attempts.into_iter().map(Some).collect(),
-            Err(error) => vec![Some(Err(error.into())); batch.len()],
-        }
+        let error = match published {
+            Ok(Ok(results)) => return results.into_iter().map(Some).collect(),
+            Ok(Err(error)) => error,
+            Err(_) => DeliveryError::transient("the broker did not answer in time"),
+        };
+        vec![Some(Err(error)); batch.len()]
     }
+}
+
+/// A result for each message, or one error for the whole batch.
+type BatchResult = Result<Vec<DeliveryResult>, DeliveryError>;
+
+async fn publish_to_exchange(exchange: &mut Exchange, batch: &[Message]) -> BatchResult {
+    let events = outgoing_events(batch);
+    let results = exchange.publish(&events).await.map_err(DeliveryError::transient)?;
+    let results = events.iter().zip(results).map(|(event, result)| match result {
+        // RabbitMQ gives a message no id of its own.
+        Ok(()) => Ok(event.id.to_owned()),
+        Err(cause) => Err(DeliveryError::transient(cause)),
+    });
+    Ok(results.collect())
+}
+
+async fn append_to_stream(stream: &mut Stream, batch: &[Message]) -> BatchResult {
+    let ids = stream.append(&outgoing_events(batch)).await.map_err(DeliveryError::transient)?;
+    Ok(ids.into_iter().map(Ok).collect())
+}
+
+fn outgoing_events(batch: &[Message]) -> Vec<OutgoingEvent<'_>> {
+    let events = batch.iter().map(|message| OutgoingEvent {
+        id: &message.event_id,
+        event_type: &message.event_type,
+        body: &message.event,
+    });
+    events.collect()
 }

@@ -1,4 +1,4 @@
-//! A webhook, signed by the Standard Webhooks scheme.
+//! Posts events to a webhook, signed by the Standard Webhooks scheme.
 
 use std::{
     hash::{BuildHasher, RandomState},
@@ -20,18 +20,19 @@ use serde_json::{Value, json};
 use sha2::Sha256;
 
 use super::{
-    dispatcher::MAX_BACKOFF,
-    target::{Attempt, Failure, PATIENCE, Retry},
+    attempt::{DELIVERY_TIMEOUT, DeliveryError, DeliveryResult, Retry},
+    backoff::MAX_BACKOFF,
 };
 use crate::store::Message;
 
-/// The requests under way at once. Events about one subject share a lane, and so keep their order.
+/// How many requests are under way at once. Events about one subject share a lane, and so keep
+/// their order.
 const LANES: usize = 8;
 /// No request starts later than this in a batch, so that the last one ends within the lease.
-const WINDOW: Duration = Duration::from_secs(5);
+const START_DEADLINE: Duration = Duration::from_secs(5);
 
 pub(super) struct Webhook {
-    client: Result<Client, String>,
+    client: Result<Client, DeliveryError>,
     url: Url,
     format: WebhookFormat,
     signer: Hmac<Sha256>,
@@ -43,12 +44,12 @@ impl Webhook {
     pub fn new(url: Url, format: WebhookFormat, key: Vec<u8>) -> Self {
         let client = Client::builder()
             .redirect(redirect::Policy::none())
-            .timeout(PATIENCE)
+            .timeout(DELIVERY_TIMEOUT)
             .user_agent(concat!("eventry/", env!("CARGO_PKG_VERSION")))
             .build();
         let signer = Hmac::new_from_slice(&key).expect("a key may have any length");
         Self {
-            client: client.map_err(describe),
+            client: client.map_err(transport_error),
             url,
             format,
             signer,
@@ -57,52 +58,57 @@ impl Webhook {
     }
 
     /// What is left of the pause that the receiver has asked for.
-    pub fn pause(&self) -> Duration {
-        self.resumes_at.lock().expect("nothing panics with it").duration_since(Instant::now())
+    pub fn remaining_pause(&self) -> Duration {
+        self.resumes_at.lock().expect("no holder of the lock panics").duration_since(Instant::now())
     }
 
     pub async fn publish(
         &self,
         batch: &[Message],
         is_wanted: &impl Fn() -> bool,
-    ) -> Vec<Option<Attempt>> {
+    ) -> Vec<Option<DeliveryResult>> {
         // A chat takes about one message a second, and people read it in order.
-        let count = if self.format == WebhookFormat::Slack { 1 } else { LANES };
-        let (mut lanes, hasher) = (vec![Vec::new(); count], RandomState::new());
+        let lane_count = if self.format == WebhookFormat::Slack { 1 } else { LANES };
+        let (mut lanes, hasher) = (vec![Vec::new(); lane_count], RandomState::new());
         for (position, message) in batch.iter().enumerate() {
-            lanes[hasher.hash_one(&message.subject) as usize % count].push(position);
+            lanes[hasher.hash_one(&message.subject) as usize % lane_count].push(position);
         }
         let started = Instant::now();
         let lanes = lanes.into_iter().map(|lane| async move {
-            let mut made = Vec::new();
+            let mut results = Vec::new();
             for position in lane {
-                if started.elapsed() >= WINDOW || !self.pause().is_zero() || !is_wanted() {
+                if started.elapsed() >= START_DEADLINE
+                    || !self.remaining_pause().is_zero()
+                    || !is_wanted()
+                {
                     break;
                 }
-                made.push((position, self.post(&batch[position]).await));
+                results.push((position, self.post(&batch[position]).await));
             }
-            made
+            results
         });
-        let mut attempts = vec![None; batch.len()];
-        for (position, attempt) in join_all(lanes).await.into_iter().flatten() {
-            attempts[position] = Some(attempt);
+        let mut results = vec![None; batch.len()];
+        for (position, result) in join_all(lanes).await.into_iter().flatten() {
+            results[position] = Some(result);
         }
-        attempts
+        results
     }
 
-    async fn post(&self, Message { event_id, event, .. }: &Message) -> Attempt {
+    async fn post(&self, Message { event_id, event, .. }: &Message) -> DeliveryResult {
         let (media_type, body) = match self.format {
             WebhookFormat::CloudEvents => ("application/cloudevents+json", event.clone()),
             WebhookFormat::Slack => ("application/json", slack_message(event)),
         };
         let time = Timestamp::now().as_second();
-        let request = (self.client.as_ref().map_err(String::clone)?.post(self.url.clone()))
+        let client = self.client.as_ref().map_err(DeliveryError::clone)?;
+        let request = client
+            .post(self.url.clone())
             .header(CONTENT_TYPE, media_type)
             .header("webhook-id", event_id)
             .header("webhook-timestamp", time)
             .header("webhook-signature", self.sign(event_id, time, &body));
-        let mut answer = request.body(body).send().await.map_err(describe)?;
-        // A short body that is read lets the connection be used again.
+        let mut answer = request.body(body).send().await.map_err(transport_error)?;
+        // The connection can be used again only if the body is read, which is cheap if it is short.
         if answer.content_length().is_some_and(|length| length <= 4096) {
             while let Ok(Some(_)) = answer.chunk().await {}
         }
@@ -111,13 +117,13 @@ impl Webhook {
             _ if status.is_success() => return Ok(event_id.clone()),
             StatusCode::GONE => Retry::Never,
             _ => {
-                let pause = pause_asked_for(status, answer.headers());
-                let mut resumes_at = self.resumes_at.lock().expect("nothing panics with it");
+                let pause = requested_pause(status, answer.headers());
+                let mut resumes_at = self.resumes_at.lock().expect("no holder of the lock panics");
                 *resumes_at = (Instant::now() + pause).max(*resumes_at);
                 Retry::NotBefore(pause)
             }
         };
-        Err(Failure { cause: format!("the receiver answered {status}"), retry })
+        Err(DeliveryError { cause: format!("the receiver answered {status}"), retry })
     }
 
     fn sign(&self, id: &str, time: i64, body: &str) -> String {
@@ -126,7 +132,7 @@ impl Webhook {
     }
 }
 
-fn pause_asked_for(status: StatusCode, headers: &HeaderMap) -> Duration {
+fn requested_pause(status: StatusCode, headers: &HeaderMap) -> Duration {
     let text = |name| headers.get(name)?.to_str().ok();
     let time = |name| httpdate::parse_http_date(text(name)?).ok();
     let in_seconds = text(RETRY_AFTER).and_then(|text| text.parse().ok()).map(Duration::from_secs);
@@ -135,11 +141,11 @@ fn pause_asked_for(status: StatusCode, headers: &HeaderMap) -> Duration {
         let now = time(DATE).unwrap_or_else(SystemTime::now);
         time(RETRY_AFTER)?.duration_since(now).ok()
     };
-    let usual = Duration::from_secs((status == StatusCode::TOO_MANY_REQUESTS).into());
-    in_seconds.or_else(until_date).unwrap_or(usual).min(MAX_BACKOFF)
+    let fallback = Duration::from_secs((status == StatusCode::TOO_MANY_REQUESTS).into());
+    in_seconds.or_else(until_date).unwrap_or(fallback).min(MAX_BACKOFF)
 }
 
-/// Escaped, or a name such as `<!channel>` would call everyone.
+/// Slack's markup is escaped, because a name such as `<!channel>` would notify everyone.
 fn slack_message(event: &str) -> String {
     let event: Value = serde_json::from_str(event).unwrap_or_default();
     let summary = event["data"]["summary"].as_str().unwrap_or_default();
@@ -147,6 +153,6 @@ fn slack_message(event: &str) -> String {
     json!({"text": text, "mrkdwn": false}).to_string()
 }
 
-fn describe(error: reqwest::Error) -> String {
-    format!("{:#}", anyhow::Error::new(error.without_url()))
+fn transport_error(error: reqwest::Error) -> DeliveryError {
+    DeliveryError::transient(format!("{:#}", anyhow::Error::new(error.without_url())))
 }

@@ -27,7 +27,7 @@ pub use database::Database;
 pub use deliveries::{Delivery, Status};
 pub use error::StoreError;
 pub use file::SqliteFile;
-pub use outbox::{Message, Outbox, Settlement};
+pub use outbox::{DeliveryOutcome, Message, Outbox};
 
 /// The state as of one commit.
 #[derive(Clone, Default)]

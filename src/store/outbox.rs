@@ -55,7 +55,7 @@ pub struct Message {
 }
 
 /// What becomes of a claimed row.
-pub enum Settlement {
+pub enum DeliveryOutcome {
     Delivered {
         message_id: String,
     },
@@ -114,9 +114,9 @@ impl Outbox {
         Ok(claimed)
     }
 
-    pub async fn settle(
+    pub async fn record_outcomes(
         &self,
-        settled: impl IntoIterator<Item = (&Message, Settlement)>,
+        outcomes: impl IntoIterator<Item = (&Message, DeliveryOutcome)>,
     ) -> Result<(), StoreError> {
         let mut update = Bulk::new(format!(
             "UPDATE outbox SET status = it.column2, attempts = attempts + it.column3, \
@@ -127,18 +127,18 @@ impl Outbox {
             self.connection.engine().now()
         ));
         let Tally { delivered, retried, dead_lettered } = &self.tally;
-        for (message, settlement) in settled {
-            let (status, counter, wait, message_id, error) = match settlement {
-                Settlement::Delivered { message_id } => {
+        for (message, outcome) in outcomes {
+            let (status, counter, wait, message_id, error) = match outcome {
+                DeliveryOutcome::Delivered { message_id } => {
                     (Status::Delivered, Some(delivered), 0, Some(message_id), None)
                 }
-                Settlement::Retry { error, after } => {
+                DeliveryOutcome::Retry { error, after } => {
                     (Status::Pending, Some(retried), after.as_millis() as i64, None, Some(error))
                 }
-                Settlement::DeadLetter { error } => {
+                DeliveryOutcome::DeadLetter { error } => {
                     (Status::DeadLetter, Some(dead_lettered), 0, None, Some(error))
                 }
-                Settlement::Released => (Status::Pending, None, 0, None, None),
+                DeliveryOutcome::Released => (Status::Pending, None, 0, None, None),
             };
             counter.inspect(|counter| _ = counter.fetch_add(1, Ordering::Relaxed));
             update.push([

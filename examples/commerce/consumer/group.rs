@@ -6,9 +6,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use eventry::outbox::backoff;
+use eventry::{brokers, outbox::backoff};
 use redis::{
-    AsyncConnectionConfig, AsyncTypedCommands, Client, RedisResult,
+    AsyncTypedCommands, RedisResult,
     aio::MultiplexedConnection,
     streams::{StreamId, StreamPendingId, StreamReadOptions},
 };
@@ -19,11 +19,11 @@ const DEAD_LETTERS: &str = "commerce.events.dead_letter";
 const MEMBER: &str = "worker";
 const SWEEP_INTERVAL: Duration = Duration::from_millis(500);
 const SWEEP_PAGE: usize = 1000;
-const TIMEOUT: Option<Duration> = Some(Duration::from_secs(30));
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Delivery {
     pub entry: StreamId,
-    /// From 1.
+    /// The first attempt is number 1.
     pub attempt: u32,
 }
 
@@ -45,11 +45,7 @@ pub struct Group {
 impl Group {
     /// A new group starts at the beginning of the stream.
     pub async fn join(url: &str, name: &str) -> RedisResult<Self> {
-        let config = AsyncConnectionConfig::new()
-            .set_connection_timeout(TIMEOUT)
-            .set_response_timeout(TIMEOUT);
-        let mut redis =
-            Client::open(url)?.get_multiplexed_async_connection_with_config(&config).await?;
+        let mut redis = brokers::redis::connect(url, Some(TIMEOUT)).await?;
         match redis.xgroup_create_mkstream(STREAM, name, "0").await {
             Err(error) if error.code() != Some("BUSYGROUP") => return Err(error),
             _ => {}
@@ -112,13 +108,15 @@ impl Group {
             let pending = page.await?.ids;
             let Some(last) = pending.last() else { break };
             start = format!("({}", last.id);
-            self.due.extend(pending.into_iter().filter(|it| it.last_delivered_ms >= wait_ms(it)));
+            self.due.extend(
+                pending.into_iter().filter(|entry| entry.last_delivered_ms >= wait_ms(entry)),
+            );
         }
         self.swept_at = Instant::now();
         Ok(())
     }
 
-    /// `None` if another instance was quicker.
+    /// Takes over a pending entry, or returns `None` if another instance was quicker.
     async fn claim(&mut self, pending: StreamPendingId) -> RedisResult<Option<Delivery>> {
         let (ids, attempt) = ([&pending.id], pending.times_delivered as u32 + 1);
         let claim = self.redis.xclaim(STREAM, &self.name, MEMBER, wait_ms(&pending), &ids);

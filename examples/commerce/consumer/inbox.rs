@@ -3,7 +3,7 @@
 use sqlx::PgTransaction;
 use uuid::Uuid;
 
-/// The key leaves out the version, so that an event's twin is a duplicate.
+/// The key leaves out the version, so that the same event in another version is a duplicate.
 pub const TABLE: &str = "CREATE TABLE IF NOT EXISTS inbox (
     consumer_name text,
     event_id uuid,
@@ -13,7 +13,7 @@ pub const TABLE: &str = "CREATE TABLE IF NOT EXISTS inbox (
 
 /// Notes the event, and says whether it is new. If another instance is at work on it, this waits
 /// for that one's commit or rollback.
-pub async fn admit(
+pub async fn insert(
     transaction: &mut PgTransaction<'_>,
     consumer: &str,
     event_id: Uuid,

@@ -64,7 +64,7 @@ async fn consume(options: &Options) -> Result<()> {
                 group.acknowledge(&delivery).await?;
             }
             Outcome::Failed(reason, error) => {
-                // Otherwise it stays pending, and comes again after its backoff.
+                // Any other entry stays pending, and comes again after its backoff.
                 if reason == Reason::Malformed || delivery.attempt >= options.max_attempts {
                     group.dead_letter(&delivery, reason, &error).await?;
                 }
@@ -86,14 +86,14 @@ async fn process(
     };
     let versions = options.min_version..=options.max_version;
     let mut transaction = database.begin().await?;
-    let outcome = if !inbox::admit(&mut transaction, &options.name, event.id).await? {
+    let outcome = if !inbox::insert(&mut transaction, &options.name, event.id).await? {
         Outcome::Duplicate
     } else if !versions.contains(&event.v) {
-        // It is retried like any failure. If a twin in a supported version is handled meanwhile,
-        // the retry finds a duplicate, and only an event with no such twin becomes a dead letter.
+        // It is retried like any failure. If the same event is handled in a supported version
+        // meanwhile, the retry finds a duplicate. Otherwise it becomes a dead letter.
         Outcome::Failed(Reason::UnsupportedVersion, format!("v{} is not in {versions:?}", event.v))
     } else if delivery.attempt > options.max_attempts {
-        // It may be what kills the process.
+        // The event may be what kills the process, so it is not handled again.
         Outcome::Failed(Reason::HandlerFailed, "the last attempt did not finish".to_owned())
     } else if let Err(error) = ledger::book(&mut transaction, &options.name, &event).await {
         Outcome::Failed(Reason::HandlerFailed, error.to_string())

@@ -8,7 +8,7 @@ use std::{future::pending, sync::Arc, time::Duration};
 use anyhow::{Error, Result};
 use clap::{Parser, Subcommand};
 use eventry::{
-    outbox::{Dispatcher, Policy, Target},
+    outbox::{DeliveryPolicy, Dispatcher, Target},
     store::Outbox,
 };
 use sqlx::{Connection, PgConnection};
@@ -68,7 +68,8 @@ async fn main() -> Result<()> {
         Command::Relay { redis_url } => {
             let outbox = Arc::new(Outbox::new(database_url.parse().map_err(Error::msg)?));
             let target = Target::redis_stream(&redis_url, STREAM);
-            let policy = Policy { max_attempts: 300, keep_delivered: Duration::from_secs(86_400) };
+            let policy =
+                DeliveryPolicy { max_attempts: 300, keep_delivered: Duration::from_secs(86_400) };
             let mut dispatcher = Dispatcher::new(outbox, STREAM, target, policy);
             loop {
                 dispatcher.step(pending::<()>()).await;

@@ -26,7 +26,7 @@ pub struct Payment {
 }
 
 impl Payment {
-    /// One event a version. If the registry refuses any, there are none.
+    /// Makes the event in each of the versions. It fails if the registry refuses any of them.
     pub async fn events(&self, versions: &[Version], registry: &Registry) -> Result<Vec<Value>> {
         let mut events = Vec::new();
         let mut event = json!({

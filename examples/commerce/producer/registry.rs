@@ -1,4 +1,4 @@
-//! Asking the registry.
+//! Has the registry validate and normalize an event.
 
 use std::time::Duration;
 

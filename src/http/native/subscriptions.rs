@@ -15,6 +15,7 @@ use super::{
     request::definition,
     saved::saved_response,
 };
+use crate::brokers::rabbitmq;
 use crate::http::{
     ApiError, Author,
     author::WriteOptions,
@@ -124,12 +125,9 @@ pub(super) async fn get_change_events() -> Json<Bundle> {
 
 /// Only the broker's own library knows which virtual hosts and option values it takes.
 fn check_amqp_url(url: &str) -> Result<(), eventry_core::Refusal> {
-    let Some(url) =
-        url::Url::parse(url).ok().filter(|url| matches!(url.scheme(), "amqp" | "amqps"))
-    else {
-        return Ok(());
-    };
-    let fault = "url: its virtual host or one of its options is not valid in AMQP";
-    let parsed = url.as_str().parse::<lapin::uri::AMQPUri>();
-    parsed.map(drop).map_err(|_| eventry_core::Refusal::InvalidDefinition(fault.to_owned()))
+    if rabbitmq::is_invalid_amqp_url(url) {
+        let fault = "url: its virtual host or one of its options is not valid in AMQP";
+        return Err(eventry_core::Refusal::InvalidDefinition(fault.to_owned()));
+    }
+    Ok(())
 }

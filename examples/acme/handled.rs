@@ -4,12 +4,12 @@ use std::path::Path;
 
 use sqlx::{Result, SqlitePool, query, sqlite::SqliteConnectOptions};
 
-pub struct Seen {
+pub struct HandledEvents {
     database: SqlitePool,
     consumer: String,
 }
 
-impl Seen {
+impl HandledEvents {
     pub async fn open(file: &Path, consumer: &str) -> Result<Self> {
         let options = SqliteConnectOptions::new().filename(file).create_if_missing(true);
         let database = SqlitePool::connect_with(options).await?;
