@@ -202,7 +202,7 @@ async fn serve(args: Args, outbox_runtime: Handle) -> anyhow::Result<()> {
         () = stop.clone().then(|()| sleep(GRACE)) => tracing::warn!("cut off the requests under way"),
         // The tasks end in good order only when the node is dropped.
         Some(Err(panic)) = tasks.join_next() => bail!("a background task failed: {panic}"),
-        Some(cause) = OptionFuture::from(file.as_ref().map(SqliteFile::keep_whole)) => {
+        Some(cause) = OptionFuture::from(file.as_ref().map(SqliteFile::run_checkpoints)) => {
             bail!("lost {database}: {cause}");
         }
         Err(panic) = &mut deliveries => bail!("the outbox failed: {panic}"),

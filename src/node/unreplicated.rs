@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Node, NodeError};
 use crate::store::{AuditEntry, Outbox, StoreError};
-pub use crate::store::{Delivery, Status as DeliveryStatus};
+pub use crate::store::{Delivery, DeliveryStatus};
 
 impl Node {
     /// The changes that follow a sequence number, up to another.
@@ -37,7 +37,7 @@ impl Node {
 
     /// The attempts that this node has made, by how they ended.
     pub fn delivery_counts(&self) -> [(&'static str, u64); 3] {
-        self.outbox.tally.counts()
+        self.outbox.delivery_counts()
     }
 
     pub fn outbox(&self) -> &Arc<Outbox> {

@@ -2,7 +2,7 @@
 
 use sqlx::FromRow;
 
-use super::{Database, StoreError, bulk::Cell, shared::SharedConnection};
+use super::{Database, StoreError, shared_connection::SharedConnection, value::SqlValue};
 
 /// A change as it was recorded.
 #[derive(FromRow)]
@@ -26,6 +26,6 @@ impl AuditTrail {
     pub async fn between(&self, after: i64, through: i64) -> Result<Vec<AuditEntry>, StoreError> {
         let sql = "SELECT sequence, time_ms, actor, action, target, forced FROM changes \
                    WHERE sequence > $1 AND sequence <= $2 ORDER BY sequence";
-        self.0.read(sql, [after, through].map(Cell::Integer)).await
+        self.0.read(sql, [after, through].map(SqlValue::Integer)).await
     }
 }

@@ -1,18 +1,20 @@
+//! The write lock, and the commit that releases it.
+
 use std::{collections::BTreeMap, sync::Arc};
 
 use eventry_core::{State, decide::Change};
 
-use super::{Connection, Snapshot, StoreError, bulk::Bulk, rows::Rows};
+use super::{Connection, Snapshot, StoreError, bulk::BulkStatement, rows::CommitStatements};
 
 impl Connection {
-    /// Takes the write lock, and gives the state that the next commit builds on.
+    /// Takes the write lock, and returns the state that the next commit builds on.
     pub async fn lock(&mut self, known: Arc<Snapshot>) -> Result<Arc<Snapshot>, StoreError> {
         let head = self.select_head(self.engine.begin_write()).await?;
-        self.advance(known, head).await
+        self.load_up_to(known, head).await
     }
 
     pub async fn unlock(&mut self) -> Result<(), StoreError> {
-        self.run("ROLLBACK").await
+        self.execute("ROLLBACK").await
     }
 
     /// Makes every node refuse callers that it does not know, for good, whatever it is started with.
@@ -20,7 +22,7 @@ impl Connection {
         if self.head().await?.is_closed {
             return Ok(());
         }
-        self.run("UPDATE head SET closed = true").await
+        self.execute("UPDATE head SET closed = true").await
     }
 
     /// Stores the changes that lead from the locked state to `after`, and releases the lock.
@@ -30,15 +32,15 @@ impl Connection {
         after: &Snapshot,
         changes: &[Change],
     ) -> Result<(), StoreError> {
-        let mut rows = Rows::default();
+        let mut statements = CommitStatements::default();
         let mut last_written = BTreeMap::new();
         for change in changes {
-            rows.log(change, &after.token);
-            rows.enqueue(change);
+            statements.log(change, &after.token);
+            statements.enqueue(change);
             last_written.extend(change.keys.iter().map(|key| (key, change.sequence)));
         }
         for (key, sequence) in last_written {
-            rows.replace(key, before, &after.state, sequence);
+            statements.replace(key, before, &after.state, sequence);
         }
         // The values are the node's own number and UUID.
         let (sequence, token) = (after.state.sequence, &after.token);
@@ -46,6 +48,6 @@ impl Connection {
         let ending = format!(
             "UPDATE head SET sequence = {sequence}, token = '{token}', closed = {closed}; COMMIT"
         );
-        Bulk::run_all(rows.into_statements(), Some(ending), self).await
+        BulkStatement::run_all(statements.into_ordered(), Some(ending), self).await
     }
 }

@@ -1,3 +1,5 @@
+//! One interface over the two drivers, with a time limit on every query.
+
 use std::time::Duration;
 
 use futures_util::TryStreamExt;
@@ -7,18 +9,18 @@ use sqlx::{
 };
 use tokio::time::timeout;
 
-use super::{Database, Head, StoreError, bulk::Cell, database::Engine, url::Options};
+use super::{Database, Head, StoreError, engine::Engine, url::DriverOptions, value::SqlValue};
 
 /// The driver sets no keepalive, so without this a silent connection would hang for good.
-const PATIENCE: Duration = Duration::from_millis(4500);
+const QUERY_TIMEOUT: Duration = Duration::from_millis(4500);
 
 /// One connection. After any error, drop it: that rolls back whatever it had begun.
 pub struct Connection {
-    pub(super) raw: Raw,
+    pub(super) driver: Driver,
     pub(super) engine: Engine,
 }
 
-pub(super) enum Raw {
+pub(super) enum Driver {
     Postgres(PgConnection),
     Sqlite(SqliteConnection),
 }
@@ -31,50 +33,54 @@ pub(super) trait AnyRow:
 
 impl<R: for<'r> FromRow<'r, PgRow> + for<'r> FromRow<'r, SqliteRow> + Send + Unpin> AnyRow for R {}
 
-/// The same code for both drivers, whose types differ.
-macro_rules! either {
-    ($connection:expr, |$raw:ident| $body:expr) => {
+/// Expands the body once for each driver, since their types differ.
+macro_rules! with_driver {
+    ($connection:expr, |$driver:ident| $body:expr) => {
         match $connection {
-            Raw::Postgres($raw) => $body,
-            Raw::Sqlite($raw) => $body,
+            Driver::Postgres($driver) => $body,
+            Driver::Sqlite($driver) => $body,
         }
     };
 }
-pub(super) use either;
+pub(super) use with_driver;
 
 impl Connection {
     pub async fn open(database: &Database) -> Result<Self, StoreError> {
-        let raw = match &*database.options {
-            Options::Postgres { options, connect_timeout } => {
-                let connected = timeout(connect_timeout.unwrap_or(PATIENCE), options.connect());
-                Raw::Postgres(connected.await.map_err(|_| StoreError::Timeout)??)
+        let driver = match &*database.options {
+            DriverOptions::Postgres { options, connect_timeout } => {
+                let connected =
+                    timeout(connect_timeout.unwrap_or(QUERY_TIMEOUT), options.connect());
+                Driver::Postgres(connected.await.map_err(|_| StoreError::Timeout)??)
             }
-            Options::Sqlite(options) => Raw::Sqlite(in_time(options.connect()).await?),
+            DriverOptions::Sqlite(options) => {
+                Driver::Sqlite(with_timeout(options.connect()).await?)
+            }
         };
-        Ok(Self { raw, engine: database.engine() })
+        Ok(Self { driver, engine: database.engine() })
     }
 
     /// Ends the connection in good order.
     pub async fn close(self) -> Result<(), StoreError> {
-        either!(self.raw, |raw| in_time(raw.close()).await)
+        with_driver!(self.driver, |driver| with_timeout(driver.close()).await)
     }
 
-    /// A standby may lack acknowledged writes, so its head is an error.
+    /// Reads the head. It fails on a standby, which may lack acknowledged writes.
     pub async fn head(&mut self) -> Result<Head, StoreError> {
         self.select_head(self.engine.select_head()).await
     }
 
-    /// For reads that do without the head.
+    /// Fails on a standby. A read that selects the head has this check already.
     pub(super) async fn require_primary(&mut self) -> Result<(), StoreError> {
         let is_standby = self.engine == Engine::Postgres
-            && self.rows::<(bool,)>("SELECT pg_is_in_recovery()", &[]).await? == [(true,)];
+            && self.fetch_all::<(bool,)>("SELECT pg_is_in_recovery()", &[]).await? == [(true,)];
         if is_standby { Err(StoreError::Standby) } else { Ok(()) }
     }
 
-    /// Sent as plain text, which is one round trip however many statements it has.
+    /// Runs SQL that ends by selecting the head. With no parameters it takes one round trip,
+    /// however many statements it has.
     pub(super) async fn select_head(&mut self, sql: &'static str) -> Result<Head, StoreError> {
-        either!(&mut self.raw, |raw| {
-            let rows = in_time(raw.fetch_all(sqlx::raw_sql(sql))).await?;
+        with_driver!(&mut self.driver, |driver| {
+            let rows = with_timeout(driver.fetch_all(sqlx::raw_sql(sql))).await?;
             let row = rows.last().ok_or_else(|| StoreError::corrupt("the table head is empty"))?;
             if row.try_get::<bool, _>(2)? {
                 return Err(StoreError::Standby);
@@ -91,46 +97,48 @@ impl Connection {
         })
     }
 
-    pub(super) async fn run(&mut self, sql: impl SqlSafeStr) -> Result<(), StoreError> {
-        either!(&mut self.raw, |raw| in_time(raw.execute(sqlx::raw_sql(sql))).await.map(drop))
+    pub(super) async fn execute(&mut self, sql: impl SqlSafeStr) -> Result<(), StoreError> {
+        with_driver!(&mut self.driver, |driver| with_timeout(driver.execute(sqlx::raw_sql(sql)))
+            .await
+            .map(drop))
     }
 
-    /// Runs a statement with parameters, and gives the rows that it returns.
-    pub(super) async fn rows<R: AnyRow>(
+    /// Runs a statement with parameters, and returns its rows.
+    pub(super) async fn fetch_all<R: AnyRow>(
         &mut self,
         sql: impl SqlSafeStr,
-        cells: &[Cell],
+        values: &[SqlValue],
     ) -> Result<Vec<R>, StoreError> {
-        either!(&mut self.raw, |raw| {
-            let query = cells.iter().fold(sqlx::query_as(sql), |query, cell| match cell {
-                Cell::Integer(number) => query.bind(number),
-                Cell::Flag(flag) => query.bind(flag),
-                Cell::Text(text) => query.bind(text.as_deref()),
-                Cell::Secret(text) => query.bind(&**text),
+        with_driver!(&mut self.driver, |driver| {
+            let query = values.iter().fold(sqlx::query_as(sql), |query, value| match value {
+                SqlValue::Integer(number) => query.bind(number),
+                SqlValue::Flag(flag) => query.bind(flag),
+                SqlValue::Text(text) => query.bind(text.as_deref()),
+                SqlValue::Secret(text) => query.bind(&**text),
             });
-            in_time(query.fetch_all(raw)).await
+            with_timeout(query.fetch_all(driver)).await
         })
     }
 
-    /// Streams the rows of a query whose one parameter is a sequence number. That goes into its
-    /// text, which saves a round trip.
-    pub(super) async fn each_row<R: AnyRow>(
+    /// Streams the rows of a query whose one parameter is a sequence number. The number goes into
+    /// the text, which saves a round trip.
+    pub(super) async fn for_each_row<R: AnyRow>(
         &mut self,
         sql: &'static str,
         sequence: i64,
-        mut take: impl FnMut(R) -> Result<(), StoreError>,
+        mut on_row: impl FnMut(R) -> Result<(), StoreError>,
     ) -> Result<(), StoreError> {
         let sql = AssertSqlSafe(sql.replace("$1", &sequence.to_string()));
-        either!(&mut self.raw, |raw| {
-            let mut rows = raw.fetch(sqlx::raw_sql(sql));
-            while let Some(row) = in_time(rows.try_next()).await? {
-                take(R::from_row(&row)?)?;
+        with_driver!(&mut self.driver, |driver| {
+            let mut rows = driver.fetch(sqlx::raw_sql(sql));
+            while let Some(row) = with_timeout(rows.try_next()).await? {
+                on_row(R::from_row(&row)?)?;
             }
             Ok(())
         })
     }
 }
 
-async fn in_time<T>(query: impl Future<Output = sqlx::Result<T>>) -> Result<T, StoreError> {
-    Ok(timeout(PATIENCE, query).await.map_err(|_| StoreError::Timeout)??)
+async fn with_timeout<T>(query: impl Future<Output = sqlx::Result<T>>) -> Result<T, StoreError> {
+    Ok(timeout(QUERY_TIMEOUT, query).await.map_err(|_| StoreError::Timeout)??)
 }

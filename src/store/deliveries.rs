@@ -1,24 +1,10 @@
-//! The outbox, as an admin sees it.
+//! An admin's queries on the outbox: listing deliveries, and replaying dead letters.
 
-use serde::{Deserialize, Serialize};
 use sqlx::{AssertSqlSafe, FromRow};
-use strum::IntoStaticStr;
-use utoipa::ToSchema;
 
-use super::{Outbox, StoreError, bulk::Cell};
+use super::{DeliveryStatus, Outbox, StoreError, value::SqlValue};
 
-/// The names are stored, and so stay as they are.
-#[derive(Clone, Copy, Default, Serialize, Deserialize, IntoStaticStr, ToSchema)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-#[schema(as = DeliveryStatus)]
-pub enum Status {
-    Pending,
-    Delivered,
-    #[default]
-    DeadLetter,
-}
-
+/// A row of the outbox, with what has become of its event.
 #[derive(FromRow)]
 pub struct Delivery {
     pub event_id: String,
@@ -34,23 +20,23 @@ impl Outbox {
     pub async fn deliveries(
         &self,
         queue: &str,
-        status: Status,
+        status: DeliveryStatus,
         offset: usize,
         limit: usize,
     ) -> Result<(Vec<Delivery>, usize), StoreError> {
-        let cells = [Cell::text(queue), Cell::text(<&str>::from(status))];
+        let values = [SqlValue::text(queue), SqlValue::text(<&str>::from(status))];
         let count = "SELECT count(*) FROM outbox WHERE queue = $1 AND status = $2";
-        let total = self.connection.read::<(i64,)>(count, cells.clone()).await?[0].0 as usize;
+        let total = self.connection.read::<(i64,)>(count, values.clone()).await?[0].0 as usize;
         let page = format!(
             "SELECT event_id, event, attempts, due_at_ms, message_id, last_error FROM outbox \
              WHERE queue = $1 AND status = $2 ORDER BY due_at_ms, id LIMIT {} OFFSET {}",
             limit.min(total),
             offset.min(total)
         );
-        Ok((self.connection.read(AssertSqlSafe(page), cells).await?, total))
+        Ok((self.connection.read(AssertSqlSafe(page), values).await?, total))
     }
 
-    /// Gives a queue's dead letters, or one of them, a fresh set of attempts. Says how many.
+    /// Gives a queue's dead letters, or one of them, a fresh set of attempts. Returns how many.
     pub async fn replay(&self, queue: &str, event_id: Option<&str>) -> Result<usize, StoreError> {
         let sql = format!(
             "UPDATE outbox SET status = 'pending', attempts = 0, due_at_ms = {} \
@@ -58,7 +44,7 @@ impl Outbox {
              RETURNING id",
             self.connection.engine().now()
         );
-        let cells = [Cell::text(queue), Cell::Text(event_id.map(Into::into))];
-        Ok(self.connection.write::<(i64,)>(AssertSqlSafe(sql), cells).await?.len())
+        let values = [SqlValue::text(queue), SqlValue::Text(event_id.map(Into::into))];
+        Ok(self.connection.write::<(i64,)>(AssertSqlSafe(sql), values).await?.len())
     }
 }

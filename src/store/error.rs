@@ -47,7 +47,7 @@ impl StoreError {
         }
     }
 
-    /// The database's own words, if it is up and would take no write at all: its disk is full or
+    /// The database's message, if it is up but would take no write at all: its disk is full or
     /// failing, it is read-only, or a right is missing.
     pub fn write_refusal(&self) -> Option<&str> {
         let Self::Sql(sqlx::Error::Database(error)) = self else { return None };

@@ -12,11 +12,11 @@ use std::{
 use sqlx::{ConnectOptions, Connection as _, sqlite::SqliteConnectOptions};
 use tokio::time::sleep;
 
-use super::{Connection, Database, StoreError, url::Options};
+use super::{Connection, Database, StoreError, url::DriverOptions};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(250);
 /// This many checkpoints in a row may fail before the log says so.
-const QUIET_FAILURES: u32 = 8;
+const FAILURES_BEFORE_WARNING: u32 = 8;
 
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
@@ -39,9 +39,9 @@ pub struct SqliteFile {
 
 impl SqliteFile {
     /// Makes the file ready for a node's connections, of which there must be none yet: closing a
-    /// file drops all of a process's locks on it. `None` for PostgreSQL.
+    /// file drops all of a process's locks on it. Returns `None` for PostgreSQL.
     pub async fn open(database: &Database) -> Result<Option<Self>, FileError> {
-        let Options::Sqlite(options) = &*database.options else { return Ok(None) };
+        let DriverOptions::Sqlite(options) = &*database.options else { return Ok(None) };
         create_private(options.get_filename())?;
         // SQLite keeps its side files beside the target of a symbolic link.
         let path = fs::canonicalize(options.get_filename())?;
@@ -51,7 +51,7 @@ impl SqliteFile {
                 tracing::warn!(?path, %cause, "every user of this machine can read this file");
             }
         }
-        if file.has_log() && !is_sound(&file.path).await {
+        if file.has_log() && !passes_integrity_check(&file.path).await {
             return Err(FileError::ForeignLog(file.side_file("-wal")));
         }
         Ok(Some(file))
@@ -59,7 +59,7 @@ impl SqliteFile {
 
     /// Checkpoints soon after each write, so that the one file is whole however the server ends.
     /// It returns only if the file is gone.
-    pub async fn keep_whole(&self) -> FileError {
+    pub async fn run_checkpoints(&self) -> FileError {
         let (mut connection, mut failures) = (None, 0);
         loop {
             sleep(CHECKPOINT_INTERVAL).await;
@@ -75,18 +75,18 @@ impl SqliteFile {
                 Ok(kept) => (connection, failures) = (Some(kept), 0),
                 Err(cause) => {
                     failures += 1;
-                    if failures == QUIET_FAILURES {
-                        report(&cause);
+                    if failures == FAILURES_BEFORE_WARNING {
+                        warn_of_failed_checkpoint(&cause);
                     }
                 }
             }
         }
     }
 
-    /// The last checkpoint, after the node has stopped.
+    /// Makes the last checkpoint, after the node has stopped.
     pub async fn close(self) {
         let closed = async { self.checkpoint(None).await?.close().await };
-        closed.await.unwrap_or_else(|cause| report(&cause));
+        closed.await.unwrap_or_else(|cause| warn_of_failed_checkpoint(&cause));
     }
 
     async fn checkpoint(&self, kept: Option<Connection>) -> Result<Connection, StoreError> {
@@ -96,8 +96,9 @@ impl SqliteFile {
         };
         // Emptying the log keeps writers out while it waits for readers, so it waits only briefly,
         // and after a passive pass has done the copying.
-        connection.run("PRAGMA busy_timeout = 20; PRAGMA wal_checkpoint(PASSIVE)").await?;
-        let outcome: Vec<(bool,)> = connection.rows("PRAGMA wal_checkpoint(TRUNCATE)", &[]).await?;
+        connection.execute("PRAGMA busy_timeout = 20; PRAGMA wal_checkpoint(PASSIVE)").await?;
+        let outcome: Vec<(bool,)> =
+            connection.fetch_all("PRAGMA wal_checkpoint(TRUNCATE)", &[]).await?;
         if outcome == [(false,)] { Ok(connection) } else { Err(StoreError::Timeout) }
     }
 
@@ -112,22 +113,22 @@ impl SqliteFile {
     }
 }
 
-fn report(cause: &StoreError) {
+fn warn_of_failed_checkpoint(cause: &StoreError) {
     tracing::warn!(%cause, "the newest changes are still in the database's -wal file");
 }
 
 /// Whether the file and its log make one database. SQLite lays any log over any file, and would
 /// ruin a restored backup at the next checkpoint. A read-only connection makes none.
-async fn is_sound(path: &Path) -> bool {
+async fn passes_integrity_check(path: &Path) -> bool {
     let check = async {
         let options = SqliteConnectOptions::new().filename(path).read_only(true);
         let mut connection = options.disable_statement_logging().connect().await?;
         let query = sqlx::query_scalar::<_, String>("PRAGMA integrity_check(1)");
-        let verdict = query.fetch_one(&mut connection).await;
-        connection.close().await.and(verdict)
+        let report = query.fetch_one(&mut connection).await;
+        connection.close().await.and(report)
     };
     match check.await {
-        Ok(verdict) => verdict == "ok",
+        Ok(report) => report == "ok",
         // Any other failure shows again, with its own message, when the node connects.
         Err(cause) => !cause.to_string().contains("malformed"),
     }
@@ -172,7 +173,7 @@ mod unix {
 #[cfg(not(unix))]
 use windows::{Identity, create_private, hide_from_others, identity};
 
-/// Files take their folder's rights there, and one that is open cannot be replaced.
+/// On Windows, files take their folder's rights, and one that is open cannot be replaced.
 #[cfg(not(unix))]
 mod windows {
     use std::{fs, io, path::Path};

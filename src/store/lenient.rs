@@ -1,7 +1,7 @@
 //! Reading the JSON documents in rows, which a later release may have written.
 //!
 //! The types refuse unknown fields, as input needs, so those are taken out here. An unknown value
-//! gets a stand-in where a safe one exists, and otherwise makes its row unreadable.
+//! gets a fallback where a safe one exists, and otherwise makes its row unreadable.
 
 use std::sync::Arc;
 
@@ -17,31 +17,31 @@ use serde_json::{Value, json};
 use serde_path_to_error::Segment;
 
 /// Why a row cannot be read. It quotes no value, which may be a secret.
-pub(super) type Fault = String;
+pub(super) type RowError = String;
 
-pub(super) fn parse(text: &str) -> Result<Value, Fault> {
+pub(super) fn parse(text: &str) -> Result<Value, RowError> {
     serde_json::from_str(text).map_err(|_| "it is not JSON".to_owned())
 }
 
 /// An unknown level or policy is taken for the strictest, so that no break gets through.
-pub(super) fn config(mut document: Value) -> Result<Config, Fault> {
+pub(super) fn config(mut document: Value) -> Result<Config, RowError> {
     replace_unknown::<Level>(&mut document, "/compatibility", json!(Level::FullTransitive));
     replace_unknown::<Policy>(&mut document, "/compatibilityPolicy", json!(Policy::Strict));
     read(document)
 }
 
-/// A key of an unknown role only reads.
-pub(super) fn api_key(mut document: Value) -> Result<ApiKey, Fault> {
+/// A key with an unknown role may only read.
+pub(super) fn api_key(mut document: Value) -> Result<ApiKey, RowError> {
     replace_unknown::<Role>(&mut document, "/grant/role", json!(Role::Reader));
     read(document)
 }
 
-/// Its events are queued in any case. In an unknown format, newer nodes deliver them.
+/// A subscription in an unknown format still has its events queued, for newer nodes to deliver.
 pub(super) fn subscription(
     name: Arc<str>,
     queue: Arc<str>,
     mut document: Value,
-) -> Result<Subscription, Fault> {
+) -> Result<Subscription, RowError> {
     if let Some(Value::Array(topics)) = document.get_mut("events") {
         topics.retain(is_known::<Topic>);
     }
@@ -55,7 +55,7 @@ pub(super) fn subscription(
 }
 
 /// A default of an unknown kind is not filled in.
-pub(super) fn envelope(name: &str, mut document: Value) -> Result<Envelope, Fault> {
+pub(super) fn envelope(name: &str, mut document: Value) -> Result<Envelope, RowError> {
     if let Some(Value::Object(defaults)) = document.get_mut("defaults") {
         defaults.retain(|_, default| is_known::<FieldDefault>(default));
     }
@@ -63,7 +63,7 @@ pub(super) fn envelope(name: &str, mut document: Value) -> Result<Envelope, Faul
 }
 
 /// A routing without an exchange is for another kind of broker.
-pub(super) fn event_type(name: Subject, mut document: Value) -> Result<EventType, Fault> {
+pub(super) fn event_type(name: Subject, mut document: Value) -> Result<EventType, RowError> {
     if let Some(routing) = document.get_mut("routing")
         && routing["exchange"].is_null()
     {
@@ -72,8 +72,8 @@ pub(super) fn event_type(name: Subject, mut document: Value) -> Result<EventType
     Ok(EventType { name, definition: read(document)? })
 }
 
-/// Passes over unknown fields at any depth.
-pub(super) fn read<T: DeserializeOwned>(mut document: Value) -> Result<T, Fault> {
+/// Deserializes a document, and ignores unknown fields at any depth.
+pub(super) fn read<T: DeserializeOwned>(mut document: Value) -> Result<T, RowError> {
     loop {
         let error = match serde_path_to_error::deserialize(&document) {
             Ok(read) => return Ok(read),
@@ -87,7 +87,8 @@ pub(super) fn read<T: DeserializeOwned>(mut document: Value) -> Result<T, Fault>
     }
 }
 
-/// In a list it goes from all elements at once, so that a long list takes one more pass only.
+/// Removes the field at a path, and says whether it was there. In a list it is removed from every
+/// element at once, so that a long list takes only one more pass.
 fn remove_field(document: &mut Value, path: &[&Segment]) -> bool {
     match (document, path) {
         (Value::Object(fields), [Segment::Map { key }]) => fields.shift_remove(key).is_some(),
@@ -102,10 +103,10 @@ fn remove_field(document: &mut Value, path: &[&Segment]) -> bool {
     }
 }
 
-/// Says whether the value at the pointer was unknown.
-fn replace_unknown<T: DeserializeOwned>(document: &mut Value, at: &str, stand_in: Value) -> bool {
+/// Replaces the value at a pointer if it is no `T`, and says whether it did.
+fn replace_unknown<T: DeserializeOwned>(document: &mut Value, at: &str, fallback: Value) -> bool {
     let unknown = document.pointer_mut(at).filter(|value| !is_known::<Option<T>>(value));
-    unknown.map(|value| *value = stand_in).is_some()
+    unknown.map(|value| *value = fallback).is_some()
 }
 
 fn is_known<T: DeserializeOwned>(value: &Value) -> bool {

@@ -1,6 +1,6 @@
 //! Reading the database into a snapshot. Loading is catching up from the empty state.
 //!
-//! A row that cannot be read ends nothing: the state notes it, until a later change replaces it.
+//! A row that cannot be read does not stop the load. The state notes it until a change replaces it.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -9,26 +9,21 @@ use std::{
 
 use eventry_core::{
     Key, State,
-    registry::{
-        self, Content, Context, ContextRecord, Guid, Mode, Reference, SchemaId, SchemaKey, Stamp,
-        StoredSchema, Subject, Version, VersionNumber,
-    },
+    registry::{self, ContextRecord, Mode, Reference, SchemaId, SchemaKey, Subject, VersionNumber},
 };
-use eventry_schema::{Format, Origin};
-use jiff::Timestamp;
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::Deserialize;
 use serde_json::Value;
-use sqlx::FromRow;
 use strum::VariantArray;
 
 use super::{
     Connection, Head, Snapshot, StoreError,
-    lenient::{self, Fault},
+    lenient::{self, RowError},
+    row_types::{ChangeRow, ReferenceRow, SchemaRow, VersionRow, parse_guid, schema_key},
 };
 
 /// The groups of tables, in the order in which they are read.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
-enum Part {
+enum TableGroup {
     Contexts,
     Schemas,
     Versions,
@@ -36,7 +31,7 @@ enum Part {
     Documents,
 }
 
-impl Part {
+impl TableGroup {
     fn of(key: &Key) -> Self {
         match key {
             Key::Registry(registry::Key::Context(_)) => Self::Contexts,
@@ -51,17 +46,17 @@ impl Part {
 impl Connection {
     /// Brings a snapshot up to date, from one snapshot of the database.
     pub async fn catch_up(&mut self, known: Arc<Snapshot>) -> Result<Arc<Snapshot>, StoreError> {
-        self.run(self.engine.begin_read()).await?;
+        self.execute(self.engine.begin_read()).await?;
         let head = self.head().await?;
-        let current = self.advance(known, head).await;
+        let current = self.load_up_to(known, head).await;
         if matches!(current, Ok(_) | Err(StoreError::Restored)) {
-            self.run("COMMIT").await?;
+            self.execute("COMMIT").await?;
         }
         current
     }
 
     /// Drops each record that was touched since `known`, then reads the rows written since.
-    pub(super) async fn advance(
+    pub(super) async fn load_up_to(
         &mut self,
         known: Arc<Snapshot>,
         head: Head,
@@ -69,23 +64,25 @@ impl Connection {
         if known.is_at(&head) {
             return Ok(known);
         }
-        let (mut state, parts) = match self.keys_touched_after(&known).await? {
+        let (mut state, groups) = match self.keys_touched_after(&known).await? {
             Some(keys) => {
                 let mut state = known.state.clone();
                 keys.iter().for_each(|key| state.remove(key));
-                (state, keys.iter().map(Part::of).collect())
+                (state, keys.iter().map(TableGroup::of).collect())
             }
-            None => (State::default(), BTreeSet::from_iter(Part::VARIANTS.iter().copied())),
+            None => (State::default(), BTreeSet::from_iter(TableGroup::VARIANTS.iter().copied())),
         };
         let since = state.sequence;
-        // This can be under the write lock, so no round trip goes to a part that is unchanged.
-        for part in parts {
-            match part {
-                Part::Contexts => self.load_contexts(&mut state, since).await?,
-                Part::Schemas => self.load_schemas(&mut state, since).await?,
-                Part::Versions => self.load_versions(&mut state, since).await?,
-                Part::ErasedRevisions => self.load_erased_revisions(&mut state, since).await?,
-                Part::Documents => self.load_documents(&mut state, since).await?,
+        // This can be under the write lock, so no round trip goes to a group that is unchanged.
+        for group in groups {
+            match group {
+                TableGroup::Contexts => self.load_contexts(&mut state, since).await?,
+                TableGroup::Schemas => self.load_schemas(&mut state, since).await?,
+                TableGroup::Versions => self.load_versions(&mut state, since).await?,
+                TableGroup::ErasedRevisions => {
+                    self.load_erased_revisions(&mut state, since).await?
+                }
+                TableGroup::Documents => self.load_documents(&mut state, since).await?,
             }
         }
         if head.is_closed {
@@ -96,7 +93,7 @@ impl Connection {
         Ok(Arc::new(Snapshot { state, token: head.token }))
     }
 
-    /// `None` if any record may have been touched.
+    /// The keys of the records written since `known`, or `None` if everything must be loaded.
     async fn keys_touched_after(
         &mut self,
         known: &Snapshot,
@@ -106,7 +103,7 @@ impl Connection {
         }
         let sql = "SELECT sequence, token, keys FROM changes WHERE sequence >= $1";
         let (mut touched, mut is_complete, mut shares_history) = (Vec::new(), true, false);
-        self.each_row(sql, known.state.sequence, |row: ChangeRow| {
+        self.for_each_row(sql, known.state.sequence, |row: ChangeRow| {
             if row.sequence == known.state.sequence {
                 shares_history = row.token == known.token;
             } else if let Ok(keys) = serde_json::from_str::<Vec<Value>>(&row.keys) {
@@ -123,7 +120,7 @@ impl Connection {
 
     async fn load_contexts(&mut self, state: &mut State, since: i64) -> Result<(), StoreError> {
         let sql = "SELECT name, last_schema_id, listed FROM contexts WHERE sequence > $1";
-        self.each_row(sql, since, |(name, last_id, listed): (String, i32, bool)| {
+        self.for_each_row(sql, since, |(name, last_id, listed): (String, i32, bool)| {
             state
                 .registry
                 .put_context(name.into(), ContextRecord { last_id: SchemaId(last_id), listed });
@@ -137,7 +134,7 @@ impl Connection {
                    JOIN schemas s ON s.context = r.context AND id = schema_id \
                    WHERE sequence > $1 ORDER BY position";
         let mut references = HashMap::<SchemaKey, Vec<Reference>>::new();
-        self.each_row(sql, since, |row: ReferenceRow| {
+        self.for_each_row(sql, since, |row: ReferenceRow| {
             let reference = Reference {
                 name: row.name,
                 subject: row.subject,
@@ -150,14 +147,17 @@ impl Connection {
 
         let sql = "SELECT context, id, guid, hash, format, text, metadata, rule_set FROM schemas \
                    WHERE sequence > $1";
-        self.each_row(sql, since, |row: SchemaRow| {
+        self.for_each_row(sql, since, |row: SchemaRow| {
             let key = schema_key(&row.context, row.id);
             let references = references.remove(&key).unwrap_or_default();
             match row.into_schema(key.clone(), references) {
                 Ok(schema) => state.registry.put_schema(Arc::new(schema)),
-                Err(fault) => {
-                    skip(state, "schemas", Key::Registry(registry::Key::Schema(key)), &fault)
-                }
+                Err(fault) => note_unreadable_row(
+                    state,
+                    "schemas",
+                    Key::Registry(registry::Key::Schema(key)),
+                    &fault,
+                ),
             }
             Ok(())
         })
@@ -167,13 +167,13 @@ impl Connection {
     async fn load_versions(&mut self, state: &mut State, since: i64) -> Result<(), StoreError> {
         let sql = "SELECT subject, version, context, schema_id, deleted, origin, \
                    written_at_ms, written_by, revision FROM subject_versions WHERE sequence > $1";
-        self.each_row(sql, since, |row: VersionRow| {
+        self.for_each_row(sql, since, |row: VersionRow| {
             match row.to_version(state) {
                 Ok(version) => drop(state.registry.put_version(version)),
                 Err(fault) => {
                     let key =
                         registry::Key::Version(row.subject.into(), VersionNumber(row.version));
-                    skip(state, "subject_versions", Key::Registry(key), &fault);
+                    note_unreadable_row(state, "subject_versions", Key::Registry(key), &fault);
                 }
             }
             Ok(())
@@ -187,9 +187,9 @@ impl Connection {
         since: i64,
     ) -> Result<(), StoreError> {
         let sql = "SELECT subject, revision, hash FROM erased_revisions WHERE sequence > $1";
-        self.each_row(sql, since, |(subject, revision, hash): (String, String, String)| {
+        self.for_each_row(sql, since, |(subject, revision, hash): (String, String, String)| {
             let revision = revision.parse().map_err(StoreError::corrupt)?;
-            let hash = guid(&hash).map_err(StoreError::corrupt)?;
+            let hash = parse_guid(&hash).map_err(StoreError::corrupt)?;
             state.registry.put_erased_revision(subject.into(), revision, hash);
             Ok(())
         })
@@ -199,7 +199,7 @@ impl Connection {
     /// The records that are stored as a name and a JSON document.
     async fn load_documents(&mut self, state: &mut State, since: i64) -> Result<(), StoreError> {
         let sql = "SELECT scope, settings FROM configs WHERE sequence > $1";
-        self.each_row(sql, since, |(scope, text): (String, String)| {
+        self.for_each_row(sql, since, |(scope, text): (String, String)| {
             let scope = Subject::named(&scope);
             let key = Key::Registry(registry::Key::Config(scope.clone()));
             load_document(state, "configs", key, &text, |state, document| {
@@ -210,7 +210,7 @@ impl Connection {
         .await?;
 
         let sql = "SELECT scope, mode FROM modes WHERE sequence > $1";
-        self.each_row(sql, since, |(scope, mode): (String, String)| {
+        self.for_each_row(sql, since, |(scope, mode): (String, String)| {
             // This release cannot tell which writes an unknown mode allows.
             state.registry.put_mode(scope.into(), mode.parse().unwrap_or(Mode::Readonly));
             Ok(())
@@ -218,7 +218,7 @@ impl Connection {
         .await?;
 
         let sql = "SELECT name, definition FROM api_keys WHERE sequence > $1";
-        self.each_row(sql, since, |(name, text): (String, String)| {
+        self.for_each_row(sql, since, |(name, text): (String, String)| {
             load_document(state, "api_keys", Key::ApiKey(name.into()), &text, |state, document| {
                 lenient::api_key(document).map(|key| state.api_keys.put(Arc::new(key)))
             });
@@ -227,7 +227,7 @@ impl Connection {
         .await?;
 
         let sql = "SELECT name, queue, definition FROM subscriptions WHERE sequence > $1";
-        self.each_row(sql, since, |(name, queue, text): (String, String, String)| {
+        self.for_each_row(sql, since, |(name, queue, text): (String, String, String)| {
             let key = Key::Subscription(name.as_str().into());
             load_document(state, "subscriptions", key, &text, |state, document| {
                 let subscription = lenient::subscription(name.into(), queue.into(), document);
@@ -238,7 +238,7 @@ impl Connection {
         .await?;
 
         let sql = "SELECT name, definition FROM envelopes WHERE sequence > $1";
-        self.each_row(sql, since, |(name, text): (String, String)| {
+        self.for_each_row(sql, since, |(name, text): (String, String)| {
             let key = Key::Envelope(name.clone());
             load_document(state, "envelopes", key, &text, |state, document| {
                 let envelope = lenient::envelope(&name, document);
@@ -249,7 +249,7 @@ impl Connection {
         .await?;
 
         let sql = "SELECT name, definition FROM event_types WHERE sequence > $1";
-        self.each_row(sql, since, |(name, text): (String, String)| {
+        self.for_each_row(sql, since, |(name, text): (String, String)| {
             let name = Subject::named(&name);
             let key = Key::EventType(name.clone());
             load_document(state, "event_types", key, &text, |state, document| {
@@ -262,13 +262,13 @@ impl Connection {
     }
 }
 
-/// `put` reads the record from its document, and adds it to the state.
+/// Parses a stored document and passes it to `put`, which adds its record to the state.
 fn load_document(
     state: &mut State,
     table: &str,
     key: Key,
     text: &str,
-    put: impl FnOnce(&mut State, Value) -> Result<(), Fault>,
+    put: impl FnOnce(&mut State, Value) -> Result<(), RowError>,
 ) {
     match lenient::parse(text).and_then(|stored| put(state, stored.clone()).map(|()| stored)) {
         Ok(stored) => {
@@ -276,104 +276,14 @@ fn load_document(
                 tracing::info!(record = ?key, "a later release has stored more than this one knows");
             }
         }
-        Err(fault) => skip(state, table, key, &fault),
+        Err(fault) => note_unreadable_row(state, table, key, &fault),
     }
 }
 
-/// Only the log names the record, since the probes show the cause to callers without a key.
-fn skip(state: &mut State, table: &str, key: Key, fault: &str) {
+/// Notes that a row cannot be read. Only the log names the record, since the health routes show
+/// the cause to callers without a key.
+fn note_unreadable_row(state: &mut State, table: &str, key: Key, fault: &str) {
     tracing::error!(table, record = ?key, fault, "cannot read a stored row");
     let cause = format!("this release cannot read a stored row of {table} ({fault})");
     state.note_unreadable(key, cause.into());
-}
-
-fn schema_key(context: &str, id: i32) -> SchemaKey {
-    SchemaKey(Context::named(context), SchemaId(id))
-}
-
-fn guid(text: &str) -> Result<Guid, Fault> {
-    text.parse().map(Guid).map_err(|_| "a guid or a hash is no UUID".to_owned())
-}
-
-fn optional_document<T: DeserializeOwned>(text: Option<&str>) -> Result<Option<T>, Fault> {
-    text.map(|text| lenient::read(lenient::parse(text)?)).transpose()
-}
-
-#[derive(FromRow)]
-struct ChangeRow {
-    sequence: i64,
-    token: String,
-    keys: String,
-}
-
-#[derive(FromRow)]
-struct SchemaRow {
-    context: String,
-    id: i32,
-    guid: String,
-    hash: String,
-    format: String,
-    text: String,
-    metadata: Option<String>,
-    rule_set: Option<String>,
-}
-
-impl SchemaRow {
-    fn into_schema(
-        self,
-        key: SchemaKey,
-        references: Vec<Reference>,
-    ) -> Result<StoredSchema, Fault> {
-        let content = Content {
-            format: Format::stored(self.format),
-            text: super::schema_text::decode(self.text)?.into(),
-            references,
-            metadata: optional_document(self.metadata.as_deref())?,
-            rule_set: optional_document(self.rule_set.as_deref())?,
-        };
-        Ok(StoredSchema::new(key, guid(&self.guid)?, guid(&self.hash)?, content))
-    }
-}
-
-#[derive(FromRow)]
-struct ReferenceRow {
-    context: String,
-    schema_id: i32,
-    name: String,
-    subject: String,
-    version: i32,
-}
-
-#[derive(FromRow)]
-struct VersionRow {
-    subject: String,
-    version: i32,
-    context: String,
-    schema_id: i32,
-    deleted: bool,
-    written_at_ms: i64,
-    written_by: String,
-    revision: Option<String>,
-    origin: String,
-}
-
-impl VersionRow {
-    fn to_version(&self, state: &State) -> Result<Version, Fault> {
-        let schema = state.registry.schema(&schema_key(&self.context, self.schema_id));
-        let revision = self.revision.as_deref().map(str::parse).transpose();
-        let written_at = Timestamp::from_millisecond(self.written_at_ms);
-        Ok(Version {
-            subject: Subject::named(&self.subject),
-            number: VersionNumber(self.version),
-            schema: schema.ok_or("its schema is missing")?.clone(),
-            deleted: self.deleted,
-            written: Stamp {
-                at: written_at.map_err(|_| "its time is out of range")?,
-                by: self.written_by.as_str().into(),
-            },
-            revision: revision.map_err(|_| "its revision is not in semver")?,
-            // An origin that a later release has added loosens no match.
-            origin: self.origin.parse().unwrap_or(Origin::Registered),
-        })
-    }
 }

@@ -11,11 +11,11 @@ use tokio::time::timeout;
 
 use super::{
     Connection, StoreError,
-    connection::{Raw, either},
-    database::Engine,
+    connection::{Driver, with_driver},
+    engine::Engine,
 };
 
-/// For all the migrations, and the wait for other nodes' turns. Raise it for one that is slow.
+/// The limit for all the migrations and the wait for other nodes. Raise it for a slow migration.
 const MIGRATION_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// The table of applied migrations. The driver's default one may belong to another application.
@@ -25,7 +25,7 @@ const SHARED_HISTORY: &str = "_sqlx_migrations";
 
 /// What a database is like before any migration.
 #[derive(FromRow)]
-struct Survey {
+struct DatabaseInfo {
     encoding: String,
     has_history: bool,
     has_shared_history: bool,
@@ -33,27 +33,28 @@ struct Survey {
 }
 
 impl Connection {
-    /// With no migration pending it only reads, and so needs no right to create tables.
+    /// Applies the pending migrations. With none it only reads, and needs no right to create tables.
     pub async fn migrate(&mut self) -> Result<(), StoreError> {
         let (engine, migrator) = (self.engine, self.engine.migrator());
         let migration = async {
-            either!(&mut self.raw, |raw| {
-                let mut transaction = raw.begin_with(engine.begin_migration()).await?;
-                let raw = &mut *transaction;
-                let survey =
-                    Survey::from_row(&raw.fetch_one(raw_sql(Survey::query(engine))).await?)?;
-                survey.require_unicode()?;
-                if !survey.has_history {
-                    raw.ensure_migrations_table(HISTORY).await?;
-                    if survey.has_head && survey.has_shared_history {
-                        for version in copy_shared_history(raw, &migrator).await? {
+            with_driver!(&mut self.driver, |driver| {
+                let mut transaction = driver.begin_with(engine.begin_migration()).await?;
+                let driver = &mut *transaction;
+                let info = DatabaseInfo::from_row(
+                    &driver.fetch_one(raw_sql(DatabaseInfo::query(engine))).await?,
+                )?;
+                info.require_unicode()?;
+                if !info.has_history {
+                    driver.ensure_migrations_table(HISTORY).await?;
+                    if info.has_head && info.has_shared_history {
+                        for version in copy_shared_history(driver, &migrator).await? {
                             let sql =
                                 format!("DELETE FROM {SHARED_HISTORY} WHERE version = {version}");
-                            raw.execute(raw_sql(AssertSqlSafe(sql))).await?;
+                            driver.execute(raw_sql(AssertSqlSafe(sql))).await?;
                         }
                     }
                 }
-                apply_pending(raw, &migrator).await?;
+                apply_pending(driver, &migrator).await?;
                 Ok(transaction.commit().await?)
             })
         };
@@ -61,7 +62,7 @@ impl Connection {
     }
 }
 
-impl Survey {
+impl DatabaseInfo {
     fn query(engine: Engine) -> AssertSqlSafe<String> {
         let encoding = match engine {
             Engine::Postgres => "current_setting('server_encoding')",
@@ -88,7 +89,7 @@ impl Survey {
     }
 }
 
-/// Copies the rows that are Eventry's, which their checksums tell, and gives their versions.
+/// Copies the rows that are Eventry's, which their checksums tell, and returns their versions.
 async fn copy_shared_history(
     connection: &mut impl Migrate,
     migrator: &Migrator,

@@ -7,6 +7,8 @@ mod commit;
 mod connection;
 mod database;
 mod deliveries;
+mod delivery_status;
+mod engine;
 mod error;
 mod file;
 mod lenient;
@@ -14,47 +16,20 @@ mod load;
 mod migrate;
 mod outbox;
 mod probe;
+mod row_types;
 mod rows;
 mod schema_text;
-mod shared;
+mod shared_connection;
+mod snapshot;
 mod url;
-
-use eventry_core::State;
+mod value;
 
 pub use audit::{AuditEntry, AuditTrail};
 pub use connection::Connection;
 pub use database::Database;
-pub use deliveries::{Delivery, Status};
+pub use deliveries::Delivery;
+pub use delivery_status::DeliveryStatus;
 pub use error::StoreError;
 pub use file::SqliteFile;
 pub use outbox::{DeliveryOutcome, Message, Outbox};
-
-/// The state as of one commit.
-#[derive(Clone, Default)]
-pub struct Snapshot {
-    pub state: State,
-    /// The random mark of that commit.
-    pub token: String,
-}
-
-/// Where the database stands.
-#[derive(Debug)]
-pub struct Head {
-    pub sequence: i64,
-    pub token: String,
-    /// It can turn true without a change of the sequence.
-    pub is_closed: bool,
-}
-
-impl Snapshot {
-    /// A state that is about to be committed.
-    pub fn new(state: State) -> Self {
-        Self { state, token: uuid::Uuid::new_v4().to_string() }
-    }
-
-    pub fn is_at(&self, head: &Head) -> bool {
-        self.state.sequence == head.sequence
-            && self.token == head.token
-            && self.state.api_keys.is_registry_closed() >= head.is_closed
-    }
-}
+pub use snapshot::{Head, Snapshot};

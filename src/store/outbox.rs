@@ -1,4 +1,4 @@
-//! The outbox, as a dispatcher sees it. All times are the database's, since nodes' clocks differ.
+//! A dispatcher's queries on the outbox. All times are the database's, since nodes' clocks differ.
 
 use std::{
     sync::atomic::{AtomicU64, Ordering},
@@ -8,41 +8,28 @@ use std::{
 use sqlx::{AssertSqlSafe, FromRow};
 
 use super::{
-    Database, StoreError,
-    bulk::{Bulk, Cell},
-    deliveries::Status,
-    shared::SharedConnection,
+    Database, DeliveryStatus, StoreError,
+    bulk::{BulkStatement, SqlValue},
+    shared_connection::SharedConnection,
 };
 
-/// Deleting more at once could outlast a query's time.
+/// How many rows one statement deletes. With more, it could time out.
 const PRUNE_ROWS: usize = 5000;
 
 /// The table `outbox` of a database.
 pub struct Outbox {
     pub(super) connection: SharedConnection,
-    pub tally: Tally,
+    counters: Counters,
 }
 
-/// The attempts that this process has made, by how they ended.
 #[derive(Default)]
-pub struct Tally {
+struct Counters {
     delivered: AtomicU64,
     retried: AtomicU64,
     dead_lettered: AtomicU64,
 }
 
-impl Tally {
-    pub fn counts(&self) -> [(&'static str, u64); 3] {
-        let all = [
-            ("delivered", &self.delivered),
-            ("retry", &self.retried),
-            ("dead_letter", &self.dead_lettered),
-        ];
-        all.map(|(outcome, count)| (outcome, count.load(Ordering::Relaxed)))
-    }
-}
-
-/// A claimed row.
+/// A row of the outbox that a dispatcher has claimed.
 #[derive(FromRow)]
 pub struct Message {
     id: i64,
@@ -50,7 +37,7 @@ pub struct Message {
     pub event_type: String,
     pub subject: String,
     pub event: String,
-    /// The ones that have failed.
+    /// How many attempts to deliver it have failed.
     pub attempts: i64,
 }
 
@@ -76,7 +63,15 @@ impl Outbox {
 
     /// Connects on first use, and again after a fault.
     pub fn new(database: Database) -> Self {
-        Self { connection: SharedConnection::new(database), tally: Tally::default() }
+        Self { connection: SharedConnection::new(database), counters: Counters::default() }
+    }
+
+    /// The delivery attempts that this process has made, by how they ended.
+    pub fn delivery_counts(&self) -> [(&'static str, u64); 3] {
+        let Counters { delivered, retried, dead_lettered } = &self.counters;
+        let counters =
+            [("delivered", delivered), ("retry", retried), ("dead_letter", dead_lettered)];
+        counters.map(|(outcome, counter)| (outcome, counter.load(Ordering::Relaxed)))
     }
 
     /// How long until an unclaimed row of the queue is due, if it has any. It takes no lock.
@@ -87,7 +82,8 @@ impl Outbox {
              WHERE queue = $1 AND status = 'pending' AND leased_until_ms <= {now} \
              ORDER BY due_at_ms LIMIT 1"
         );
-        let rows = self.connection.read::<(i64,)>(AssertSqlSafe(sql), [Cell::text(queue)]).await?;
+        let rows =
+            self.connection.read::<(i64,)>(AssertSqlSafe(sql), [SqlValue::text(queue)]).await?;
         Ok(rows.first().map(|(wait,)| Duration::from_millis((*wait).try_into().unwrap_or(0))))
     }
 
@@ -109,46 +105,53 @@ impl Outbox {
              RETURNING id, event_id, event_type, subject, event, attempts"
         );
         let mut claimed: Vec<Message> =
-            self.connection.write(AssertSqlSafe(sql), [Cell::text(queue)]).await?;
+            self.connection.write(AssertSqlSafe(sql), [SqlValue::text(queue)]).await?;
         claimed.sort_by_key(|message| message.id);
         Ok(claimed)
     }
 
+    /// Records what became of claimed rows, and ends their lease.
     pub async fn record_outcomes(
         &self,
         outcomes: impl IntoIterator<Item = (&Message, DeliveryOutcome)>,
     ) -> Result<(), StoreError> {
-        let mut update = Bulk::new(format!(
-            "UPDATE outbox SET status = it.column2, attempts = attempts + it.column3, \
-               due_at_ms = CASE it.column3 WHEN 0 THEN due_at_ms ELSE {} + it.column4 END, \
-               leased_until_ms = 0, message_id = it.column5, \
-               last_error = coalesce(it.column6, last_error) \
-             FROM ({{}}) AS it WHERE id = it.column1 AND status <> 'delivered'",
+        let mut update = BulkStatement::new(format!(
+            "UPDATE outbox SET status = outcome.column2, attempts = attempts + outcome.column3, \
+               due_at_ms = CASE outcome.column3 WHEN 0 THEN due_at_ms ELSE {} + outcome.column4 END, \
+               leased_until_ms = 0, message_id = outcome.column5, \
+               last_error = coalesce(outcome.column6, last_error) \
+             FROM ({{}}) AS outcome WHERE id = outcome.column1 AND status <> 'delivered'",
             self.connection.engine().now()
         ));
-        let Tally { delivered, retried, dead_lettered } = &self.tally;
+        let Counters { delivered, retried, dead_lettered } = &self.counters;
         for (message, outcome) in outcomes {
             let (status, counter, wait, message_id, error) = match outcome {
                 DeliveryOutcome::Delivered { message_id } => {
-                    (Status::Delivered, Some(delivered), 0, Some(message_id), None)
+                    (DeliveryStatus::Delivered, Some(delivered), 0, Some(message_id), None)
                 }
-                DeliveryOutcome::Retry { error, after } => {
-                    (Status::Pending, Some(retried), after.as_millis() as i64, None, Some(error))
-                }
+                DeliveryOutcome::Retry { error, after } => (
+                    DeliveryStatus::Pending,
+                    Some(retried),
+                    after.as_millis() as i64,
+                    None,
+                    Some(error),
+                ),
                 DeliveryOutcome::DeadLetter { error } => {
-                    (Status::DeadLetter, Some(dead_lettered), 0, None, Some(error))
+                    (DeliveryStatus::DeadLetter, Some(dead_lettered), 0, None, Some(error))
                 }
-                DeliveryOutcome::Released => (Status::Pending, None, 0, None, None),
+                DeliveryOutcome::Released => (DeliveryStatus::Pending, None, 0, None, None),
             };
-            counter.inspect(|counter| _ = counter.fetch_add(1, Ordering::Relaxed));
+            if let Some(counter) = counter {
+                counter.fetch_add(1, Ordering::Relaxed);
+            }
             update.push([
-                Cell::integer(message.id),
-                Cell::text(<&str>::from(status)),
-                Cell::integer(counter.is_some()),
-                Cell::integer(wait),
-                Cell::Text(message_id.map(Into::into)),
-                // A broker words the error, and PostgreSQL takes no NUL.
-                Cell::Text(error.map(|text| format!("{text:.500}").replace('\0', " ").into())),
+                SqlValue::integer(message.id),
+                SqlValue::text(<&str>::from(status)),
+                SqlValue::integer(counter.is_some()),
+                SqlValue::integer(wait),
+                SqlValue::Text(message_id.map(Into::into)),
+                // The error may quote a broker, and PostgreSQL's text cannot hold a NUL.
+                SqlValue::Text(error.map(|text| format!("{text:.500}").replace('\0', " ").into())),
             ]);
         }
         self.connection.write_all(update).await
@@ -158,7 +161,7 @@ impl Outbox {
     pub async fn prune(&self, queue: &str, kept_for: Duration) -> Result<(), StoreError> {
         let (now, age) = (self.connection.engine().now(), kept_for.as_millis());
         let old = format!("queue = $1 AND status = 'delivered' AND due_at_ms <= {now} - {age}");
-        self.delete_where(&old, &[Cell::text(queue)]).await
+        self.delete_where(&old, &[SqlValue::text(queue)]).await
     }
 
     /// Deletes the rows of subscriptions that are gone.
@@ -166,13 +169,13 @@ impl Outbox {
         self.delete_where("queue NOT IN (SELECT queue FROM subscriptions)", &[]).await
     }
 
-    async fn delete_where(&self, condition: &str, cells: &[Cell]) -> Result<(), StoreError> {
+    async fn delete_where(&self, condition: &str, values: &[SqlValue]) -> Result<(), StoreError> {
         let sql = format!(
             "WITH old AS MATERIALIZED (SELECT id FROM outbox WHERE {condition} LIMIT {PRUNE_ROWS} {}) \
              DELETE FROM outbox WHERE id IN (SELECT id FROM old) RETURNING id",
             self.connection.engine().skip_locked()
         );
-        let delete = || self.connection.write::<(i64,)>(AssertSqlSafe(sql.clone()), cells);
+        let delete = || self.connection.write::<(i64,)>(AssertSqlSafe(sql.clone()), values);
         while delete().await?.len() == PRUNE_ROWS {}
         Ok(())
     }

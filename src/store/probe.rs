@@ -15,6 +15,6 @@ impl Connection {
              VALUES (-1, '', 0, '', '', '', false, {filler}); \
              DELETE FROM changes WHERE sequence = -1; COMMIT"
         );
-        self.run(AssertSqlSafe(probe)).await
+        self.execute(AssertSqlSafe(probe)).await
     }
 }

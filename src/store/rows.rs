@@ -13,11 +13,12 @@ use eventry_core::{
 use serde::Serialize;
 use uuid::Uuid;
 
-use super::bulk::{Bulk, Cell};
+use super::{bulk::BulkStatement, value::SqlValue};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Table {
-    /// Parents come before the children that are deleted with them.
+    /// Tables are written in this order. A parent comes first, because deleting its row also
+    /// deletes its children's.
     order: u8,
     name: &'static str,
     key: &'static str,
@@ -58,63 +59,64 @@ const CHANGES: Table =
 
 /// The statements of one commit.
 #[derive(Default)]
-pub(super) struct Rows {
-    deletes: BTreeMap<Table, Bulk>,
-    updates: BTreeMap<Table, Bulk>,
-    inserts: BTreeMap<Table, Bulk>,
+pub(super) struct CommitStatements {
+    deletes: BTreeMap<Table, BulkStatement>,
+    updates: BTreeMap<Table, BulkStatement>,
+    inserts: BTreeMap<Table, BulkStatement>,
 }
 
-impl Rows {
-    pub fn into_statements(self) -> Vec<Bulk> {
+impl CommitStatements {
+    pub fn into_ordered(self) -> Vec<BulkStatement> {
         [self.deletes, self.updates, self.inserts]
             .into_iter()
             .flat_map(BTreeMap::into_values)
             .collect()
     }
 
+    /// Adds the change to the audit trail.
     pub fn log(&mut self, change: &Change, token: &str) {
         self.insert(
             CHANGES,
             [
-                Cell::integer(change.sequence),
-                Cell::text(token),
-                Cell::integer(change.time.as_millisecond()),
-                Cell::text(change.actor.clone()),
-                Cell::text(<&str>::from(change.action)),
-                Cell::text(&*change.target),
-                Cell::Flag(change.forced),
+                SqlValue::integer(change.sequence),
+                SqlValue::text(token),
+                SqlValue::integer(change.time.as_millisecond()),
+                SqlValue::text(change.actor.clone()),
+                SqlValue::text(<&str>::from(change.action)),
+                SqlValue::text(&*change.target),
+                SqlValue::Flag(change.forced),
                 json(Some(&change.keys)),
             ],
         );
     }
 
-    /// One event with one id, and a row of it for each subscriber.
+    /// Adds the change's event to the outbox, with a row for each subscriber and one id for all.
     pub fn enqueue(&mut self, change: &Change) {
         let Some(announcement) = &change.announcement else { return };
         let id = Uuid::new_v4();
-        let cells = [
-            Cell::text(id.to_string()),
-            Cell::text(announcement.event.topic().name()),
-            Cell::text(&*change.target),
+        let values = [
+            SqlValue::text(id.to_string()),
+            SqlValue::text(announcement.event.topic().name()),
+            SqlValue::text(&*change.target),
             json(Some(&announcement.cloud_event(change, id))),
         ];
         for queue in &announcement.queues {
-            self.insert(OUTBOX, [&[Cell::text(queue.clone())], &cells[..]].concat());
+            self.insert(OUTBOX, [&[SqlValue::text(queue.clone())], &values[..]].concat());
         }
     }
 
     /// Makes the record's rows what they are in `after`. A row that stays is updated in place, which
     /// keeps the columns and the child rows that a later release has added.
     pub fn replace(&mut self, key: &Key, before: &State, after: &State, sequence: i64) {
-        let (table, key_cells, existed) = place(key, before);
-        let cells = self.cells(key, after);
+        let (table, key_values, existed) = locate(key, before);
+        let values = self.values(key, after);
         // A schema never changes, so one that is there before and after was erased in between.
-        let stays = existed && cells.is_some() && table != SCHEMAS;
+        let stays = existed && values.is_some() && table != SCHEMAS;
         if existed && !stays {
-            self.delete(table, key_cells.clone());
+            self.delete(table, key_values.clone());
         }
-        if let Some(cells) = cells {
-            let row = [key_cells, cells, vec![Cell::integer(sequence)]].concat();
+        if let Some(values) = values {
+            let row = [key_values, values, vec![SqlValue::integer(sequence)]].concat();
             if stays { self.update(table, row) } else { self.insert(table, row) }
         }
         if let Key::EventType(name) = key {
@@ -128,26 +130,26 @@ impl Rows {
             event_type.flat_map(|found| &found.definition.aliases).collect::<BTreeSet<_>>()
         });
         for alias in before.difference(&after) {
-            self.delete(ALIASES, vec![Cell::text(alias.as_str())]);
+            self.delete(ALIASES, vec![SqlValue::text(alias.as_str())]);
         }
         for alias in after.difference(&before) {
-            self.insert(ALIASES, [Cell::text(alias.as_str()), Cell::text(name)]);
+            self.insert(ALIASES, [SqlValue::text(alias.as_str()), SqlValue::text(name)]);
         }
     }
 
-    fn delete(&mut self, table: Table, key_cells: Vec<Cell>) {
+    fn delete(&mut self, table: Table, key_values: Vec<SqlValue>) {
         let Table { name, key, .. } = table;
-        let delete = || Bulk::new(format!("DELETE FROM {name} WHERE ({key}) IN ({{}})"));
-        self.deletes.entry(table).or_insert_with(delete).push(key_cells);
+        let delete = || BulkStatement::new(format!("DELETE FROM {name} WHERE ({key}) IN ({{}})"));
+        self.deletes.entry(table).or_insert_with(delete).push(key_values);
     }
 
-    /// An upsert, since a context is taken to exist before it has a row.
-    fn update(&mut self, table: Table, row: Vec<Cell>) {
+    /// This is an upsert, since a context is taken to exist before it has a row.
+    fn update(&mut self, table: Table, row: Vec<SqlValue>) {
         let Table { name, key, other_columns, .. } = table;
         let update = || {
             let set = |column| format!("{column} = excluded.{column}");
             let assignments = Vec::from_iter(other_columns.split(", ").map(set)).join(", ");
-            Bulk::new(format!(
+            BulkStatement::new(format!(
                 "INSERT INTO {name} ({key}, {other_columns}) {{}} \
                  ON CONFLICT ({key}) DO UPDATE SET {assignments}"
             ))
@@ -155,68 +157,71 @@ impl Rows {
         self.updates.entry(table).or_insert_with(update).push(row);
     }
 
-    /// It fails on an unexpected row.
-    fn insert(&mut self, table: Table, row: impl Into<Vec<Cell>>) {
+    /// This is no upsert, so that a row that should not exist fails the commit.
+    fn insert(&mut self, table: Table, row: impl Into<Vec<SqlValue>>) {
         let Table { name, key, other_columns, .. } = table;
-        let insert = || Bulk::new(format!("INSERT INTO {name} ({key}, {other_columns}) {{}}"));
+        let insert =
+            || BulkStatement::new(format!("INSERT INTO {name} ({key}, {other_columns}) {{}}"));
         self.inserts.entry(table).or_insert_with(insert).push(row);
     }
 
-    /// The cells between a record's key and its sequence. A schema's references are inserted on the way.
-    fn cells(&mut self, key: &Key, state: &State) -> Option<Vec<Cell>> {
+    /// The values between a record's key and its sequence. A schema's references are inserted on the way.
+    fn values(&mut self, key: &Key, state: &State) -> Option<Vec<SqlValue>> {
         let State { registry, subscriptions, .. } = state;
         let document = || state.document(key).map(|document| to_json(&document));
         Some(match key {
             Key::Registry(Context(context)) => {
                 let record = registry.context(context);
-                vec![Cell::integer(record.last_id.0), Cell::Flag(record.listed)]
+                vec![SqlValue::integer(record.last_id.0), SqlValue::Flag(record.listed)]
             }
-            Key::Registry(Schema(key)) => self.schema_cells(registry.schema(key)?),
+            Key::Registry(Schema(key)) => self.schema_values(registry.schema(key)?),
             Key::Registry(Version(subject, number)) => {
                 let version = registry.version(subject, *number)?;
-                let rest = [
-                    Cell::Flag(version.deleted),
-                    Cell::integer(version.written.at.as_millisecond()),
-                    Cell::text(version.written.by.clone()),
-                    Cell::Text(version.revision.as_ref().map(|it| it.to_string().into())),
-                    Cell::text(<&str>::from(version.origin)),
+                let other_values = [
+                    SqlValue::Flag(version.deleted),
+                    SqlValue::integer(version.written.at.as_millisecond()),
+                    SqlValue::text(version.written.by.clone()),
+                    SqlValue::Text(
+                        version.revision.as_ref().map(|revision| revision.to_string().into()),
+                    ),
+                    SqlValue::text(<&str>::from(version.origin)),
                 ];
-                [schema_key(&version.schema.key), rest.into()].concat()
+                [schema_key(&version.schema.key), other_values.into()].concat()
             }
             Key::Registry(ErasedRevision(subject, revision)) => {
-                vec![Cell::text(registry.erased_hash(subject, revision)?.0.to_string())]
+                vec![SqlValue::text(registry.erased_hash(subject, revision)?.0.to_string())]
             }
-            Key::Registry(Mode(scope)) => vec![Cell::text(registry.mode(scope)?.to_string())],
+            Key::Registry(Mode(scope)) => vec![SqlValue::text(registry.mode(scope)?.to_string())],
             Key::Registry(Config(_)) | Key::Envelope(_) | Key::EventType(_) => {
-                vec![Cell::text(document()?)]
+                vec![SqlValue::text(document()?)]
             }
-            Key::ApiKey(_) => vec![Cell::Secret(document()?)],
+            Key::ApiKey(_) => vec![SqlValue::Secret(document()?)],
             Key::Subscription(name) => {
                 let queue = subscriptions.get(name)?.queue.clone();
-                vec![Cell::text(queue), Cell::Secret(document()?)]
+                vec![SqlValue::text(queue), SqlValue::Secret(document()?)]
             }
         })
     }
 
-    fn schema_cells(
+    fn schema_values(
         &mut self,
         StoredSchema { key, guid, hash, content, .. }: &StoredSchema,
-    ) -> Vec<Cell> {
+    ) -> Vec<SqlValue> {
         for (position, reference) in (0_i64..).zip(&content.references) {
-            let rest = [
-                Cell::integer(position),
-                Cell::text(&*reference.name),
-                Cell::text(&*reference.subject),
-                Cell::text(&*reference.target(&key.0)),
-                Cell::integer(reference.version.0),
+            let other_values = [
+                SqlValue::integer(position),
+                SqlValue::text(&*reference.name),
+                SqlValue::text(&*reference.subject),
+                SqlValue::text(&*reference.target(&key.0)),
+                SqlValue::integer(reference.version.0),
             ];
-            self.insert(REFERENCES, [schema_key(key), rest.into()].concat());
+            self.insert(REFERENCES, [schema_key(key), other_values.into()].concat());
         }
         vec![
-            Cell::text(guid.0.to_string()),
-            Cell::text(hash.0.to_string()),
-            Cell::text(content.format.name()),
-            Cell::text(super::schema_text::encode(&content.text)),
+            SqlValue::text(guid.0.to_string()),
+            SqlValue::text(hash.0.to_string()),
+            SqlValue::text(content.format.name()),
+            SqlValue::text(super::schema_text::encode(&content.text)),
             json(content.metadata.as_ref()),
             json(content.rule_set.as_ref()),
         ]
@@ -224,21 +229,19 @@ impl Rows {
 }
 
 /// A record's table and key there, and whether the state has it.
-fn place(
-    key: &Key,
-    State { registry, catalog, api_keys, subscriptions, .. }: &State,
-) -> (Table, Vec<Cell>, bool) {
-    let named = |table, name: &str, exists| (table, vec![Cell::text(name)], exists);
+fn locate(key: &Key, state: &State) -> (Table, Vec<SqlValue>, bool) {
+    let State { registry, catalog, api_keys, subscriptions, .. } = state;
+    let named = |table, name: &str, exists| (table, vec![SqlValue::text(name)], exists);
     match key {
         Key::Registry(Context(context)) => named(CONTEXTS, context.as_str(), true),
         Key::Registry(Schema(key)) => (SCHEMAS, schema_key(key), registry.schema(key).is_some()),
         Key::Registry(Version(subject, number)) => {
-            let cells = vec![Cell::text(&**subject), Cell::integer(number.0)];
-            (VERSIONS, cells, registry.version(subject, *number).is_some())
+            let values = vec![SqlValue::text(&**subject), SqlValue::integer(number.0)];
+            (VERSIONS, values, registry.version(subject, *number).is_some())
         }
         Key::Registry(ErasedRevision(subject, revision)) => {
-            let cells = vec![Cell::text(&**subject), Cell::text(revision.to_string())];
-            (ERASED_REVISIONS, cells, registry.erased_hash(subject, revision).is_some())
+            let values = vec![SqlValue::text(&**subject), SqlValue::text(revision.to_string())];
+            (ERASED_REVISIONS, values, registry.erased_hash(subject, revision).is_some())
         }
         Key::Registry(Config(scope)) => named(CONFIGS, scope, registry.config(scope).is_some()),
         Key::Registry(Mode(scope)) => named(MODES, scope, registry.mode(scope).is_some()),
@@ -249,12 +252,12 @@ fn place(
     }
 }
 
-fn schema_key(SchemaKey(context, id): &SchemaKey) -> Vec<Cell> {
-    vec![Cell::text(context.as_str()), Cell::integer(id.0)]
+fn schema_key(SchemaKey(context, id): &SchemaKey) -> Vec<SqlValue> {
+    vec![SqlValue::text(context.as_str()), SqlValue::integer(id.0)]
 }
 
-fn json(document: Option<&impl Serialize>) -> Cell {
-    Cell::Text(document.map(to_json))
+fn json(document: Option<&impl Serialize>) -> SqlValue {
+    SqlValue::Text(document.map(to_json))
 }
 
 fn to_json(document: &impl Serialize) -> Arc<str> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::lenient::Fault;
+use super::lenient::RowError;
 
 /// No schema starts with this. What follows it is the text as a JSON string.
 const QUOTED: char = '\u{1}';
@@ -17,7 +17,7 @@ pub fn encode(text: &Arc<str>) -> Arc<str> {
     }
 }
 
-pub fn decode(column: String) -> Result<String, Fault> {
+pub fn decode(column: String) -> Result<String, RowError> {
     match column.strip_prefix(QUOTED) {
         Some(quoted) => serde_json::from_str(quoted).map_err(|_| "its text is not JSON".to_owned()),
         None => Ok(column),

@@ -25,7 +25,7 @@ pub enum InvalidUrl {
     InMemory,
 }
 
-pub(super) enum Options {
+pub(super) enum DriverOptions {
     Postgres { options: PgConnectOptions, connect_timeout: Option<Duration> },
     Sqlite(SqliteConnectOptions),
 }
@@ -52,7 +52,7 @@ const DRIVER_OPTIONS: [&str; 18] = [
     "user",
 ];
 
-pub(super) fn parse(url: &str) -> Result<Options, InvalidUrl> {
+pub(super) fn parse(url: &str) -> Result<DriverOptions, InvalidUrl> {
     match url.split_once(':') {
         Some(("postgres" | "postgresql", _)) => postgres(url),
         Some(("sqlite", path))
@@ -67,7 +67,7 @@ pub(super) fn parse(url: &str) -> Result<Options, InvalidUrl> {
     }
 }
 
-fn postgres(url: &str) -> Result<Options, InvalidUrl> {
+fn postgres(url: &str) -> Result<DriverOptions, InvalidUrl> {
     let mut url = Url::parse(url).map_err(|_| InvalidUrl::Malformed)?;
     // The rest of the password would pass for the database's name, which is logged.
     if url.path().contains('@') || url.fragment().is_some() {
@@ -102,10 +102,10 @@ fn postgres(url: &str) -> Result<Options, InvalidUrl> {
         .statement_cache_capacity(0)
         .extra_float_digits(None)
         .disable_statement_logging();
-    Ok(Options::Postgres { options, connect_timeout })
+    Ok(DriverOptions::Postgres { options, connect_timeout })
 }
 
-fn sqlite(url: &str) -> Result<Options, InvalidUrl> {
+fn sqlite(url: &str) -> Result<DriverOptions, InvalidUrl> {
     let options: SqliteConnectOptions = url.parse().map_err(|_| InvalidUrl::Malformed)?;
     // The file is made once, at the start. A later connection must not make an empty one.
     let options = options
@@ -115,5 +115,5 @@ fn sqlite(url: &str) -> Result<Options, InvalidUrl> {
         .synchronous(SqliteSynchronous::Full)
         .pragma("secure_delete", "ON")
         .disable_statement_logging();
-    Ok(Options::Sqlite(options))
+    Ok(DriverOptions::Sqlite(options))
 }

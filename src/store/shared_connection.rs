@@ -2,10 +2,8 @@ use sqlx::SqlSafeStr;
 use tokio::sync::Mutex;
 
 use super::{
-    Connection, Database, StoreError,
-    bulk::{Bulk, Cell},
-    connection::AnyRow,
-    database::Engine,
+    Connection, Database, StoreError, bulk::BulkStatement, connection::AnyRow, engine::Engine,
+    value::SqlValue,
 };
 
 /// One connection that many tasks use in turn, each for one short transaction.
@@ -27,11 +25,11 @@ impl SharedConnection {
     pub async fn read<R: AnyRow>(
         &self,
         sql: impl SqlSafeStr,
-        cells: impl AsRef<[Cell]>,
+        values: impl AsRef<[SqlValue]>,
     ) -> Result<Vec<R>, StoreError> {
         self.transact(self.engine().begin_read(), async |connection| {
             connection.require_primary().await?;
-            connection.rows(sql, cells.as_ref()).await
+            connection.fetch_all(sql, values.as_ref()).await
         })
         .await
     }
@@ -39,15 +37,16 @@ impl SharedConnection {
     pub async fn write<R: AnyRow>(
         &self,
         sql: impl SqlSafeStr,
-        cells: impl AsRef<[Cell]>,
+        values: impl AsRef<[SqlValue]>,
     ) -> Result<Vec<R>, StoreError> {
         let begin = self.engine().begin_outbox_write();
-        self.transact(begin, async |it| it.rows(sql, cells.as_ref()).await).await
+        self.transact(begin, async |connection| connection.fetch_all(sql, values.as_ref()).await)
+            .await
     }
 
-    pub async fn write_all(&self, statement: Bulk) -> Result<(), StoreError> {
-        self.transact(self.engine().begin_outbox_write(), async |it| {
-            Bulk::run_all([statement], None, it).await
+    pub async fn write_all(&self, statement: BulkStatement) -> Result<(), StoreError> {
+        self.transact(self.engine().begin_outbox_write(), async |connection| {
+            BulkStatement::run_all([statement], None, connection).await
         })
         .await
     }
@@ -60,16 +59,16 @@ impl SharedConnection {
         let mut idle = self.idle.lock().await;
         // A connection that was cut while idle is no fault, so a fresh one gets a try at once.
         let mut connection = if let Some(mut kept) = idle.take()
-            && kept.run(begin).await.is_ok()
+            && kept.execute(begin).await.is_ok()
         {
             kept
         } else {
             let mut fresh = Connection::open(&self.database).await?;
-            fresh.run(begin).await?;
+            fresh.execute(begin).await?;
             fresh
         };
         let outcome = work(&mut connection).await?;
-        connection.run("COMMIT").await?;
+        connection.execute("COMMIT").await?;
         *idle = Some(connection);
         Ok(outcome)
     }
