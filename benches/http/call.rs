@@ -7,7 +7,7 @@ use crate::support::Client;
 
 /// In a path or a body, stands for a word that no other request has.
 pub const UNIQUE: &str = "@unique@";
-/// Stands for a number that goes round from 0 to below the call's `spread`.
+/// In a path or a body, stands for a number that cycles from 0 to below the call's `spread`.
 pub const NUMBER: &str = "@number@";
 
 pub struct Call {
@@ -15,20 +15,29 @@ pub struct Call {
     body: Option<String>,
     pub status: u16,
     spread: usize,
-    /// Every twentieth request is this one.
-    aside: Option<Box<Call>>,
+    /// Every twentieth request is this call.
+    occasional: Option<Box<Call>>,
+    /// A call that is run first, unmeasured, with the same words in place of [`UNIQUE`].
+    pub preparation: Option<Box<Call>>,
 }
 
 impl Call {
     pub fn get(path: impl Into<String>) -> Self {
-        Self { path: path.into(), body: None, status: 200, spread: 1, aside: None }
+        Self {
+            path: path.into(),
+            body: None,
+            status: 200,
+            spread: 1,
+            occasional: None,
+            preparation: None,
+        }
     }
 
     pub fn post(path: impl Into<String>, body: Value) -> Self {
         Self { body: Some(body.to_string()), ..Self::get(path) }
     }
 
-    pub fn giving(self, status: u16) -> Self {
+    pub fn expecting(self, status: u16) -> Self {
         Self { status, ..self }
     }
 
@@ -36,8 +45,12 @@ impl Call {
         Self { spread, ..self }
     }
 
-    pub fn with_one_in_twenty(self, aside: Self) -> Self {
-        Self { aside: Some(Box::new(aside)), ..self }
+    pub fn with_one_in_twenty(self, occasional: Self) -> Self {
+        Self { occasional: Some(Box::new(occasional)), ..self }
+    }
+
+    pub fn prepared_by(self, preparation: Self) -> Self {
+        Self { preparation: Some(Box::new(preparation)), ..self }
     }
 
     /// Makes the call once, so that a refusal is shown in full.
@@ -51,25 +64,27 @@ impl Call {
         request.gives(self.status);
     }
 
-    pub fn script(&self) -> String {
+    /// Two scripts with one `prefix` put the same words in place of [`UNIQUE`], in the same order.
+    pub fn script(&self, prefix: &str) -> String {
         let varies = |text: &String| text.contains(UNIQUE) || text.contains(NUMBER);
         // With no `request` function, `wrk` builds the request once and runs no Lua under load.
-        if !self.body.iter().chain([&self.path]).any(varies) && self.aside.is_none() {
+        if !self.body.iter().chain([&self.path]).any(varies) && self.occasional.is_none() {
             return self.assignment();
         }
-        let (run, spread, usual) = (Uuid::new_v4().simple(), self.spread, self.assignment());
-        let (start, half) = (run.as_uuid().as_u128() as usize % spread, spread / 2);
-        let aside = self.aside.as_deref().unwrap_or(self).assignment();
+        let (spread, usual) = (self.spread, self.assignment());
+        // A random start keeps a run from finding what the last one left in the caches.
+        let (start, half) = (Uuid::new_v4().as_u128() as usize % spread, spread / 2);
+        let occasional = self.occasional.as_deref().unwrap_or(self).assignment();
         format!(
             "local count, threads = {start}, 0
              function setup(thread)
-               thread:set('own', threads)
+               thread:set('index', threads)
                threads = threads + 1
              end
              function request()
                count = count + 1
-               local unique, number = '{run}' .. own .. 'x' .. count, (count + own * {half}) % {spread}
-               if count % 20 == 0 then {aside} else {usual} end
+               local unique, number = '{prefix}' .. index .. 'x' .. count, (count + index * {half}) % {spread}
+               if count % 20 == 0 then {occasional} else {usual} end
                return wrk.format()
              end"
         )

@@ -1,16 +1,18 @@
 //! Eventry's lead over the fastest peer, as a bar chart in SVG.
 
-use crate::report::Outcome;
+use crate::report::RowResult;
 
 const WIDTH: f64 = 760.0;
 const LABELS: f64 = 230.0;
 const BARS: f64 = 460.0;
 const ROW: usize = 32;
 
-pub fn draw(outcomes: &[Outcome]) -> String {
-    let bars: Vec<_> = outcomes
+pub fn draw(results: &[RowResult]) -> String {
+    let bars: Vec<_> = results
         .iter()
-        .filter_map(|it| Some((it.row.name, it.times_fastest_peer()?, it.row.goal.times_peer?)))
+        .filter_map(|result| {
+            Some((result.row.name, result.times_fastest_peer()?, result.row.goal.times_peer?))
+        })
         .collect();
     let longest = bars.iter().map(|(_, lead, goal)| lead.max(*goal)).fold(1.0, f64::max);
     let x = |factor: f64| LABELS + BARS * factor / longest;

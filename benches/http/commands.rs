@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::setting::Bench;
-use crate::stock;
+use crate::deployment::Bench;
+use crate::fixtures;
 use crate::support::{Client, Edit, SEED, Workspace, serve};
 
 const TYPES: usize = 200;
@@ -49,7 +49,7 @@ fn times(bench: &Bench, scale: usize) -> Vec<(String, f64)> {
     }
     time(&format!("`check`, {FIELDS} fields"), "check old.json new.json", &server);
 
-    work.write("events.jsonl", format!("{}\n", stock::event()).repeat(EVENTS * scale));
+    work.write("events.jsonl", format!("{}\n", fixtures::event()).repeat(EVENTS * scale));
     std::os::unix::fs::symlink(SEED, work.path().join("seed")).expect("a link in a new folder");
     time(&format!("`validate`, {EVENTS} events"), "validate events.jsonl", &server);
     time("`validate --catalog` them", "validate events.jsonl --catalog seed", &server);
@@ -58,11 +58,11 @@ fn times(bench: &Bench, scale: usize) -> Vec<(String, f64)> {
 
 fn write_types(work: &Workspace, count: usize, new_fields: &[&str]) {
     for number in 0..count {
-        let schema = new_fields.iter().fold(stock::titled(number), |schema, name| {
+        let schema = new_fields.iter().fold(fixtures::titled(number), |schema, name| {
             schema.with(&format!("/properties/{name}"), json!({"type": "string"}))
         });
         let folder = format!("catalog/event-types/bench.t{number}");
-        work.write(&format!("{folder}/event-type.yaml"), stock::definition(number));
+        work.write(&format!("{folder}/event-type.yaml"), fixtures::definition(number));
         work.write(&format!("{folder}/v1.schema.json"), schema);
     }
 }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::setting::Bench;
+use crate::deployment::Bench;
 use crate::support::{Manner, Receiver, Redis, Vhost, serve};
 
 const EVENTS: usize = 2000;
@@ -17,8 +17,8 @@ pub fn print_rates(bench: &Bench) {
     }
     let targets = [
         ("A webhook", Some(json!({"url": receiver.url}))),
-        ("Redis", redis.as_ref().map(|it| json!({"url": it.url()}))),
-        ("RabbitMQ", rabbit.map(|it| json!({"url": it.url(), "exchange": "amq.topic"}))),
+        ("Redis", redis.as_ref().map(|redis| json!({"url": redis.url()}))),
+        ("RabbitMQ", rabbit.map(|vhost| json!({"url": vhost.url(), "exchange": "amq.topic"}))),
     ];
     println!(
         "\n| Delivery to | Events a second, of {EVENTS} | Of ten times as many |\n|---|---:|---:|"
@@ -30,7 +30,7 @@ pub fn print_rates(bench: &Bench) {
     }
 }
 
-/// Of the events that one write makes, those still pending after its answer, until none is.
+/// Makes many events with one write, and times the delivery of those still pending at its answer.
 fn rate(bench: &Bench, subscription: &Value, events: usize) -> f64 {
     let server = bench.start(serve());
     server.subscribe("bench", subscription).gives(201);

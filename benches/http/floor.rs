@@ -19,7 +19,7 @@ use sqlx::{Connection, PgConnection};
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::stock;
+use crate::fixtures;
 use crate::support::{Edit, SEED, schema_body};
 
 /// The floor's process, which ends when this is dropped.
@@ -74,7 +74,7 @@ pub async fn serve(database_url: &str) -> Result<()> {
     let shared = Shared {
         event: options.build(&event)?,
         batch: options.build(&json!({"type": "array", "items": event}))?,
-        schema: schema_body(stock::schema()).to_string().leak(),
+        schema: schema_body(fixtures::schema()).to_string().leak(),
         reads,
         writes,
     };
@@ -90,8 +90,8 @@ pub async fn serve(database_url: &str) -> Result<()> {
     println!("http://{}", listener.local_addr()?);
     let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
     let reader = PgConnection::connect(database_url).await?;
-    tokio::spawn(share_queries(reader, waiting_reads));
-    tokio::spawn(share_commits(connection, waiting_writes));
+    tokio::spawn(batch_queries(reader, waiting_reads));
+    tokio::spawn(batch_commits(connection, waiting_writes));
     Ok(axum::serve(listener, router).await?)
 }
 
@@ -99,7 +99,7 @@ pub async fn serve(database_url: &str) -> Result<()> {
 fn event_schema() -> Result<Value> {
     let envelope: Value =
         serde_saphyr::from_str(&fs::read_to_string(format!("{SEED}/envelopes/acme.yaml"))?)?;
-    Ok(envelope["schema"].with("/properties/data", stock::schema().without("/$schema")))
+    Ok(envelope["schema"].with("/properties/data", fixtures::schema().without("/$schema")))
 }
 
 fn validate(validator: &Validator<JsonText>, body: Bytes) -> Result<&'static str, StatusCode> {
@@ -120,8 +120,8 @@ async fn register(app: App, body: String) -> String {
     format!(r#"{{"id":{}}}"#, committed.await.expect("the commit succeeds"))
 }
 
-/// One query for all the reads that are waiting.
-async fn share_queries(
+/// Makes one query for all the reads that are waiting.
+async fn batch_queries(
     mut connection: PgConnection,
     mut waiting: mpsc::UnboundedReceiver<oneshot::Sender<()>>,
 ) {
@@ -134,8 +134,8 @@ async fn share_queries(
     }
 }
 
-/// One statement, and so one commit, for all the writes that are waiting.
-async fn share_commits(
+/// Makes one statement, and so one commit, for all the writes that are waiting.
+async fn batch_commits(
     mut connection: PgConnection,
     mut waiting: mpsc::UnboundedReceiver<(String, oneshot::Sender<i64>)>,
 ) {

@@ -10,15 +10,18 @@
 mod call;
 mod chart;
 mod commands;
+mod contender;
 mod delivery;
+mod deployment;
+mod fixtures;
 mod floor;
+mod generated;
 mod peers;
 mod report;
+mod row;
 mod rows;
-mod setting;
-mod specimen;
+mod sample;
 mod startup;
-mod stock;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/it/support/mod.rs"]
 mod support;
@@ -31,12 +34,14 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Parser;
 
+use contender::Contender;
+use deployment::{Bench, Servers};
 use peers::Peers;
-use report::Outcome;
-use rows::Row;
-use setting::{Bench, Stage};
+use report::RowResult;
+use row::Row;
+use sample::Sample;
 use support::Client;
-use target::{Role, Sample, Target};
+use target::Target;
 use wrk::{Load, Measurement};
 
 #[global_allocator]
@@ -44,7 +49,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const WARM_UP_SECONDS: u32 = 1;
 
-/// What is timed without `wrk`.
+/// The name of a table that is timed without `wrk`, and the function that prints it.
 type Table = (&'static str, fn(&Bench));
 const TABLES: [Table; 3] = [
     ("delivery", delivery::print_rates),
@@ -67,10 +72,10 @@ struct Options {
     /// Draw the ratios to the peers into this SVG file
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
-    /// Be the floor, on this database
+    /// Serve the floor's routes, on this database
     #[arg(long, hide = true)]
     floor: Option<String>,
-    /// Cargo passes this
+    /// Has no effect, but Cargo passes it to every benchmark
     #[arg(long = "bench", hide = true)]
     _bench: bool,
 }
@@ -94,34 +99,41 @@ fn main() -> Result<()> {
     let tables: Vec<_> = TABLES.into_iter().filter(|(title, _)| options.asks_for(title)).collect();
     ensure!(!rows.is_empty() || !tables.is_empty(), "nothing has such a name");
 
-    let (bench, mut outcomes) = (Bench::new()?, Vec::new());
+    let (bench, mut results) = (Bench::new()?, Vec::new());
     if !rows.is_empty() {
         report::print_heading(options.seconds);
     }
-    for rows in rows.chunk_by(|one, next| one.setting == next.setting) {
-        let stage = bench.stage(rows[0].setting);
+    for rows in rows.chunk_by(|one, next| one.deployment == next.deployment) {
+        let servers = bench.deploy(rows[0].deployment);
         for row in rows {
-            let outcome = measure(row, &stage, &options)?;
-            outcome.print();
-            outcomes.push(outcome);
+            let result = measure(row, &servers, &options)?;
+            result.print();
+            results.push(result);
         }
     }
     if let Some(file) = &options.chart {
-        fs::write(file, chart::draw(&outcomes))?;
+        fs::write(file, chart::draw(&results))?;
     }
     tables.into_iter().for_each(|(_, print)| print(&bench));
     Ok(())
 }
 
-fn measure(row: &Row, stage: &Stage, options: &Options) -> Result<Outcome> {
-    let ours = |role, nodes: Vec<Client>| {
-        Some(Target { role, call: (row.call)(&Sample::on(&nodes[0], row)), nodes })
+fn measure(row: &Row, servers: &Servers, options: &Options) -> Result<RowResult> {
+    let ours = |contender, nodes: Vec<Client>| {
+        Some(Target {
+            contender,
+            call: (row.call)(&Sample::register(&nodes[0], row.generated, row.subjects)),
+            nodes,
+        })
     };
-    let targets = [Role::Eventry].iter().chain(row.rivals).filter_map(|role| match role {
-        Role::Eventry => ours(*role, stage.clients.clone()),
-        Role::Floor => ours(*role, vec![stage.floor.clone()]),
-        Role::Registry | Role::Validator => options.peers.target(*role, row),
-    });
+    let targets =
+        [Contender::Eventry].iter().chain(row.compared_with).filter_map(
+            |contender| match contender {
+                Contender::Eventry => ours(*contender, servers.clients.clone()),
+                Contender::Floor => ours(*contender, vec![servers.floor.clone()]),
+                Contender::Registry | Contender::Validator => options.peers.target(*contender, row),
+            },
+        );
     let mut runs: Vec<_> = targets.map(|target| (target, Vec::new())).collect();
     let load = Load { seconds: options.seconds, threads: options.threads.into() };
     for (target, _) in &runs {
@@ -132,6 +144,10 @@ fn measure(row: &Row, stage: &Stage, options: &Options) -> Result<Outcome> {
             measurements.push(target.run(row, load)?);
         }
     }
-    let runs = runs.into_iter().map(|(target, all)| (target.role, Measurement::median(all)));
-    Ok(Outcome { row: *row, runs: runs.collect(), mebibytes: stage.nodes[0].resident_mebibytes() })
+    let runs = runs.into_iter().map(|(target, all)| (target.contender, Measurement::median(all)));
+    Ok(RowResult {
+        row: *row,
+        runs: runs.collect(),
+        mebibytes: servers.nodes[0].resident_mebibytes(),
+    })
 }

@@ -4,10 +4,12 @@ use anyhow::{Result, ensure};
 use url::{Position, Url};
 
 use crate::call::Call;
-use crate::rows::Row;
-use crate::stock;
+use crate::contender::Contender;
+use crate::fixtures;
+use crate::row::Row;
+use crate::sample::Sample;
 use crate::support::Client;
-use crate::target::{Role, Sample, Target};
+use crate::target::Target;
 
 #[derive(clap::Args)]
 pub struct Peers {
@@ -23,25 +25,25 @@ pub struct Peers {
 }
 
 impl Peers {
-    /// `None` if no such peer was named.
-    pub fn target(&self, role: Role, row: &Row) -> Option<Target> {
+    /// Returns `None` if the options name no peer of this kind.
+    pub fn target(&self, contender: Contender, row: &Row) -> Option<Target> {
         let client = |url: &Url| Client::new(&url[..Position::BeforePath]);
         let path = |url: &Url| url[Position::BeforePath..].to_owned();
-        let (url, call) = match role {
-            Role::Registry => {
+        let (url, call) = match contender {
+            Contender::Registry => {
                 let url = self.registry.as_ref()?;
-                (url, (row.call)(&Sample::on(&client(url), row)))
+                (url, (row.call)(&Sample::register(&client(url), row.generated, row.subjects)))
             }
-            // What both kinds of peer can do is to serve a schema.
-            _ if row.rivals.contains(&Role::Registry) => {
+            // The one row that both kinds of peer take part in is that of serving a schema.
+            _ if row.compared_with.contains(&Contender::Registry) => {
                 self.schema_url.as_ref().map(|url| (url, Call::get(path(url))))?
             }
             _ => {
                 let url = self.validate_url.as_ref()?;
-                (url, Call::post(path(url), stock::event()["data"].take()))
+                (url, Call::post(path(url), fixtures::event()["data"].take()))
             }
         };
-        Some(Target { role, nodes: vec![client(url)], call })
+        Some(Target { contender, nodes: vec![client(url)], call })
     }
 }
 

@@ -1,45 +1,51 @@
 //! The results, as a Markdown table that can go into the docs as it is.
 
-use crate::rows::Row;
-use crate::target::Role;
+use crate::contender::Contender;
+use crate::row::Row;
 use crate::wrk::Measurement;
 
-/// The median run of each that did a row's work.
-pub struct Outcome {
+/// The median run of each server that took part in a row.
+pub struct RowResult {
     pub row: Row,
-    pub runs: Vec<(Role, Measurement)>,
-    /// What a node held afterwards.
+    pub runs: Vec<(Contender, Measurement)>,
+    /// The resident memory of an Eventry node after the row.
     pub mebibytes: u64,
 }
 
-impl Outcome {
+impl RowResult {
     /// Items a second, and the p99 latency. A validating peer takes one item a request.
-    fn speed(&self, role: Role) -> Option<(f64, f64)> {
-        let (_, run) = self.runs.iter().find(|(own, _)| *own == role)?;
-        let items = if role == Role::Validator { 1 } else { self.row.items };
+    fn speed(&self, contender: Contender) -> Option<(f64, f64)> {
+        let (_, run) = self.runs.iter().find(|(server, _)| *server == contender)?;
+        let items = if contender == Contender::Validator { 1 } else { self.row.items };
         Some((run.rate * items as f64, run.p99_ms))
     }
 
-    fn ratio(&self, rival: Role) -> Option<f64> {
-        Some(self.speed(Role::Eventry)?.0 / self.speed(rival)?.0)
+    fn ratio(&self, other: Contender) -> Option<f64> {
+        Some(self.speed(Contender::Eventry)?.0 / self.speed(other)?.0)
     }
 
     pub fn times_fastest_peer(&self) -> Option<f64> {
-        [Role::Registry, Role::Validator].into_iter().flat_map(|it| self.ratio(it)).reduce(f64::min)
+        [Contender::Registry, Contender::Validator]
+            .into_iter()
+            .flat_map(|peer| self.ratio(peer))
+            .reduce(f64::min)
     }
 
     pub fn print(&self) {
-        let speed = |role| self.speed(role).map(|(rate, p99)| format!("{rate:.0} ({p99:.1} ms)"));
+        let speed =
+            |contender| self.speed(contender).map(|(rate, p99)| format!("{rate:.0} ({p99:.1} ms)"));
         let goal = self.row.goal;
         let cells = [
             Some(self.row.title()),
-            speed(Role::Eventry),
+            speed(Contender::Eventry),
             Some(self.mebibytes.to_string()),
-            speed(Role::Floor),
-            against(self.ratio(Role::Floor), goal.of_floor, |it| format!("{:.0}%", it * 100.0)),
-            speed(Role::Registry),
-            speed(Role::Validator),
-            against(self.times_fastest_peer(), goal.times_peer, |it| format!("{it:.1}x")),
+            speed(Contender::Floor),
+            against(self.ratio(Contender::Floor), goal.of_floor, |share| {
+                format!("{:.0}%", share * 100.0)
+            }),
+            speed(Contender::Registry),
+            speed(Contender::Validator),
+            against(self.times_fastest_peer(), goal.times_peer, |factor| format!("{factor:.1}x")),
         ];
         println!("| {} |", cells.map(Option::unwrap_or_default).join(" | "));
     }

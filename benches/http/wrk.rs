@@ -7,7 +7,6 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use tempfile::NamedTempFile;
 
-use crate::call::Call;
 use crate::support::Client;
 
 /// Prints a [`Measurement`]. `errors.status` counts the answers of 400 and above: a `response`
@@ -25,7 +24,7 @@ pub struct Measurement {
     /// Requests a second.
     pub rate: f64,
     pub p99_ms: f64,
-    answers: u64,
+    pub answers: u64,
     refusals: u64,
     faults: u64,
 }
@@ -36,9 +35,14 @@ impl Measurement {
         runs[runs.len() / 2]
     }
 
-    /// Of two runs at the same time.
-    pub fn beside(self, other: Self) -> Self {
-        Self { rate: self.rate + other.rate, p99_ms: self.p99_ms.max(other.p99_ms), ..self }
+    /// Adds up two runs that went on at the same time.
+    pub fn combine(self, other: Self) -> Self {
+        Self {
+            rate: self.rate + other.rate,
+            p99_ms: self.p99_ms.max(other.p99_ms),
+            answers: self.answers + other.answers,
+            ..self
+        }
     }
 }
 
@@ -48,25 +52,33 @@ pub struct Load {
     pub threads: usize,
 }
 
-pub fn run(client: &Client, call: &Call, connections: usize, load: Load) -> Result<Measurement> {
+/// Runs a Lua script, and fails unless its requests succeed or are refused as `status` says.
+pub fn run(
+    client: &Client,
+    lua: &str,
+    status: u16,
+    connections: usize,
+    load: Load,
+) -> Result<Measurement> {
     let Load { seconds, threads } = load;
     let script = NamedTempFile::new()?;
-    fs::write(&script, call.script() + SUMMARY)?;
+    fs::write(&script, format!("{lua}{SUMMARY}"))?;
     let output = Command::new("wrk")
         .args(["--timeout=30s", "--header=Content-Type: application/json"])
         .arg(format!("--threads={}", threads.min(connections)))
         .args([format!("--connections={connections}"), format!("--duration={seconds}s")])
         .arg("--script")
         .arg(script.path())
-        .args(client.authorization().map(|it| format!("--header=Authorization: {it}")))
+        .args(client.authorization().map(|value| format!("--header=Authorization: {value}")))
         .arg(client.url())
         .output()
         .context("cannot run `wrk`; is it installed?")?;
     let report = String::from_utf8_lossy(&output.stdout);
     let measured: Measurement = serde_json::from_str(report.lines().last().unwrap_or_default())
         .with_context(|| format!("{report}{}", String::from_utf8_lossy(&output.stderr)))?;
-    let refusals = if call.status < 400 { 0 } else { measured.answers };
-    let is_sound = measured.faults == 0 && measured.answers > 0 && measured.refusals == refusals;
-    ensure!(is_sound, "requests failed:\n{report}");
+    let refusals = if status < 400 { 0 } else { measured.answers };
+    let is_as_expected =
+        measured.faults == 0 && measured.answers > 0 && measured.refusals == refusals;
+    ensure!(is_as_expected, "requests failed:\n{report}");
     Ok(measured)
 }

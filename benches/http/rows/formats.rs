@@ -1,28 +1,31 @@
 //! Each format, at two sizes.
 
-use super::Row;
 use crate::call::{Call, UNIQUE};
-use crate::specimen::Specimen;
+use crate::generated::GeneratedSchema;
+use crate::row::Row;
 
 pub fn rows() -> impl Iterator<Item = Row> {
     let rows = [
-        Row::new("Look up", |it| {
-            Call::post(format!("/subjects/{}", it.subject), it.specimen().body())
+        Row::new("Look up", |sample| {
+            Call::post(format!("/subjects/{}", sample.subject), sample.generated().body())
         }),
-        Row::new("Check", |it| {
-            let path = format!("/compatibility/subjects/{}/versions/latest", it.subject);
-            Call::post(path, it.specimen().body_with_a_new_field())
+        Row::new("Check", |sample| {
+            let path = format!("/compatibility/subjects/{}/versions/latest", sample.subject);
+            Call::post(path, sample.generated().body_with_a_new_field())
         }),
-        Row::new("Register", |it| {
+        Row::new("Register", |sample| {
             let path = format!("/subjects/bench-{UNIQUE}/versions");
-            Call::post(path, it.specimen().body_with_a_new_field())
+            Call::post(path, sample.generated().body_with_a_new_field())
         }),
-        Row::new("Validate", |it| {
-            Call::post(format!("/api/v1/schemas/{}/validate", it.id), it.specimen().payload())
+        Row::new("Validate", |sample| {
+            Call::post(
+                format!("/api/v1/schemas/{}/validate", sample.id),
+                sample.generated().payload(),
+            )
         }),
     ];
-    Specimen::all().flat_map(move |specimen| {
-        let connections = if specimen.is_large() { 4 } else { 16 };
-        rows.map(|row| Row { specimen: Some(specimen), connections, ..row })
+    GeneratedSchema::all().flat_map(move |generated| {
+        let connections = if generated.is_large() { 4 } else { 16 };
+        rows.map(|row| Row { generated: Some(generated), connections, ..row })
     })
 }

@@ -18,12 +18,12 @@ enum Format {
 }
 
 #[derive(Clone, Copy)]
-pub struct Specimen {
+pub struct GeneratedSchema {
     format: Format,
     kilobytes: usize,
 }
 
-impl Specimen {
+impl GeneratedSchema {
     pub fn all() -> impl Iterator<Item = Self> {
         let sizes = |format| [SMALL_KB, LARGE_KB].map(|kilobytes| Self { format, kilobytes });
         [Format::Avro, Format::Json, Format::Protobuf].into_iter().flat_map(sizes)
@@ -37,12 +37,12 @@ impl Specimen {
         self.format.body(self.parts(), None)
     }
 
-    /// Another on each request, so that no cache can stand in for the work.
+    /// The field has another name in each request, so that no cache can do the work.
     pub fn body_with_a_new_field(self) -> Value {
         self.format.body(self.parts(), Some(&format!("field{UNIQUE}")))
     }
 
-    /// Sets every field. The JSON encodings of the three formats agree on it.
+    /// A payload that sets every field. Its JSON encoding is the same in the three formats.
     pub fn payload(self) -> Value {
         let part: Map<_, _> = fields().map(|name| (name, json!("some text"))).collect();
         (0..self.parts()).map(|part_number| (format!("part{part_number}"), part.clone())).collect()
@@ -55,7 +55,7 @@ impl Specimen {
     }
 }
 
-impl Display for Specimen {
+impl Display for GeneratedSchema {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{:?}, {} kB", self.format, self.kilobytes)
     }

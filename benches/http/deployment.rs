@@ -7,57 +7,58 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::json;
 
+use crate::fixtures;
 use crate::floor::Floor;
-use crate::stock;
 use crate::support::{
     Client, Cluster, Database, Fsync, Launch, Manner, Receiver, Relay, Server, Store, serve,
 };
 
-/// How Eventry is set up. Unless that is as usual, its floor is the usual Eventry.
+/// How Eventry is set up for a row. Any but the default deployment is compared with the default
+/// one, which then stands in for the floor.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Setting {
+pub enum Deployment {
     /// One node on PostgreSQL, with the seed and default options.
-    Usual,
-    /// It demands a key, and its floor has no metrics either.
-    Guarded,
-    Subscribed,
-    /// With the awkward schemas of [`stock::add_variety`].
-    Varied,
+    Default,
+    /// A node that demands a key, compared with one that has no key and no metrics.
+    WithKey,
+    WithWebhooks,
+    /// A node with the awkward schemas of [`fixtures::add_variety`].
+    VariedSchemas,
     Types(usize),
     Versions(usize),
     Sqlite,
     ThreeNodes,
-    Distant,
+    RemoteDatabase,
 }
 
-impl fmt::Display for Setting {
+impl fmt::Display for Deployment {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Usual | Self::Varied => Ok(()),
-            Self::Guarded => f.write_str(": with a key and metrics"),
-            Self::Subscribed => f.write_str(": three webhooks"),
+            Self::Default | Self::VariedSchemas => Ok(()),
+            Self::WithKey => f.write_str(": with a key and metrics"),
+            Self::WithWebhooks => f.write_str(": three webhooks"),
             Self::Types(count) => write!(f, ": {count} types"),
             Self::Versions(count) => write!(f, ": {count} versions"),
             Self::Sqlite => f.write_str(": SQLite"),
             Self::ThreeNodes => f.write_str(": three nodes"),
-            Self::Distant => f.write_str(": database 5 ms away"),
+            Self::RemoteDatabase => f.write_str(": database 5 ms away"),
         }
     }
 }
 
-/// What lasts for the whole run.
+/// The floor and the PostgreSQL cluster, which all rows share.
 pub struct Bench {
     floor: Floor,
     cluster: Cluster,
 }
 
-/// The servers of one setting.
-pub struct Stage {
+/// The servers of one deployment.
+pub struct Servers {
     pub nodes: Vec<Server>,
     pub clients: Vec<Client>,
     pub floor: Client,
-    /// What they need alive.
-    _props: Vec<Box<dyn Any>>,
+    /// The relays, receivers and other servers that must run for as long as these do.
+    _dependencies: Vec<Box<dyn Any>>,
 }
 
 impl Bench {
@@ -75,48 +76,50 @@ impl Bench {
         launch.seeded().on(&self.store())
     }
 
-    pub fn stage(&self, setting: Setting) -> Stage {
-        let mut props: Vec<Box<dyn Any>> = Vec::new();
-        let nodes = match setting {
-            Setting::Sqlite => Vec::from_iter(serve().seeded().on_each_store().take(1)),
-            Setting::ThreeNodes => {
+    pub fn deploy(&self, deployment: Deployment) -> Servers {
+        let mut dependencies: Vec<Box<dyn Any>> = Vec::new();
+        let nodes = match deployment {
+            Deployment::Sqlite => Vec::from_iter(serve().seeded().on_each_store().take(1)),
+            Deployment::ThreeNodes => {
                 let store = self.store();
                 (0..3).map(|_| serve().seeded().on(&store)).collect()
             }
-            Setting::Distant => {
+            Deployment::RemoteDatabase => {
                 let relay = Relay::to(&Database::create_on(&self.cluster.url()));
                 relay.delay_answers(Duration::from_millis(5));
                 let launch = serve().seeded().option("--database-url", &relay.url());
-                props.push(Box::new(relay));
+                dependencies.push(Box::new(relay));
                 vec![launch.in_folder(&std::env::temp_dir())]
             }
             _ => vec![self.start(serve())],
         };
         let mut clients: Vec<_> = nodes.iter().map(|node| Client::clone(node)).collect();
-        let mut usual = serve();
-        match setting {
-            Setting::Guarded => {
+        let mut baseline = serve();
+        match deployment {
+            Deployment::WithKey => {
                 clients = vec![nodes[0].make_key("bench", "writer", &[])];
-                usual = usual.env("EVENTRY_NO_METRICS", "true");
+                baseline = baseline.env("EVENTRY_NO_METRICS", "true");
             }
-            Setting::Subscribed => {
+            Deployment::WithWebhooks => {
                 let receiver = Receiver::start(Manner::Forget);
                 for name in ["a", "b", "c"] {
                     nodes[0].subscribe(name, json!({"url": receiver.url})).gives(201);
                 }
-                props.push(Box::new(receiver));
+                dependencies.push(Box::new(receiver));
             }
-            Setting::Varied => stock::add_variety(&nodes[0]),
-            Setting::Types(count) => stock::add_types(&nodes[0], count - stock::SEED_TYPES),
-            Setting::Versions(count) => stock::add_subjects(&nodes[0], count),
+            Deployment::VariedSchemas => fixtures::add_variety(&nodes[0]),
+            Deployment::Types(count) => {
+                fixtures::add_types(&nodes[0], count - fixtures::SEED_TYPES)
+            }
+            Deployment::Versions(count) => fixtures::add_subjects(&nodes[0], count),
             _ => {}
         }
         let mut floor = Client::new(self.floor.url());
-        if setting != Setting::Usual {
-            let usual = self.start(usual);
-            floor = usual.clone();
-            props.push(Box::new(usual));
+        if deployment != Deployment::Default {
+            let baseline = self.start(baseline);
+            floor = baseline.clone();
+            dependencies.push(Box::new(baseline));
         }
-        Stage { nodes, clients, floor, _props: props }
+        Servers { nodes, clients, floor, _dependencies: dependencies }
     }
 }

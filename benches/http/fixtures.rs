@@ -21,23 +21,24 @@ pub fn event() -> Value {
     seed_file(EVENT_TYPE, "examples/discounted-order.json")
 }
 
-/// The sample's schema as one of many that differ.
+/// The sample's schema with a title, which makes it a schema of its own.
 pub fn titled(title: impl ToString) -> Value {
     schema().with("/title", title.to_string())
 }
 
 pub fn definition(number: usize) -> Value {
-    let [publisher, consumer] = [number % 50, number % 7].map(|it| format!("service-{it}"));
+    let [publisher, consumer] =
+        [number % 50, number % 7].map(|service| format!("service-{service}"));
     let routing = json!({"exchange": publisher, "retryDelaysSeconds": [1, 5]});
     json!({"envelope": "cloudevents", "publisher": publisher, "consumers": [consumer], "routing": routing})
 }
 
-/// Named `bench.t0` and up.
+/// Adds event types named `bench.t0` and up.
 pub fn add_types(server: &Client, count: usize) {
     add(server, count, |n| (format!("bench.t{n}"), Some(definition(n))));
 }
 
-/// Named `s0` and up, with a version each.
+/// Adds subjects named `s0` and up, with a version each.
 pub fn add_subjects(server: &Client, count: usize) {
     add(server, count, |n| (format!("s{n}"), None));
 }
@@ -47,15 +48,18 @@ fn add(server: &Client, count: usize, entry: impl Fn(usize) -> (String, Option<V
     for numbers in Vec::from_iter(0..count).chunks(PER_APPLY) {
         let (mut types, mut schemas) = (Vec::new(), Vec::new());
         for (name, definition) in numbers.iter().map(|number| entry(*number)) {
-            types.extend(definition.map(|it| json!({"name": name, "definition": it})));
+            types.extend(
+                definition.map(|definition| json!({"name": name, "definition": definition})),
+            );
             schemas.push(schema_body(schema.replace("@title@", &name)).with("/subject", name));
         }
         server.post("/api/v1/apply", json!({"eventTypes": types, "schemas": schemas})).gives(200);
     }
 }
 
+/// Adds an event type of each [`PayloadShape`], and the two long histories.
 pub fn add_variety(server: &Client) {
-    for shape in Shape::ALL {
+    for shape in PayloadShape::ALL {
         server.declare(&shape.name(), "{}").gives(201);
         server.revise(&shape.name(), 1, shape.schema()).gives(201);
     }
@@ -68,7 +72,7 @@ pub fn add_variety(server: &Client) {
 
 /// Payloads unlike the sample's.
 #[derive(Clone, Copy, Debug)]
-pub enum Shape {
+pub enum PayloadShape {
     Tiny,
     /// 40 fields, each with a pattern of its own.
     Patterns,
@@ -78,7 +82,7 @@ pub enum Shape {
     References,
 }
 
-impl Shape {
+impl PayloadShape {
     const ALL: [Self; 4] = [Self::Tiny, Self::Patterns, Self::Union, Self::References];
 
     fn name(self) -> String {

@@ -2,30 +2,34 @@
 
 use serde_json::{Value, json};
 
-use super::{Row, check, latest, new_schema, new_subject, register, validate};
+use super::common::{check, latest, new_schema, register, register_in_new_subject, validate};
 use crate::call::{Call, NUMBER, UNIQUE};
-use crate::setting::Setting;
-use crate::stock::{EVENT_TYPE, LONG_SUBJECT, LONG_TYPE, SEED_TYPES, Shape, event, schema, titled};
+use crate::contender::Contender::Floor;
+use crate::deployment::Deployment;
+use crate::fixtures::{
+    EVENT_TYPE, LONG_SUBJECT, LONG_TYPE, PayloadShape, SEED_TYPES, event, schema, titled,
+};
+use crate::row::Row;
+use crate::sample::Sample;
 use crate::support::{Edit, schema_body};
-use crate::target::Role::Floor;
 
 const MANY_VERSIONS: usize = 100_000;
 
 pub fn rows() -> Vec<Row> {
-    let usual_work = || [validate(), latest(), register()].map(|row| row.beside(&[Floor]));
-    let settings = [
-        (Setting::Varied, [events(), comparisons(), long_histories()].concat()),
-        (Setting::Guarded, vec![validate().beside(&[Floor]).of_floor(0.9)]),
-        (Setting::Subscribed, vec![register().beside(&[Floor]).of_floor(0.7)]),
-        (Setting::Types(SEED_TYPES), catalog_reads()),
-        (Setting::Types(5000), [vec![mixed_types()], catalog_reads()].concat()),
-        (Setting::Versions(MANY_VERSIONS), large_registry()),
-        (Setting::Sqlite, usual_work().into()),
-        (Setting::ThreeNodes, usual_work().into()),
-        (Setting::Distant, usual_work().into()),
+    let usual_work = || [validate(), latest(), register()].map(|row| row.compared_with(&[Floor]));
+    let deployments = [
+        (Deployment::VariedSchemas, [events(), comparisons(), long_histories()].concat()),
+        (Deployment::WithKey, vec![validate().compared_with(&[Floor]).of_floor(0.9)]),
+        (Deployment::WithWebhooks, vec![register().compared_with(&[Floor]).of_floor(0.5)]),
+        (Deployment::Types(SEED_TYPES), catalog_reads()),
+        (Deployment::Types(5000), [vec![mixed_types()], catalog_reads()].concat()),
+        (Deployment::Versions(MANY_VERSIONS), large_registry()),
+        (Deployment::Sqlite, usual_work().into()),
+        (Deployment::ThreeNodes, usual_work().into()),
+        (Deployment::RemoteDatabase, usual_work().into()),
     ];
-    let rows =
-        settings.map(|(setting, rows)| rows.into_iter().map(move |it| Row { setting, ..it }));
+    let rows = deployments
+        .map(|(deployment, rows)| rows.into_iter().map(move |row| Row { deployment, ..row }));
     rows.into_iter().flatten().collect()
 }
 
@@ -39,23 +43,24 @@ fn events() -> Vec<Row> {
         let count = (1 << 20) / item.to_string().len();
         validation("", event().with("/data/items", vec![item; count]))
     };
+    let mostly_latest = |sample: &Sample| {
+        (latest().call)(sample).with_one_in_twenty(register_in_new_subject(new_schema()))
+    };
     vec![
         Row::new("Validate an invalid event", |_| {
-            validation("", event().with("/data/items/0/quantity", 0)).giving(422)
+            validation("", event().with("/data/items/0/quantity", 0)).expecting(422)
         }),
         Row::new("Validate an unknown type", |_| {
-            validation("", event().with("/type", "com.acmeretail.order.plaecd")).giving(422)
+            validation("", event().with("/type", "com.acmeretail.order.plaecd")).expecting(422)
         }),
         Row::new("Validate with `strict`", |_| validation("?strict=true", event())),
         Row::new("Validate with `normalize`", |_| validation("?normalize=true", event())),
-        Row::new("Validate 100 bytes", |_| validation("", Shape::Tiny.event())),
+        Row::new("Validate 100 bytes", |_| validation("", PayloadShape::Tiny.event())),
         Row::new("Validate 1 MB", large).connections(4),
-        Row::new("Validate 40 patterns", |_| validation("", Shape::Patterns.event())),
-        Row::new("Validate a `oneOf` of 200", |_| validation("", Shape::Union.event())),
-        Row::new("Validate 200 references", |_| validation("", Shape::References.event())),
-        Row::new("Latest, while 5% register", |it| {
-            (latest().call)(it).with_one_in_twenty(new_subject())
-        }),
+        Row::new("Validate 40 patterns", |_| validation("", PayloadShape::Patterns.event())),
+        Row::new("Validate a `oneOf` of 200", |_| validation("", PayloadShape::Union.event())),
+        Row::new("Validate 200 references", |_| validation("", PayloadShape::References.event())),
+        Row { name: "Latest, while 5% register", call: mostly_latest, ..latest() },
     ]
 }
 
@@ -66,9 +71,9 @@ fn comparisons() -> Vec<Row> {
             let pair = json!({"old": schema(), "new": wider, "level": "EVENT"});
             Call::post("/api/v1/compatibility", pair)
         }),
-        Row::new("Check a break, with its example", |it| {
+        Row::new("Check a break, with its example", |sample| {
             let quantity = "/properties/items/items/properties/quantity/minimum";
-            check(&it.subject, new_schema().with(quantity, 2))
+            check(&sample.subject, new_schema().with(quantity, 2))
         }),
     ]
 }
@@ -119,7 +124,7 @@ fn large_registry() -> Vec<Row> {
         Row::new("List schemas", |_| Call::get("/schemas?offset=50000&limit=100")),
         Row::new("Read the audit trail", |_| Call::get("/api/v1/changes?after=50000")),
         Row::new("Page, a search of subjects", |_| Call::get("/ui/subjects?q=postalCode")),
-        // Far more schemas than the caches hold, in turn.
+        // These go through far more schemas than the caches hold.
         Row::new("Look up on a cold cache", |_| {
             let body = schema_body(titled(format!("s{NUMBER}")));
             Call::post(format!("/subjects/s{NUMBER}"), body).spread_over(MANY_VERSIONS)
@@ -130,6 +135,6 @@ fn large_registry() -> Vec<Row> {
         }),
     ];
     let [validate, register] =
-        [validate(), register()].map(|it| it.beside(&[Floor]).of_floor(0.75));
+        [validate(), register()].map(|row| row.compared_with(&[Floor]).of_floor(0.75));
     [&[validate][..], &reads.map(|row| row.connections(4)), &[register]].concat()
 }
