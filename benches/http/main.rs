@@ -119,21 +119,16 @@ fn main() -> Result<()> {
 }
 
 fn measure(row: &Row, servers: &Servers, options: &Options) -> Result<RowResult> {
-    let ours = |contender, nodes: Vec<Client>| {
-        Some(Target {
-            contender,
-            call: (row.call)(&Sample::register(&nodes[0], row.generated, row.subjects)),
-            nodes,
-        })
+    let local_target = |contender, nodes: Vec<Client>| {
+        let sample = Sample::register(&nodes[0], row.generated, row.subjects);
+        Some(Target { contender, call: (row.call)(&sample), nodes })
     };
-    let targets =
-        [Contender::Eventry].iter().chain(row.compared_with).filter_map(
-            |contender| match contender {
-                Contender::Eventry => ours(*contender, servers.clients.clone()),
-                Contender::Floor => ours(*contender, vec![servers.floor.clone()]),
-                Contender::Registry | Contender::Validator => options.peers.target(*contender, row),
-            },
-        );
+    let contenders = [Contender::Eventry].iter().chain(row.compared_with);
+    let targets = contenders.filter_map(|&contender| match contender {
+        Contender::Eventry => local_target(contender, servers.clients.clone()),
+        Contender::Floor => local_target(contender, vec![servers.floor.clone()]),
+        Contender::Registry | Contender::Validator => options.peers.target(contender, row),
+    });
     let mut runs: Vec<_> = targets.map(|target| (target, Vec::new())).collect();
     let load = Load { seconds: options.seconds, threads: options.threads.into() };
     for (target, _) in &runs {

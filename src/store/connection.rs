@@ -98,9 +98,9 @@ impl Connection {
     }
 
     pub(super) async fn execute(&mut self, sql: impl SqlSafeStr) -> Result<(), StoreError> {
-        with_driver!(&mut self.driver, |driver| with_timeout(driver.execute(sqlx::raw_sql(sql)))
-            .await
-            .map(drop))
+        with_driver!(&mut self.driver, |driver| {
+            with_timeout(driver.execute(sqlx::raw_sql(sql))).await.map(drop)
+        })
     }
 
     /// Runs a statement with parameters, and returns its rows.

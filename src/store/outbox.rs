@@ -8,9 +8,8 @@ use std::{
 use sqlx::{AssertSqlSafe, FromRow};
 
 use super::{
-    Database, DeliveryStatus, StoreError,
-    bulk::{BulkStatement, SqlValue},
-    shared_connection::SharedConnection,
+    Database, DeliveryStatus, StoreError, bulk::BulkStatement, shared_connection::SharedConnection,
+    value::SqlValue,
 };
 
 /// How many rows one statement deletes. With more, it could time out.

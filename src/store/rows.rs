@@ -165,7 +165,8 @@ impl CommitStatements {
         self.inserts.entry(table).or_insert_with(insert).push(row);
     }
 
-    /// The values between a record's key and its sequence. A schema's references are inserted on the way.
+    /// The values of a row between its key and its sequence, or `None` if the record is gone. For a
+    /// schema it also inserts the references.
     fn values(&mut self, key: &Key, state: &State) -> Option<Vec<SqlValue>> {
         let State { registry, subscriptions, .. } = state;
         let document = || state.document(key).map(|document| to_json(&document));
@@ -177,13 +178,12 @@ impl CommitStatements {
             Key::Registry(Schema(key)) => self.schema_values(registry.schema(key)?),
             Key::Registry(Version(subject, number)) => {
                 let version = registry.version(subject, *number)?;
+                let revision = version.revision.as_ref().map(ToString::to_string);
                 let other_values = [
                     SqlValue::Flag(version.deleted),
                     SqlValue::integer(version.written.at.as_millisecond()),
                     SqlValue::text(version.written.by.clone()),
-                    SqlValue::Text(
-                        version.revision.as_ref().map(|revision| revision.to_string().into()),
-                    ),
+                    SqlValue::Text(revision.map(Into::into)),
                     SqlValue::text(<&str>::from(version.origin)),
                 ];
                 [schema_key(&version.schema.key), other_values.into()].concat()
