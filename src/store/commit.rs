@@ -3,8 +3,9 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use eventry_core::{State, decide::Change};
+use sqlx::AssertSqlSafe;
 
-use super::{Connection, Snapshot, StoreError, bulk::BulkStatement, rows::CommitStatements};
+use super::{Connection, Snapshot, StoreError, rows::CommitStatements};
 
 impl Connection {
     /// Takes the write lock, and returns the state that the next commit builds on.
@@ -42,12 +43,13 @@ impl Connection {
         for (key, sequence) in last_written {
             statements.replace(key, before, &after.state, sequence);
         }
-        // The values are the node's own number and UUID.
+        self.execute_bulk(&statements.into_ordered()).await?;
+        // With no parameters, this shares the commit's round trip. Its values are the node's own.
         let (sequence, token) = (after.state.sequence, &after.token);
         let closed = after.state.api_keys.is_registry_closed();
         let ending = format!(
             "UPDATE head SET sequence = {sequence}, token = '{token}', closed = {closed}; COMMIT"
         );
-        BulkStatement::run_all(statements.into_ordered(), Some(ending), self).await
+        self.execute(AssertSqlSafe(ending)).await
     }
 }

@@ -114,7 +114,6 @@ impl Connection {
                 SqlValue::Integer(number) => query.bind(number),
                 SqlValue::Flag(flag) => query.bind(flag),
                 SqlValue::Text(text) => query.bind(text.as_deref()),
-                SqlValue::Secret(text) => query.bind(&**text),
             });
             with_timeout(query.fetch_all(driver)).await
         })
@@ -139,6 +138,8 @@ impl Connection {
     }
 }
 
-async fn with_timeout<T>(query: impl Future<Output = sqlx::Result<T>>) -> Result<T, StoreError> {
+pub(super) async fn with_timeout<T>(
+    query: impl Future<Output = sqlx::Result<T>>,
+) -> Result<T, StoreError> {
     Ok(timeout(QUERY_TIMEOUT, query).await.map_err(|_| StoreError::Timeout)??)
 }

@@ -114,14 +114,15 @@ impl Outbox {
         &self,
         outcomes: impl IntoIterator<Item = (&Message, DeliveryOutcome)>,
     ) -> Result<(), StoreError> {
-        let mut update = BulkStatement::new(format!(
+        let template = format!(
             "UPDATE outbox SET status = outcome.column2, attempts = attempts + outcome.column3, \
                due_at_ms = CASE outcome.column3 WHEN 0 THEN due_at_ms ELSE {} + outcome.column4 END, \
                leased_until_ms = 0, message_id = outcome.column5, \
                last_error = coalesce(outcome.column6, last_error) \
              FROM ({{}}) AS outcome WHERE id = outcome.column1 AND status <> 'delivered'",
             self.connection.engine().now()
-        ));
+        );
+        let mut update = BulkStatement::new("outbox", template);
         let Counters { delivered, retried, dead_lettered } = &self.counters;
         for (message, outcome) in outcomes {
             let (status, counter, wait, message_id, error) = match outcome {
@@ -153,7 +154,7 @@ impl Outbox {
                 SqlValue::Text(error.map(|text| format!("{text:.500}").replace('\0', " ").into())),
             ]);
         }
-        self.connection.write_all(update).await
+        self.connection.write_bulk(update).await
     }
 
     /// Deletes a queue's rows that were delivered longer ago than this.

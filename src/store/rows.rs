@@ -139,7 +139,8 @@ impl CommitStatements {
 
     fn delete(&mut self, table: Table, key_values: Vec<SqlValue>) {
         let Table { name, key, .. } = table;
-        let delete = || BulkStatement::new(format!("DELETE FROM {name} WHERE ({key}) IN ({{}})"));
+        let delete =
+            || BulkStatement::new(name, format!("DELETE FROM {name} WHERE ({key}) IN ({{}})"));
         self.deletes.entry(table).or_insert_with(delete).push(key_values);
     }
 
@@ -149,10 +150,13 @@ impl CommitStatements {
         let update = || {
             let set = |column| format!("{column} = excluded.{column}");
             let assignments = Vec::from_iter(other_columns.split(", ").map(set)).join(", ");
-            BulkStatement::new(format!(
-                "INSERT INTO {name} ({key}, {other_columns}) {{}} \
+            BulkStatement::new(
+                name,
+                format!(
+                    "INSERT INTO {name} ({key}, {other_columns}) {{}} \
                  ON CONFLICT ({key}) DO UPDATE SET {assignments}"
-            ))
+                ),
+            )
         };
         self.updates.entry(table).or_insert_with(update).push(row);
     }
@@ -160,8 +164,9 @@ impl CommitStatements {
     /// This is no upsert, so that a row that should not exist fails the commit.
     fn insert(&mut self, table: Table, row: impl Into<Vec<SqlValue>>) {
         let Table { name, key, other_columns, .. } = table;
-        let insert =
-            || BulkStatement::new(format!("INSERT INTO {name} ({key}, {other_columns}) {{}}"));
+        let insert = || {
+            BulkStatement::new(name, format!("INSERT INTO {name} ({key}, {other_columns}) {{}}"))
+        };
         self.inserts.entry(table).or_insert_with(insert).push(row);
     }
 
@@ -192,13 +197,12 @@ impl CommitStatements {
                 vec![SqlValue::text(registry.erased_hash(subject, revision)?.0.to_string())]
             }
             Key::Registry(Mode(scope)) => vec![SqlValue::text(registry.mode(scope)?.to_string())],
-            Key::Registry(Config(_)) | Key::Envelope(_) | Key::EventType(_) => {
+            Key::Registry(Config(_)) | Key::Envelope(_) | Key::EventType(_) | Key::ApiKey(_) => {
                 vec![SqlValue::text(document()?)]
             }
-            Key::ApiKey(_) => vec![SqlValue::Secret(document()?)],
             Key::Subscription(name) => {
                 let queue = subscriptions.get(name)?.queue.clone();
-                vec![SqlValue::text(queue), SqlValue::Secret(document()?)]
+                vec![SqlValue::text(queue), SqlValue::text(document()?)]
             }
         })
     }

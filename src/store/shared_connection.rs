@@ -44,9 +44,9 @@ impl SharedConnection {
             .await
     }
 
-    pub async fn write_all(&self, statement: BulkStatement) -> Result<(), StoreError> {
+    pub async fn write_bulk(&self, statement: BulkStatement) -> Result<(), StoreError> {
         self.transact(self.engine().begin_outbox_write(), async |connection| {
-            BulkStatement::run_all([statement], None, connection).await
+            connection.execute_bulk(&[statement]).await
         })
         .await
     }

@@ -6,8 +6,6 @@ pub(super) enum SqlValue {
     Integer(i64),
     Flag(bool),
     Text(Option<Arc<str>>),
-    /// Never part of a statement's text, which the database logs when it fails.
-    Secret(Arc<str>),
 }
 
 impl SqlValue {
@@ -19,16 +17,23 @@ impl SqlValue {
         Self::Integer(number.into())
     }
 
-    /// At most what it takes in a statement's text.
+    /// About how much of a message to the database it takes.
     pub fn bytes(&self) -> usize {
-        if let Self::Text(Some(text)) | Self::Secret(text) = self { text.len() + 72 } else { 24 }
+        if let Self::Text(Some(text)) = self { text.len() + 4 } else { 12 }
     }
 
-    /// A NUL would end the statement's text. As a parameter it gets an error that names it.
-    pub fn must_be_parameter(&self) -> bool {
-        match self {
-            Self::Text(Some(text)) => text.contains('\0'),
-            other => matches!(other, Self::Secret(_)),
-        }
+    pub fn expect_integer(&self) -> i64 {
+        let Self::Integer(number) = self else { panic!("the value is no integer") };
+        *number
+    }
+
+    pub fn expect_flag(&self) -> bool {
+        let Self::Flag(flag) = self else { panic!("the value is no flag") };
+        *flag
+    }
+
+    pub fn expect_text(&self) -> Option<&str> {
+        let Self::Text(text) = self else { panic!("the value is no text") };
+        text.as_deref()
     }
 }
