@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 
 use super::{Fingerprint, Format, Identity, InvalidSchema, Loader, Schema, Source, json};
@@ -15,6 +16,8 @@ pub enum MatchKey {
     /// A JSON Schema with its keys in one order.
     Layout(Fingerprint),
     Meaning(Fingerprint),
+    /// The meaning of a Protobuf descriptor, which may lack some options of its file.
+    Compiled(Fingerprint),
     /// The meaning of what Confluent stores for it, which may lack some of what was sent.
     InConfluent(Fingerprint),
     /// The meaning of what 0.1.0 stored for it, which moved groups and sorted enums its own way.
@@ -22,7 +25,9 @@ pub enum MatchKey {
 }
 
 /// How a version came to be stored, which tells what its text may have lost.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Origin {
     Registered,
@@ -69,6 +74,7 @@ impl Identity {
         match key {
             MatchKey::Layout(layout) => layout == self.layout,
             MatchKey::Meaning(meaning) => meaning == self.meaning,
+            MatchKey::Compiled(meaning) => meaning == self.compiled,
             MatchKey::InConfluent(meaning) => origin == Origin::Imported && meaning == self.loose,
             MatchKey::InFirstRelease(meaning) => {
                 origin == Origin::Unrecorded && meaning == self.loose
@@ -105,5 +111,5 @@ impl SentSchema {
 fn json_identity(source: &Source) -> Result<Identity, InvalidSchema> {
     let digest = |normalize| json::render(source.text(), normalize).map(Fingerprint::of);
     let meaning = digest(true)?;
-    Ok(Identity { layout: digest(false)?, meaning, loose: meaning })
+    Ok(Identity { layout: digest(false)?, meaning, compiled: meaning, loose: meaning })
 }

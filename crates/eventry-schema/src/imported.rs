@@ -56,7 +56,7 @@ fn is_printed_protobuf(text: &str) -> bool {
     static HAND_WRITTEN: LazyLock<Regex> = pattern!(
         r"(?mx)
           // | /\* | [\t\r\u{feff}]             # A comment, or other whitespace
-        | ;. | \{[^}\n] | [^\n]\z | \n\n\z      # Lines that end elsewhere
+        | ;. | \{[^}\n] | [^\n]\z | \n\n\n\z    # Lines that end elsewhere
         | \A\x20 | ^\S.*\{\n\x20{3}             # Another indent
         | ^syntax\x20.*\n\npackage\x20          # Blank lines in other places
         | ^(syntax|package)\x20.*\n(import|option|message|enum|extend|service)\x20

@@ -32,6 +32,8 @@ pub struct Identity {
     pub(super) layout: Fingerprint,
     /// A digest that is equal for all spellings of the schema.
     pub(super) meaning: Fingerprint,
+    /// The meaning without the options that a Protobuf descriptor does not carry.
+    pub(super) compiled: Fingerprint,
     /// The meaning without the places of Protobuf's groups, which Confluent does not keep.
     pub(super) loose: Fingerprint,
 }

@@ -7,6 +7,7 @@ use eventry_core::{
     events::{CLOUDEVENTS, EventVersion},
     registry::{Context, Subject, Visibility},
 };
+use eventry_schema::Origin;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
@@ -33,7 +34,7 @@ pub struct VersionRecord {
     pub id: i32,
     pub guid: Option<String>,
     pub revision: Option<String>,
-    imported: Option<bool>,
+    origin: Option<Origin>,
     pub schema_type: Option<String>,
     pub schema: String,
     pub references: Option<Vec<Reference>>,
@@ -193,9 +194,9 @@ impl Contents {
         contexts.extend(subjects.iter().map(Subject::context).chain([Context::default()]));
         let aliases = versions.values().flat_map(VersionRecord::aliases).collect();
         let catalog = Catalog::read(remote)?;
-        // An Eventry without the export does not say what it has imported.
+        // The only Eventry without the export is 0.1.0.
         if catalog.is_some() {
-            versions.values_mut().for_each(|record| record.imported = Some(false));
+            versions.values_mut().for_each(|record| record.origin = Some(Origin::Unrecorded));
         }
         Ok(Self {
             contexts,

@@ -5,7 +5,7 @@ use eventry_core::registry::{
     Guid, Metadata, Registration, RegistryError, RuleSet, SchemaId, Submission, SubmittedReference,
     Tagging, VersionSelector,
 };
-use eventry_schema::{Format, SchemaTags};
+use eventry_schema::{Format, Origin, SchemaTags};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_with::{DisplayFromStr, PickFirst, serde_as};
 use utoipa::ToSchema;
@@ -61,9 +61,9 @@ pub(super) struct SchemaRequest {
     /// In `IMPORT` mode, the revision number that the schema has in the source Eventry.
     #[schema(value_type = Option<String>)]
     revision: Option<semver::Version>,
-    /// In `IMPORT` mode, false says that the schema was first registered in an Eventry, and not
-    /// copied from another kind of registry.
-    imported: Option<bool>,
+    /// In `IMPORT` mode, the origin that the version has in the source Eventry. It is `imported`
+    /// if it is left out.
+    origin: Option<Origin>,
     /// The schema's metadata. If it is left out, the latest version's is kept. Send `{}` for none.
     metadata: Option<Metadata>,
     rule_set: Option<RuleSet>,
@@ -132,9 +132,9 @@ impl SchemaRequest {
         // As in Confluent, a schema whose tags are edited becomes the latest.
         let version = self.version.or(edits_tags.then_some(-1)).filter(|version| *version != 0);
         let version = version.map(VersionSelector::try_from).transpose()?;
-        let (revision, imported) = (self.revision.clone(), self.imported);
+        let (revision, origin) = (self.revision.clone(), self.origin);
         let submission = self.into_submission(params, limits)?;
-        Ok(Registration { submission, id, guid, revision, imported, version, tagging })
+        Ok(Registration { submission, id, guid, revision, origin, version, tagging })
     }
 }
 

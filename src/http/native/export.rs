@@ -61,8 +61,7 @@ pub(super) struct ExportedVersion<'a> {
     #[schema(value_type = Option<String>)]
     revision: Option<&'a semver::Version>,
     deleted: bool,
-    /// Whether the schema was first imported from a registry that is not an Eventry.
-    imported: bool,
+    origin: Origin,
     schema_type: Format,
     schema: &'a str,
     #[schema(value_type = Vec<Reference>)]
@@ -132,7 +131,7 @@ impl<'a> ExportedVersion<'a> {
             guid: schema.guid,
             revision: revision.as_ref(),
             deleted: *deleted,
-            imported: *origin == Origin::Imported,
+            origin: *origin,
             schema_type: schema.content.format,
             schema: &schema.content.text,
             references: &schema.content.references,

@@ -185,6 +185,49 @@ fn what_confluent_drops_is_ignored_only_for_an_imported_version_and_in_that_form
 }
 
 #[test]
+fn a_text_that_confluent_misreads_is_kept_and_found_only_where_it_was_imported() {
+    let api = server_with_rules();
+    let names = ["proto2-unicode-escape", "proto2-group-in-extend", "proto2-group-alone-in-oneof"];
+    for (id, name) in (100..).zip(names) {
+        let case = Case::named(name);
+        let stored = case.spelling("text").in_confluent(true);
+        api.register_body(&format!("new.{name}"), case.body(stored)).gives(200);
+        assert_eq!(found(&api, &format!("new.{name}"), &case.sent_by("text"), true), None);
+
+        let subject = &format!(":.old:{name}");
+        import(&api, subject, id, &case.body(stored));
+        let version = api.look_up_body(subject, case.sent_by("text")).query("normalize=true");
+        version.gives(200).has(json!({"id": id, "schema": stored}));
+    }
+    let in_oneof = Case::named("proto2-group-alone-in-oneof").sent_by("text");
+    assert_eq!(found(&api, ":.old:proto2-group-alone-in-oneof", &in_oneof, false), None);
+}
+
+#[test]
+fn only_a_descriptor_is_found_without_the_options_that_it_does_not_carry() {
+    let api = server_with_rules();
+    for name in [
+        "proto2-extension-declaration",
+        "proto2-extension-declared-in-full",
+        "proto2-option-with-source-retention",
+        "proto-confluent-meta-empty-doc",
+        "proto-confluent-meta-empty",
+    ] {
+        let case = Case::named(name);
+        let (text, descriptor) = (case.sent_by("text"), case.sent_by("descriptor"));
+        let id = api.register_body(name, &text).gives(200)["id"].as_u64();
+        let bare = &format!("{name}.bare");
+        let stored = api.register_body(bare, &descriptor).gives(200);
+        let without_options = case.body(stored["schema"].as_str().unwrap());
+        for normalize in [false, true] {
+            assert_eq!(found(&api, name, &descriptor, normalize), id, "{name}");
+            assert_eq!(found(&api, name, &without_options, normalize), None, "{name}");
+            assert_eq!(found(&api, bare, &text, normalize), None, "{name}");
+        }
+    }
+}
+
+#[test]
 fn an_extension_inside_an_option_is_found_from_the_descriptor() {
     let rules = r#"package rules; import "google/protobuf/descriptor.proto";
         message Text { extensions 1000 to max; }
@@ -352,7 +395,7 @@ fn a_copy_of_a_registry_knows_which_versions_came_from_confluent() {
 }
 
 #[test]
-fn what_the_first_release_stored_registers_again_to_the_same_ids() {
+fn what_the_first_release_stored_registers_again_to_the_same_ids_also_in_a_copy() {
     #[derive(Deserialize)]
     struct Registration {
         subject: String,
@@ -365,20 +408,25 @@ fn what_the_first_release_stored_registers_again_to_the_same_ids() {
     let store = Store::each().next().unwrap();
     let database = fs::read(format!("{CASES}/spellings-0.1.0/sqlite.db")).unwrap();
     fs::write(store.url().strip_prefix("sqlite://").unwrap(), database).unwrap();
-    let (api, mut missed) = (serve().on(&store), Vec::new());
-    for old in lines::<Registration>("spellings-0.1.0/registrations.jsonl") {
-        let request = api.register_body(&old.subject, Case::named(&old.case).sent_by(&old.client));
-        let answer = request.query(&format!("normalize={}", old.normalize)).send().json;
-        // This subject holds both spellings, and the text now renders exactly as its second version.
-        if old.subject == "proto-option-key-repeated" {
-            assert_eq!(answer["version"], 2);
-        } else if answer["id"] != old.id || answer["guid"] != old.guid {
-            missed.push(format!("{} from {}: {answer}", old.subject, old.client));
+    let (upgraded, copy) = (serve().on(&store), servers().next().unwrap());
+    Workspace::empty().eventry(&format!("import --from {}", upgraded.url())).on(&copy).exits(0);
+    for api in [upgraded, copy] {
+        let mut missed = Vec::new();
+        for old in lines::<Registration>("spellings-0.1.0/registrations.jsonl") {
+            let request =
+                api.register_body(&old.subject, Case::named(&old.case).sent_by(&old.client));
+            let answer = request.query(&format!("normalize={}", old.normalize)).send().json;
+            // This subject holds both spellings, and the text now renders exactly as its second version.
+            if old.subject == "proto-option-key-repeated" {
+                assert_eq!(answer["version"], 2);
+            } else if answer["id"] != old.id || answer["guid"] != old.guid {
+                missed.push(format!("{} from {}: {answer}", old.subject, old.client));
+            }
         }
-    }
-    assert!(missed.is_empty(), "{missed:#?}");
+        assert!(missed.is_empty(), "{missed:#?}");
 
-    // Its foreign guid shows that this one was imported.
-    let descriptor = Case::named("proto-option-scalar-path").sent_by("descriptor");
-    assert_eq!(found(&api, "migrated", &descriptor, false), Some(1000));
+        // Its foreign guid shows that this one was imported.
+        let descriptor = Case::named("proto-option-scalar-path").sent_by("descriptor");
+        assert_eq!(found(&api, "migrated", &descriptor, false), Some(1000));
+    }
 }

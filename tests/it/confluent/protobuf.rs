@@ -1,6 +1,8 @@
 //! Protobuf on Confluent's routes.
 
+use serde::Deserialize;
 use serde_json::{Value, json};
+use serde_with::{hex::Hex, serde_as};
 
 use crate::support::{Edit, protobuf_body, servers};
 
@@ -272,5 +274,43 @@ fn a_file_of_only_a_public_import_validates_that_files_messages() {
         api.post_bytes(validate, b"\0\0\0\0\x02\0\x0a\x01a").gives(200);
         api.post(validate, json!({"city": "x"})).gives(200);
         api.post(validate, json!({"city": 1})).gives(422);
+    }
+}
+
+#[test]
+fn each_recorded_sequence_of_requests_gets_its_answers() {
+    #[derive(Deserialize)]
+    struct Sequence {
+        name: String,
+        steps: Vec<Step>,
+    }
+    #[serde_as]
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Step {
+        method: String,
+        path: String,
+        body: Option<Value>,
+        /// A binary body, which is sent as `application/octet-stream`.
+        #[serde_as(as = "Option<Hex>")]
+        body_hex: Option<Vec<u8>>,
+        expect_status: u16,
+        expect_lacks: Option<String>,
+    }
+    for line in include_str!("protobuf_requests.jsonl").lines() {
+        let Sequence { name, steps } = serde_json::from_str(line).unwrap();
+        let api = servers().next().unwrap();
+        for Step { method, path, body, body_hex, expect_status, expect_lacks } in steps {
+            let request = match (&*method, body, body_hex) {
+                ("GET", None, None) => api.get(&path),
+                ("POST", Some(body), None) => api.post(&path, body),
+                ("POST", None, Some(bytes)) => api.post_bytes(&path, &bytes),
+                _ => panic!("{name}: the body does not fit {method} {path}"),
+            };
+            let answer = request.send();
+            let context = format!("{name}: {method} {path} gave {}", answer.text);
+            assert_eq!(answer.status, expect_status, "{context}");
+            assert!(expect_lacks.is_none_or(|text| !answer.text.contains(&text)), "{context}");
+        }
     }
 }

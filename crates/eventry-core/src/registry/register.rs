@@ -21,8 +21,8 @@ pub struct Registration {
     pub guid: Option<Guid>,
     /// The revision that an imported schema had, which depends on when others were deleted there.
     pub revision: Option<semver::Version>,
-    /// False if it was registered in an Eventry in the first place, and so has lost nothing.
-    pub imported: Option<bool>,
+    /// Its origin there, if that registry is an Eventry.
+    pub origin: Option<Origin>,
     /// The place that the caller expects it to have. With `Latest` an older match does not count.
     pub version: Option<VersionSelector>,
     pub tagging: Option<Tagging>,
@@ -30,8 +30,8 @@ pub struct Registration {
 
 impl From<Submission> for Registration {
     fn from(submission: Submission) -> Self {
-        let (id, guid, revision, imported, version, tagging) = Default::default();
-        Self { submission, id, guid, revision, imported, version, tagging }
+        let (id, guid, revision, origin, version, tagging) = Default::default();
+        Self { submission, id, guid, revision, origin, version, tagging }
     }
 }
 
@@ -226,7 +226,12 @@ impl Registry {
         for old in superseded {
             self.remove_version(subject, old);
         }
-        let is_foreign = registration.id.is_some() && registration.imported != Some(false);
+        let origin = match registration.origin {
+            _ if registration.id.is_none() => Origin::Registered,
+            // Only an import could give a schema of 0.1.0 a guid that is not its hash.
+            Some(Origin::Unrecorded) if schema.guid != schema.hash => Origin::Imported,
+            origin => origin.unwrap_or(Origin::Imported),
+        };
         let (subject, deleted) = (subject.clone(), false);
         Ok(self.put_version(Version {
             subject,
@@ -235,7 +240,7 @@ impl Registry {
             deleted,
             written: stamp.clone(),
             revision,
-            origin: if is_foreign { Origin::Imported } else { Origin::Registered },
+            origin,
         }))
     }
 

@@ -16,7 +16,7 @@ impl AvroSchema {
     pub(crate) fn identity(&self) -> Result<Identity, InvalidSchema> {
         let meaning = meaning(&self.model);
         let layout = Fingerprint::of(print::stored(&self.model, false)?);
-        Ok(Identity { layout, meaning, loose: meaning })
+        Ok(Identity { layout, meaning, compiled: meaning, loose: meaning })
     }
 
     pub(crate) fn meaning_in_confluent(&self, normalize: bool) -> Fingerprint {

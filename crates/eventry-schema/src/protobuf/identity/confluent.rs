@@ -5,11 +5,13 @@ use std::{collections::HashSet, sync::LazyLock};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use prost::Message;
 use prost_reflect::{DynamicMessage, Value};
-use prost_types::{FileDescriptorProto, field_descriptor_proto::Type};
+use prost_types::{
+    DescriptorProto, FieldDescriptorProto, FileDescriptorProto, field_descriptor_proto::Type,
+};
 use regex::{Captures, Regex};
 
 use crate::{
-    InvalidSchema, Source,
+    InvalidSchema, SentSchema, Source,
     protobuf::{builtin, descriptor, read, tree},
 };
 
@@ -23,11 +25,14 @@ const SKIPPED_OPTIONS: [&str; 6] = [
     "weak",
 ];
 
-pub fn read(sent: &Source) -> Result<FileDescriptorProto, InvalidSchema> {
-    let read =
-        |text: &str| read::syntax_tree(&Source::new(sent.format(), text, sent.imports().into()));
-    let Some(bytes) = descriptor::from_base64(sent.text()) else {
-        let file = read(&escapes_as_latin1(sent.text()))?;
+pub fn read(sent: &SentSchema) -> Result<FileDescriptorProto, InvalidSchema> {
+    let source = &sent.source;
+    let read = |text: &str| {
+        read::syntax_tree(&Source::new(source.format(), text, source.imports().into()))
+    };
+    let Some(bytes) = descriptor::from_base64(source.text()) else {
+        let mut file = read(&misread_escapes(source.text()))?;
+        drop_unprinted_groups(&mut file, sent.normalize);
         let weak = weak_imports(&file);
         return Ok(without_imports(file, &weak));
     };
@@ -56,16 +61,45 @@ fn strip(declaration: &mut DynamicMessage) {
     }
 }
 
-/// Confluent takes an escaped byte for the character with that number.
-fn escapes_as_latin1(text: &str) -> String {
+/// Confluent drops the groups of an `extend`. When it normalizes, it also drops a oneof that has
+/// nothing but groups.
+fn drop_unprinted_groups(file: &mut FileDescriptorProto, normalize: bool) {
+    drop_groups(&mut file.extension, &mut file.message_type, |_| true);
+    tree::each_message(&mut file.message_type, &mut |message| {
+        drop_groups(&mut message.extension, &mut message.nested_type, |_| true);
+        if normalize {
+            let plain = message.field.iter().filter(|field| field.r#type() != Type::Group);
+            let kept: HashSet<_> = plain.filter_map(|field| field.oneof_index).collect();
+            drop_groups(&mut message.field, &mut message.nested_type, |group| {
+                group.oneof_index.is_some_and(|oneof| !kept.contains(&oneof))
+            });
+        }
+    });
+}
+
+/// Drops the chosen groups from a scope's fields, and their bodies from its messages.
+fn drop_groups(
+    fields: &mut Vec<FieldDescriptorProto>,
+    messages: &mut Vec<DescriptorProto>,
+    is_chosen: impl Fn(&FieldDescriptorProto) -> bool,
+) {
+    let groups = fields.extract_if(.., |field| field.r#type() == Type::Group && is_chosen(field));
+    let bodies: HashSet<_> = groups.filter_map(|group| group.type_name).collect();
+    messages.retain(|message| !bodies.contains(message.name()));
+}
+
+/// Confluent takes an escaped byte for the character with that number, and the start of a Unicode
+/// escape for the letter `u`.
+fn misread_escapes(text: &str) -> String {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\\(?:[xX]([89a-fA-F][0-9a-fA-F])|([23][0-7]{2})|\\)")
+        Regex::new(r"\\(?:[xX]([89a-fA-F][0-9a-fA-F])|([23][0-7]{2})|([uU])|\\)")
             .expect("the pattern is valid")
     });
     let replace = |escape: &Captures<'_>| {
         let byte = |group, radix| u8::from_str_radix(escape.get(group)?.as_str(), radix).ok();
         let byte = byte(1, 16).or_else(|| byte(2, 8));
-        byte.map_or_else(|| escape[0].to_owned(), |byte| char::from(byte).to_string())
+        let kept = || escape.get(3).map_or(&escape[0], |letter| letter.as_str()).to_owned();
+        byte.map_or_else(kept, |byte| char::from(byte).to_string())
     };
     ESCAPE.replace_all(text, replace).into_owned()
 }

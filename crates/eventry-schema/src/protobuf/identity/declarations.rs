@@ -17,12 +17,9 @@ use crate::{
     Fingerprint, InvalidSchema,
     protobuf::{
         names, option,
-        tree::{self, options_of},
+        tree::{self, MAX_FIELD_NUMBER, options_of},
     },
 };
-
-/// Confluent prints any higher number as `max`.
-const MAX_FIELD_NUMBER: i32 = (1 << 29) - 1;
 
 type Digest = Result<Fingerprint, InvalidSchema>;
 
@@ -32,6 +29,8 @@ pub struct Digester<'a> {
     pub is_proto3: bool,
     /// Whether a group's body takes a message index, as it does for `protoc` but not for Confluent.
     pub counts_groups: bool,
+    /// Whether to leave out the options that do not reach us in a descriptor.
+    pub as_descriptor: bool,
 }
 
 impl Digester<'_> {
@@ -68,6 +67,7 @@ impl Digester<'_> {
                     .insert(members, (oneof.name(), self.options(options_of!(oneof), scope)?));
             }
         }
+        // Confluent prints any higher number as `max`.
         let span = |start, end: i32| (start, end.saturating_sub(1).min(MAX_FIELD_NUMBER));
         let reserved = message.reserved_range.iter().map(|range| span(range.start(), range.end()));
         let mut extension_ranges = BTreeMap::new();

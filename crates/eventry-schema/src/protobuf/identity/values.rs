@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use prost_reflect::{Kind, MessageDescriptor};
+use prost_reflect::{DynamicMessage, Kind, MessageDescriptor};
 use prost_types::{FieldDescriptorProto, UninterpretedOption, field_descriptor_proto::Type};
 
 use super::{declarations::Digester, normalizer::Normalizer};
@@ -13,6 +13,12 @@ use crate::{
         option::{self, Constant, Setting},
     },
 };
+
+/// The standard options that `protoc` keeps out of a descriptor.
+const SOURCE_ONLY_OPTIONS: [&str; 2] = ["declaration", "verification"];
+
+/// The number of `RETENTION_SOURCE` in `descriptor.proto`.
+const RETENTION_SOURCE: i32 = 2;
 
 /// The values of each field that is set, by its name. An extension's name is in brackets.
 pub type Fields = BTreeMap<String, Vec<Value>>;
@@ -34,6 +40,8 @@ struct OptionField {
     is_map: bool,
     /// Whether a descriptor leaves the field out where it is zero.
     omits_zero: bool,
+    /// Whether `protoc` keeps the field out of a descriptor.
+    is_source_only: bool,
 }
 
 impl Digester<'_> {
@@ -47,6 +55,11 @@ impl Digester<'_> {
             let Setting { name, value } = Setting::read(option)?;
             let path = Vec::from_iter(name.iter().map(|part| option::spelled(part, ['[', ']'])));
             self.set(&mut fields, None, &path, value, scope);
+        }
+        if self.as_descriptor {
+            fields.retain(|name, values| {
+                !SOURCE_ONLY_OPTIONS.contains(&name.as_str()) && !is_empty_meta(name, values)
+            });
         }
         Ok(fields)
     }
@@ -74,6 +87,9 @@ impl Digester<'_> {
     ) {
         let [name, rest @ ..] = path else { return };
         let target = self.target(parent, name, scope);
+        if self.as_descriptor && target.is_source_only {
+            return;
+        }
         let layout = target.kind.as_ref().and_then(Kind::as_message);
         let values = fields.entry(target.name.clone()).or_default();
         let items = if rest.is_empty() { value.into_items() } else { vec![value] };
@@ -124,6 +140,7 @@ impl Digester<'_> {
                 is_singular,
                 is_map: field.is_map(),
                 omits_zero: is_singular && !field.supports_presence(),
+                is_source_only: has_source_retention(&field.options()),
             };
         }
         // Inside a value, Confluent may print an extension without its brackets.
@@ -135,6 +152,7 @@ impl Digester<'_> {
                 name: format!("[{}]", extension.full_name()),
                 kind: Some(extension.kind()),
                 is_singular: !extension.is_list(),
+                is_source_only: has_source_retention(&extension.options()),
                 ..OptionField::default()
             },
             None => OptionField { name: written.replace("[.", "["), ..OptionField::default() },
@@ -177,6 +195,16 @@ impl Value {
             Self::Message(_) => false,
         }
     }
+}
+
+fn has_source_retention(options: &DynamicMessage) -> bool {
+    let retention = options.get_field_by_name("retention");
+    retention.and_then(|value| value.as_enum_number()) == Some(RETENTION_SOURCE)
+}
+
+/// Whether it is one of Confluent's options with nothing set, which a descriptor is read without.
+fn is_empty_meta(name: &str, values: &[Value]) -> bool {
+    name.starts_with("[confluent.") && matches!(values, [Value::Message(meta)] if meta.is_empty())
 }
 
 /// The message that further fields go into: the last one if they merge, and otherwise a new one.
