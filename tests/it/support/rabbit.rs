@@ -21,7 +21,7 @@ const JANITOR: &str = r#"
     kill -KILL $node $epmd; wait; rm -rf "$HOME"
 "#;
 /// Booting takes many seconds of a processor that all the other tests want too.
-const BOOT_PATIENCE: Duration = Duration::from_secs(300);
+const BOOT_TIMEOUT: Duration = Duration::from_secs(300);
 
 pub struct Rabbit {
     site: Site,
@@ -127,7 +127,7 @@ impl Site {
     }
 
     fn wait_for(&self, ports: [u16; 2]) {
-        let deadline = Instant::now() + BOOT_PATIENCE;
+        let deadline = Instant::now() + BOOT_TIMEOUT;
         while ports.iter().any(|port| TcpStream::connect(("127.0.0.1", *port)).is_err()) {
             assert!(
                 Instant::now() < deadline && !self.folder.join("exited").exists(),

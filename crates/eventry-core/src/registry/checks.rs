@@ -44,15 +44,16 @@ pub struct Parsed {
     pub strict_faults: Vec<InvalidSchema>,
 }
 
-/// Which new questions are worked out.
+/// How much work [`Checks`] may do for a question that it has not answered yet.
 #[derive(Default)]
 pub enum Effort {
-    /// None.
+    /// No work at all, as under the write lock.
     Replay,
     /// Only what takes less time than handing it to another thread would: a few small texts are
     /// rendered.
     #[default]
     Quick,
+    /// Any work, with parsed schemas from this loader.
     Full(Arc<dyn Loader + Send + Sync>),
 }
 

@@ -43,7 +43,7 @@ impl Registry {
         hash: Guid,
     ) -> Result<(), RegistryError> {
         let major = version_suffix::split(subject).map_or(1, |(_, major)| major.into());
-        let [minor, patch] = [revision.minor, revision.patch].map(|it| it.min(u32::MAX.into()));
+        let [minor, patch] = [revision.minor, revision.patch].map(|part| part.min(u32::MAX.into()));
         let allows_it = |other: &Arc<Version>| match &other.revision {
             Some(used) if other.number == number => used == revision,
             Some(used) => used != revision,
