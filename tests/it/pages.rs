@@ -61,7 +61,7 @@ fn a_migration_shows_who_reads_which_version() {
         api.declare(ORDER, definition).gives(200);
 
         let page = api.get(PAGE).gives(200).mentions("2999-01-01").mentions("placed?version=2");
-        let row = |n| page.text.split("<tr").find(|it| it.contains(&format!(">Version {n}</a>")));
+        let row = |n| page.text.split("<tr").find(|row| row.contains(&format!(">Version {n}</a>")));
         let readers = |n| {
             ["Mail", "Till"]
                 .map(|name| row(n).unwrap().split("</tr>").next().unwrap().contains(name))
@@ -93,7 +93,11 @@ fn subjects_of_each_format_have_their_pages() {
         let record = |fields| avro_body(json!({"type": "record", "name": "R", "fields": fields}));
         let versions = [
             ("a", [record(json!([field("id")])), record(json!([field("id"), field("cents")]))]),
-            ("p", ["", "int64 cents = 2;"].map(|it| protobuf_body(format!("message M {{{it}}}")))),
+            (
+                "p",
+                ["", "int64 cents = 2;"]
+                    .map(|field| protobuf_body(format!("message M {{{field}}}"))),
+            ),
             (
                 ":.prod:j",
                 [json!({}), json!({"cents": {}})].map(|properties| {
@@ -145,7 +149,7 @@ fn errors_are_pages_too() {
     for api in servers() {
         api.set_up_order(json!({}));
         let absent = ["/ui/x", "/ui/event-types/x", "/ui/services/x", "/ui/subjects/x/history"];
-        let of_order = ["?version=2", "/history?to=1.0.1"].map(|it| format!("{PAGE}{it}"));
+        let of_order = ["?version=2", "/history?to=1.0.1"].map(|suffix| format!("{PAGE}{suffix}"));
         for path in absent.into_iter().chain(of_order.iter().map(String::as_str)) {
             let page = api.get(path).gives(404).has_header("content-type", "text/html");
             page.has_header("content-security-policy", "default-src 'none'");

@@ -94,7 +94,7 @@ fn check(server: &Client, record: &Record) {
     assert_eq!(changes(), before, "a schema was stored twice");
     register_again("-elsewhere");
 
-    let highest = record.registrations.iter().map(|it| it.id).max();
+    let highest = record.registrations.iter().map(|registration| registration.id).max();
     assert!(api.register("new", numbered(0)).gives(200)["id"].as_u64() > highest);
 }
 

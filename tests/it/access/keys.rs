@@ -134,7 +134,8 @@ fn operations(api: &Client) -> Vec<(Method, String)> {
     let document = api.get("/openapi.json").gives(200).json;
     let paths = document["paths"].as_object().unwrap().iter();
     let all = paths.flat_map(|(path, item)| {
-        let segments = path.split('/').map(|it| if it.starts_with('{') { "1" } else { it });
+        let segments =
+            path.split('/').map(|segment| if segment.starts_with('{') { "1" } else { segment });
         let path = segments.collect::<Vec<_>>().join("/");
         let methods = item.as_object().unwrap().keys();
         methods.map(move |method| (method.to_uppercase().parse().unwrap(), path.clone()))

@@ -99,7 +99,8 @@ fn a_failure_is_retried_by_the_policy_and_then_dead_lettered() {
     let output = consumer.output();
     let waits = output.lines().filter_map(|line| line.strip_prefix("retrying in ")?.get(..1));
     assert_eq!(Vec::from_iter(waits), ["1", "1", "2"]);
-    let others = ["bookstore", "product+catalogue"].map(|it| format!("{EXCHANGE}.{it}.queue"));
+    let others =
+        ["bookstore", "product+catalogue"].map(|service| format!("{EXCHANGE}.{service}.queue"));
     assert_eq!(acme.broker.drain(), others);
 }
 

@@ -320,7 +320,7 @@ fn relay(source: &Client, lacks: &'static [&str], edit: fn(&mut Value)) -> Strin
         let lines = BufReader::new(&stream).lines().map_while(Result::ok);
         let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
         let path = head[0].strip_prefix("GET ").expect("a read").split(' ').next().unwrap();
-        let (status, mut body) = if lacks.iter().any(|it| path.starts_with(it)) {
+        let (status, mut body) = if lacks.iter().any(|route| path.starts_with(route)) {
             (404, json!({"error_code": 404, "message": "HTTP 404 Not Found"}))
         } else if is_busy.swap(false, Ordering::Relaxed) {
             (503, Value::Null)

@@ -118,7 +118,8 @@ fn a_new_version_and_its_wider_range_land_together_and_narrowing_takes_force() {
             .mentions("--force");
         work.eventry("apply catalog --force").on(&api).exits(0);
         let trail = api.get("/api/v1/changes").gives(200);
-        let forced = trail["items"].as_array().unwrap().iter().filter(|it| it["forced"] == true);
+        let forced =
+            trail["items"].as_array().unwrap().iter().filter(|change| change["forced"] == true);
         assert_eq!(forced.count(), 1);
     }
 }

@@ -38,7 +38,9 @@ fn both_ways(shop: &Workspace, server: &Client, arguments: &str, status: i32) ->
 fn faults(answer: &Value) -> Vec<(u64, &str)> {
     let results = answer["results"].as_array().unwrap().iter();
     results
-        .map(|it| (it["line"].as_u64().unwrap(), it["errors"][0]["code"].as_str().unwrap()))
+        .map(|result| {
+            (result["line"].as_u64().unwrap(), result["errors"][0]["code"].as_str().unwrap())
+        })
         .collect()
 }
 

@@ -20,8 +20,11 @@ fn texts_that_look_like_sql_are_stored_as_they_are() {
             api.register_body(&subject.replace('+', "%20"), body).gives(200);
         }
         let before = api.get("/schemas").gives(200);
-        let subjects = before.json.as_array().unwrap().iter().map(|it| &it["subject"]);
-        assert_eq!(subjects.filter(|it| AWKWARD.iter().any(|text| it == text)).count(), 8);
+        let subjects = before.json.as_array().unwrap().iter().map(|row| &row["subject"]);
+        assert_eq!(
+            subjects.filter(|subject| AWKWARD.iter().any(|text| subject == text)).count(),
+            8
+        );
         serve().on(&store).get("/schemas").gives(200).is(before.json);
     }
 }

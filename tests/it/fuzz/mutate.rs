@@ -58,7 +58,7 @@ fn mutate_text(dice: &mut Dice, text: &str) -> String {
 
 /// Some value within this one, or itself.
 fn somewhere<'a>(dice: &mut Dice, value: &'a mut Value) -> &'a mut Value {
-    let count = value.as_array().map(Vec::len).or(value.as_object().map(|it| it.len()));
+    let count = value.as_array().map(Vec::len).or(value.as_object().map(|object| object.len()));
     let Some(count) = count.filter(|count| *count > 0 && !dice.one_in(6)) else { return value };
     let index = dice.below(count);
     match value {
@@ -73,7 +73,8 @@ pub fn mutate_json(dice: &mut Dice, text: &str, donor: &str) -> String {
     if dice.one_in(6) {
         return mutate_text(dice, text);
     }
-    let [mut root, mut donor] = [text, donor].map(|it| serde_json::from_str::<Value>(it).unwrap());
+    let [mut root, mut donor] =
+        [text, donor].map(|json| serde_json::from_str::<Value>(json).unwrap());
     for _ in 0..=dice.below(2) {
         let graft = match dice.one_in(2) {
             true => serde_json::from_str(pick_word(dice, ODD_VALUES)).unwrap(),
@@ -94,15 +95,18 @@ pub fn mutate_json(dice: &mut Dice, text: &str, donor: &str) -> String {
 pub fn mutate_protobuf(dice: &mut Dice, token: &Regex, text: &str, donor: &str) -> String {
     let tokens: Vec<_> = token.find_iter(text).collect();
     let (old, mut text) = (dice.pick(&tokens), text.to_owned());
-    let is_alike = |it: &&str| {
-        let class = |it: &str| it.chars().next().map(|it| (it.is_alphabetic(), it.is_numeric()));
-        class(it) == class(old.as_str())
+    let is_alike = |token: &&str| {
+        let class = |text: &str| {
+            text.chars().next().map(|first| (first.is_alphabetic(), first.is_numeric()))
+        };
+        class(token) == class(old.as_str())
     };
     match dice.below(6) {
         0 => return mutate_text(dice, &text),
         1 | 2 => text.replace_range(old.range(), pick_word(dice, ODD_TOKENS)),
         3 => {
-            let alike: Vec<_> = tokens.iter().map(|it| it.as_str()).filter(is_alike).collect();
+            let alike: Vec<_> =
+                tokens.iter().map(|token| token.as_str()).filter(is_alike).collect();
             text.replace_range(old.range(), dice.pick(&alike));
         }
         _ => {

@@ -36,7 +36,7 @@ fn the_dashboard_the_alerts_and_the_manual_name_real_metrics_and_labels() {
         for metric in metrics {
             let mut series = seen.0.keys();
             let (_, real) = series.find(|(name, _)| name == metric).expect(metric);
-            assert!(labels.iter().all(|it| real.contains_key(*it)), "{real:?} in {query}");
+            assert!(labels.iter().all(|label| real.contains_key(*label)), "{real:?} in {query}");
         }
         for label in ["route", "verdict"] {
             for value in captures(&format!(r#"{label}="(.*?)""#), query) {
@@ -109,13 +109,18 @@ fn dashboard_targets() -> Vec<Value> {
 
 /// The lists that the elements of `parents` have under `key`, as one.
 fn gather(parents: &Value, key: &str) -> Vec<Value> {
-    parents.as_array().unwrap().iter().flat_map(|it| it[key].as_array().unwrap().clone()).collect()
+    parents
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|parent| parent[key].as_array().unwrap().clone())
+        .collect()
 }
 
 /// The first group of each match.
 fn captures<'t>(pattern: &str, text: &'t str) -> Vec<&'t str> {
     let pattern = Regex::new(pattern).unwrap();
-    pattern.captures_iter(text).map(|it| it.get(1).unwrap().as_str()).collect()
+    pattern.captures_iter(text).map(|found| found.get(1).unwrap().as_str()).collect()
 }
 
 fn promtool(action: &str, file: &str) {

@@ -218,7 +218,8 @@ impl Scrape {
         let mut series = BTreeMap::new();
         for line in text.lines().filter(|line| !line.starts_with('#')) {
             let parts = sample.captures(line).expect(line);
-            let labels = label.captures_iter(line).map(|it| (it[1].to_owned(), it[2].to_owned()));
+            let labels =
+                label.captures_iter(line).map(|pair| (pair[1].to_owned(), pair[2].to_owned()));
             let key = (parts[1].to_owned(), labels.collect());
             assert_eq!(series.insert(key, parts["value"].parse().expect(line)), None, "{line}");
         }

@@ -19,8 +19,9 @@ fn a_failing_event_backs_off_becomes_a_dead_letter_and_is_replayed() {
 
         // A redirect that was followed would show as more requests.
         let id = dead.each("items", "id")[0];
-        let tries = receiver.requests().into_iter().filter(|it| it.header("webhook-id") == id);
-        let times: Vec<_> = tries.map(|it| it.at).collect();
+        let tries =
+            receiver.requests().into_iter().filter(|request| request.header("webhook-id") == id);
+        let times: Vec<_> = tries.map(|request| request.at).collect();
         assert_eq!(times.len(), 3);
         assert!(times[1] - times[0] >= Duration::from_millis(990));
         assert!(times[2] - times[1] >= Duration::from_millis(1990));
@@ -46,8 +47,10 @@ fn a_receiver_that_hangs_holds_up_no_write_and_no_other_subscription() {
         stuck.await_requests(1);
         (1..=20).for_each(|n| drop(api.register("first", numbered(n)).gives(200)));
 
-        let versions =
-            lively.await_requests(21).into_iter().map(|it| it.json()["data"]["version"].take());
+        let versions = lively
+            .await_requests(21)
+            .into_iter()
+            .map(|request| request.json()["data"]["version"].take());
         assert_eq!(Vec::from_iter(versions), Vec::from_iter(1..=21));
         // All that happened while its first request was still open.
         assert_eq!(stuck.requests().len(), 1);
@@ -135,7 +138,8 @@ fn a_stop_in_mid_batch_repeats_nothing_and_keeps_the_order() {
 
         chat.behave(OK);
         serve().on(&store).await_deliveries("chat", "pending", 0);
-        let texts: Vec<_> = chat.requests().iter().map(|it| it.json()["text"].take()).collect();
+        let texts: Vec<_> =
+            chat.requests().iter().map(|request| request.json()["text"].take()).collect();
         let expected = (0..300).map(|n| format!("The event type t{n:03} is declared."));
         assert_eq!(texts, Vec::from_iter(expected));
     }

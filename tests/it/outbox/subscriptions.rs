@@ -58,7 +58,8 @@ fn secrets_are_never_shown_again_and_survive_an_edit() {
         assert_signed(request, "printf hush4");
         assert_eq!(request.header("authorization"), "Basic bWU6aHVzaDE=");
         let dead = ["hook", "closed"].map(|name| api.await_deliveries(name, "dead_letter", 1));
-        let lists = ["/api/v1/subscriptions", "/api/v1/changes"].map(|it| api.get(it).gives(200));
+        let lists =
+            ["/api/v1/subscriptions", "/api/v1/changes"].map(|path| api.get(path).gives(200));
         let answers = [created, replaced, copy].into_iter().chain(dead).chain(lists);
         for text in answers.map(|answer| answer.text).chain([api.log()]) {
             assert!(!text.contains("hush"), "{text}");
@@ -132,7 +133,7 @@ fn a_mended_url_gets_the_backlog_and_a_new_subscription_does_not() {
         mended.await_requests(2);
         api.await_deliveries("again", "pending", 0);
         let subjects: Vec<_> =
-            fresh.requests().iter().map(|it| it.json()["subject"].take()).collect();
+            fresh.requests().iter().map(|request| request.json()["subject"].take()).collect();
         assert_eq!(subjects, ["after"]);
     }
 }

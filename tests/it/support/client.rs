@@ -69,7 +69,9 @@ impl Client {
     pub fn request(&self, method: Method, path: &str) -> Request {
         let (agent, url) = (self.agent.clone(), format!("{}{path}", self.url));
         let request = Request { agent, method, url, headers: HeaderMap::new(), body: None };
-        self.authorization.iter().fold(request, |request, it| request.header("authorization", it))
+        self.authorization
+            .iter()
+            .fold(request, |request, value| request.header("authorization", value))
     }
 }
 

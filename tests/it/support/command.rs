@@ -55,8 +55,9 @@ pub struct Invocation(Command);
 impl Invocation {
     /// Calls this client's server, with its key.
     pub fn on(mut self, server: &Client) -> Self {
-        let key =
-            server.authorization().map(|it| ("EVENTRY_KEY", it.trim_start_matches("Bearer ")));
+        let key = server
+            .authorization()
+            .map(|header| ("EVENTRY_KEY", header.trim_start_matches("Bearer ")));
         self.0.env("EVENTRY_URL", server.url()).envs(key);
         self
     }
@@ -83,7 +84,7 @@ impl Invocation {
     pub fn exits(mut self, status: i32) -> Said {
         let output = self.0.output().unwrap();
         let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert_eq!(
             output.status.code(),
             Some(status),

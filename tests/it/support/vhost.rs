@@ -157,7 +157,7 @@ impl Vhost {
 
     fn path(&self, kind: &str, steps: &[&str]) -> String {
         let steps =
-            steps.iter().map(|it| format!("/{}", utf8_percent_encode(it, NON_ALPHANUMERIC)));
+            steps.iter().map(|step| format!("/{}", utf8_percent_encode(step, NON_ALPHANUMERIC)));
         format!("/{kind}/{}{}", self.name, String::from_iter(steps))
     }
 

@@ -33,7 +33,10 @@ fn duplicates_are_acknowledged_and_not_handled_again_by_any_instance() {
     }
     for consumer in ["finance", "crm"] {
         shop.await_acknowledged(consumer, 30);
-        assert_eq!(shop.booked(consumer), Vec::from_iter((0..10).map(|it| format!("p-{it} v1"))));
+        assert_eq!(
+            shop.booked(consumer),
+            Vec::from_iter((0..10).map(|number| format!("p-{number} v1")))
+        );
     }
     assert!(shop.dead_letters().is_empty());
 }

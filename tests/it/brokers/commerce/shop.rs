@@ -62,10 +62,10 @@ impl Shop {
             let entries = self.redis.entries(STREAM);
             let groups = self.redis.try_run::<StreamInfoGroupsReply>(&["XINFO", "GROUPS", STREAM]);
             entries.len() == count
-                && groups.into_iter().flat_map(|reply| reply.groups).any(|it| {
-                    it.name == consumer
-                        && it.pending == 0
-                        && it.last_delivered_id == entries[count - 1].id
+                && groups.into_iter().flat_map(|reply| reply.groups).any(|info| {
+                    info.name == consumer
+                        && info.pending == 0
+                        && info.last_delivered_id == entries[count - 1].id
                 })
         });
     }
@@ -81,7 +81,9 @@ impl Shop {
     /// The dead letters, each as `CONSUMER REASON`.
     pub fn dead_letters(&self) -> Vec<String> {
         let entries = self.redis.entries(DEAD_LETTERS).into_iter();
-        entries.map(|it| format!("{} {}", it.fields["consumer"], it.fields["reason"])).collect()
+        entries
+            .map(|entry| format!("{} {}", entry.fields["consumer"], entry.fields["reason"]))
+            .collect()
     }
 
     pub fn session(&self) -> Session {
