@@ -97,7 +97,8 @@ impl Bench {
         let mut baseline = serve();
         match deployment {
             Deployment::WithKey => {
-                clients = vec![nodes[0].make_key("bench", "writer", &[])];
+                let admin = nodes[0].make_key("admin", "admin", &[]);
+                clients = vec![admin.make_key("bench", "writer", &[])];
                 baseline = baseline.env("EVENTRY_NO_METRICS", "true");
             }
             Deployment::WithWebhooks => {

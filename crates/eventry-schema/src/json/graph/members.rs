@@ -34,10 +34,12 @@ impl PropertyTable {
         Self { short, long }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: &str) -> PropertyEntry {
-        let member =
-            packed(key).map_or_else(|| self.long.get(key), |packed| self.short.get(&packed));
+        let member = match packed(key) {
+            Some(packed) => self.short.get(&packed),
+            None => self.long.get(key),
+        };
         member.copied().unwrap_or_default()
     }
 }

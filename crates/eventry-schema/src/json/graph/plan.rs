@@ -12,6 +12,8 @@ pub struct ValidationPlan {
     /// Whether the target asks for nothing but a type.
     pub is_type_only: bool,
     pub looks_at_members: bool,
+    /// Whether all that it asks of members is that one key is there, as a dependency's condition does.
+    pub only_requires_one_key: bool,
     pub looks_at_elements: bool,
     pub applies_in_place: bool,
     pub members: PropertyTable,

@@ -34,18 +34,17 @@ impl ValidationPlan {
     fn of(graph: &Graph, id: Id) -> Self {
         let (schema, target) = (&graph[id], graph.target(id));
         let Subschema { properties, required, .. } = schema;
+        let for_any_key =
+            [schema.additional_properties, schema.unevaluated_properties, schema.property_names];
+        let constrains_members = properties.len() + schema.pattern_properties.len() > 0
+            || for_any_key.iter().any(Option::is_some);
         Self {
             target,
             types: graph[target].types,
             is_type_only: graph[target].all_of.is_empty()
                 && graph[target].has_only_types_and_all_of(),
-            looks_at_members: properties.len() + required.len() + schema.pattern_properties.len()
-                > 0
-                || schema
-                    .additional_properties
-                    .or(schema.unevaluated_properties)
-                    .or(schema.property_names)
-                    .is_some(),
+            looks_at_members: constrains_members || !required.is_empty(),
+            only_requires_one_key: !constrains_members && required.len() == 1,
             looks_at_elements: schema.item(0).or(schema.unevaluated_items).is_some()
                 || schema.contains.is_some(),
             applies_in_place: schema.in_place().next().is_some(),

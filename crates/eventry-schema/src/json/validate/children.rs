@@ -16,6 +16,10 @@ use crate::json::{
     pattern::Pattern,
 };
 
+/// In an object up to this size, one key is sought directly. A larger one is walked key by key, so
+/// that each escape in its keys is paid for.
+const MAX_SEARCHED_BYTES: usize = 4096;
+
 impl Judge<'_> {
     /// Pays for one walk over an object, whose repeated keys take time though they are not seen.
     #[inline]
@@ -84,6 +88,11 @@ impl Judge<'_> {
         let (schema, plan) = (&self.graph[id], self.graph.plan(id));
         let Some(object) = value.as_object() else { return Ok(0) };
         self.pay_for_walk(value)?;
+        let bytes = bytes_of(value).len();
+        if plan.only_requires_one_key && bytes <= MAX_SEARCHED_BYTES {
+            self.budget.spend(2 * object.len() + bytes / 32)?;
+            return Ok(schema.required.iter().filter(|key| object.get(key).is_none()).count());
+        }
         let evaluators = match schema.unevaluated_properties {
             Some(_) => self.evaluators(id, value)?,
             None => Vec::new(),
